@@ -1,0 +1,1 @@
+"""What is remembered between calls: counts, cooling, latencies and answers."""

@@ -1,0 +1,1 @@
+"""Every HTTP client, and the guard on where pages are fetched from."""

@@ -1,0 +1,1 @@
+"""The contract between core and the engines, and how they are found."""

@@ -1,0 +1,89 @@
+"""Finds plugins one by one, so that a broken one never stops the rest."""
+
+import logging
+import re
+from collections.abc import Iterable
+from importlib.metadata import entry_points
+
+import pluggy
+
+from search_failover.models import Role
+from search_failover.plugin import hookspecs
+from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
+
+log = logging.getLogger(__name__)
+_ENGINE_HOOKS = {"search_engines": SearchEngine, "fetch_engines": FetchEngine}
+_NAME = re.compile(r"[a-z][a-z0-9_-]*")
+
+Provider = dict[Role, Engine]
+
+
+class Plugins:
+    """The engines and observers of the given plugins, after the installed ones if `discover`."""
+
+    def __init__(self, plugins: Iterable[object] = (), *, discover: bool = True) -> None:
+        self._manager = pluggy.PluginManager(hookspecs.GROUP)
+        self._manager.add_hookspecs(hookspecs)
+        self.providers: dict[str, Provider] = {}
+        self.names: dict[str, str] = {}
+        """Every name and alias, to the provider's name."""
+        self.problems: dict[str, str] = {}
+        for entry in sorted(entry_points(group=hookspecs.GROUP), key=str) if discover else ():
+            try:
+                self._add(entry.name, entry.load())
+            except (Exception, SystemExit) as error:
+                self._report(entry.name, error)
+        for plugin in plugins:
+            name = getattr(plugin, "__name__", type(plugin).__name__)
+            try:
+                self._add(name, plugin)
+            except Exception as error:
+                self._report(name, error)
+        by_position = sorted(self.providers.items(), key=lambda item: (facts(item[1]).position, item[0]))
+        self.providers = dict(by_position)
+
+    def notify(self, hook: str, **arguments: object) -> None:
+        for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+            try:
+                implementation.function(*(arguments[name] for name in implementation.argnames))
+            except Exception as error:
+                self._report(implementation.plugin_name.rpartition("#")[0], error)
+
+    def _add(self, name: str, plugin: object) -> None:
+        # Two distributions may use one entry-point name; only their engines' names must differ.
+        self._manager.register(plugin, f"{name}#{id(plugin)}")
+        try:
+            self._manager.check_pending()
+            for hook, kind in _ENGINE_HOOKS.items():
+                for implementation in getattr(self._manager.hook, hook).get_hookimpls():
+                    if implementation.plugin is plugin:
+                        self._seat(implementation.function(), kind)
+        except Exception:
+            self._manager.unregister(plugin)
+            raise
+
+    def _seat(self, engines: Iterable[object], kind: type[Engine]) -> None:
+        for engine in engines:
+            if not isinstance(engine, kind):
+                raise TypeError(f"{engine!r} is not an instance of {kind.__name__}")
+            if not _NAME.fullmatch(engine.name):
+                raise ValueError(
+                    f"the engine name {engine.name!r} must be lower-case letters, digits, - or _"
+                )
+            if engine.role in self.providers.get(engine.name, ()):
+                raise ValueError(f"another plugin already has a {engine.role} engine named {engine.name!r}")
+            spellings = (engine.name, *engine.aliases)
+            if taken := [word for word in spellings if self.names.get(word, engine.name) != engine.name]:
+                raise ValueError(f"the name {taken[0]!r} already belongs to {self.names[taken[0]]!r}")
+            self.names.update(dict.fromkeys(spellings, engine.name))
+            self.providers.setdefault(engine.name, {})[engine.role] = engine
+
+    def _report(self, name: str, error: BaseException) -> None:
+        if name not in self.problems:
+            log.warning("Plugin %s failed with %s; status has the details", name, type(error).__name__)
+        self.problems[name] = f"{type(error).__name__}: {error}"
+
+
+def facts(provider: Provider) -> Engine:
+    """The engine that speaks for the provider on what its roles share."""
+    return next(iter(provider.values()))

@@ -1,0 +1,174 @@
+"""What an engine declares and implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict
+
+from search_failover.models import (
+    FRESHNESS_DAYS,
+    Freshness,
+    Hit,
+    Page,
+    PageRequest,
+    Role,
+    SearchRequest,
+    Usage,
+)
+
+if TYPE_CHECKING:
+    import httpx
+
+QuotaType = Literal["daily", "monthly", "one_time", "unbounded"]
+
+
+@dataclass(frozen=True, slots=True)
+class Rate:
+    """At most `limit` requests from one account in any `seconds`."""
+
+    limit: int
+    seconds: float
+
+
+@dataclass(frozen=True, slots=True)
+class Quota:
+    """How much one account may spend, counted in ordinary searches (see `Engine.cost`)."""
+
+    type: QuotaType = "unbounded"
+    limit: int | None = None
+    reset_day: int = 1
+    utc_offset_hours: float | None = None
+    """The zone whose midnight starts a day; the user's own if None."""
+    per_role: bool = False
+    """Whether this role has an allowance of its own instead of sharing the account's."""
+
+
+@dataclass(frozen=True, slots=True)
+class QueryLimit:
+    """The longest query that the provider takes, operators included."""
+
+    chars: int = 400
+    words: int | None = None
+    non_ascii_weight: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    """The freshness values an engine applies, and how many domains of each kind."""
+
+    freshness: tuple[Freshness, ...] = ()
+    include_domains: int = 0
+    exclude_domains: int = 0
+
+
+ANY_FRESHNESS = tuple(FRESHNESS_DAYS)
+
+
+class Options(BaseModel):
+    """Base for an engine's own settings, `providers[].options` in the config."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+@dataclass(slots=True)
+class Context(Generic[OptionsT]):
+    """What an engine may use during one attempt."""
+
+    http: "httpx.AsyncClient"
+    key: str = field(repr=False)
+    """Empty for keyless use."""
+    options: OptionsT
+    now: datetime
+    """The time in UTC."""
+    timeout: float
+    """Seconds until core ends the attempt."""
+    base_url: str | None = None
+    child_environ: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """The environment without any key of ours, for engines that are programs."""
+    notes: list[str] = field(default_factory=list)
+    """Append a sentence to show it in the reply, should this attempt win."""
+    usage: Usage | None = None
+    """Set this when a reply carries usage figures."""
+
+    def url(self, usual: str) -> str:
+        """The endpoint `usual`, moved under the user's `base_url` if there is one."""
+        return self.base_url + urlsplit(usual).path if self.base_url else usual
+
+
+class Engine(ABC):
+    """The facts of a provider. Engines of one name, one for each role, share their accounts."""
+
+    name: ClassVar[str]
+    role: ClassVar[Role]
+    aliases: ClassVar[tuple[str, ...]] = ()
+    position: ClassVar[int] = 500
+    """Place in the default order, lowest first."""
+
+    key_variable: ClassVar[str | None] = None
+    key_url: ClassVar[str | None] = None
+    keyless: ClassVar[Literal["never", "opt_in", "default"]] = "never"
+    """Whether an engine with a `key_variable` also works without a key; no quota or rate applies then."""
+    base_url_variable: ClassVar[str | None] = None
+    """Set by an engine with no host of its own: it is out until this or `base_url` is set."""
+
+    opt_in: ClassVar[bool] = False
+    """Off until the config lists it, and never a hedge: for engines that cost money."""
+    last_resort: ClassVar[bool] = False
+    basic: ClassVar[bool] = False
+    """Serves when smart search is off."""
+    languages: ClassVar[tuple[str, ...]] = ()
+    """Under the default order, a query in one of these puts the engine first."""
+
+    rates: ClassVar[tuple[Rate, ...]] = ()
+    quota: ClassVar[Quota] = Quota()
+    timeout_ms: ClassVar[int | None] = None
+    cooldown_max_s: ClassVar[float | None] = None
+    usage_interval_s: ClassVar[float] = 5
+    """The least time between two usage look-ups of one account."""
+
+    options: ClassVar[type[Options]] = Options
+    option_variables: ClassVar[Mapping[str, str]] = {}
+    """Option name to the environment variable that supplies its default."""
+
+    def cost(self, request: Any, options: Any) -> float:
+        """How much of the quota an attempt takes."""
+        return 1
+
+    def missing(self, options: Any, environ: Mapping[str, str]) -> str | None:
+        """If something besides a key keeps the engine from running, what the user should do."""
+        return None
+
+    async def usage(self, context: Context[Any]) -> Usage:
+        """Override only if the provider has a free usage endpoint."""
+        raise NotImplementedError
+
+
+class SearchEngine(Engine):
+    role: ClassVar[Role] = "search"
+    query_limit: ClassVar[QueryLimit] = QueryLimit()
+    filters: ClassVar[Filters] = Filters()
+
+    def operators(self, request: SearchRequest, now: datetime) -> str:
+        """Filters spelled as query operators. Core appends them whole, shortening the words to fit."""
+        return ""
+
+    @abstractmethod
+    async def search(self, request: SearchRequest, context: Context[Any]) -> Sequence[Hit]:
+        """Return the hits, none only if the provider truly found none, or raise an `EngineError`."""
+
+
+class FetchEngine(Engine):
+    role: ClassVar[Role] = "fetch"
+    floor: ClassVar[bool] = False
+    """Reads pages from this machine: its client is guarded, and it is never hedged or cooled."""
+
+    @abstractmethod
+    async def fetch(self, request: PageRequest, context: Context[Any]) -> Page:
+        """Return the page, or raise a `PageError` for the site's faults and another `EngineError` for ours."""

@@ -1,0 +1,1 @@
+"""What search, social and fetch each do around the shared race."""

@@ -1,0 +1,1 @@
+"""Who is asked, in what order, and for how long."""
