@@ -1,0 +1,1 @@
+"""One module for each provider, named as its engine is."""
