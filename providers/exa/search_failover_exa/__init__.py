@@ -1,0 +1,130 @@
+"""Exa: search and page contents."""
+
+from datetime import timedelta
+from typing import Any
+
+from search_failover import (
+    ANY_FRESHNESS,
+    FRESHNESS_DAYS,
+    AuthFailure,
+    Context,
+    Engine,
+    EngineError,
+    FetchEngine,
+    Filters,
+    Hit,
+    Options,
+    Page,
+    PageError,
+    PageRequest,
+    Quota,
+    Rate,
+    RequestError,
+    SearchEngine,
+    SearchRequest,
+    ServerError,
+    dig,
+    hookimpl,
+    http_error,
+    json_body,
+    objects,
+    page_error,
+    present,
+)
+
+API = "https://api.exa.ai"
+PAGE_COST = 1 / 7  # A page, or a result past the tenth, costs $0.001; a search $0.007.
+TAGS: dict[str, type[EngineError]] = {
+    "X402_PAYMENT_REQUIRED": AuthFailure,
+    "NO_CONTENT_FOUND": PageError,
+    "ROBOTS_FILTER_FAILED": PageError,
+    "FETCH_DOCUMENT_ERROR": PageError,
+}
+SITE_STATUSES = {"CRAWL_NOT_FOUND": 404, "SOURCE_NOT_AVAILABLE": 403}
+COOLDOWNS_S = {429: 1, 503: 10}
+
+
+class Exa(Engine):
+    name = "exa"
+    position = 80
+    key_variable = "EXA_API_KEY"
+    key_url = "https://dashboard.exa.ai/api-keys"
+    rates = (Rate(10, 1.05),)
+    quota = Quota("monthly", 800)
+
+    async def _post(self, context: Context[Options], path: str, fields: dict[str, Any]) -> dict[str, Any]:
+        response = await context.http.post(
+            context.url(API + path), headers={"x-api-key": context.key}, json=fields
+        )
+        body = json_body(response)
+        if response.is_success:
+            return body
+        status, tag, text = response.status_code, body.get("tag"), body.get("error")
+        if "x-api-key" in str(text) and status == 400:
+            raise http_error(response, "the key is invalid", AuthFailure)
+        kind = TAGS.get(str(tag), RequestError if status == 403 and body else None)
+        raise http_error(response, text if status == 400 else tag, kind, cooldown=COOLDOWNS_S.get(status))
+
+
+class ExaSearch(Exa, SearchEngine):
+    filters = Filters(ANY_FRESHNESS, include_domains=100, exclude_domains=100)
+
+    def cost(self, request: SearchRequest, options: Options) -> float:
+        return 1 + max(request.max_results - 10, 0) * PAGE_COST
+
+    async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
+        since = request.freshness and context.now - timedelta(FRESHNESS_DAYS[request.freshness])
+        fields = present(
+            query=request.query,
+            numResults=request.max_results,
+            type="auto",
+            contents={"highlights": {"maxCharacters": 800}},
+            startPublishedDate=since and f"{since:%Y-%m-%dT%H:%M:%S}.000Z",
+            includeDomains=request.include_domains,
+            # Both lists together may be refused; core enforces the other.
+            excludeDomains=None if request.include_domains else request.exclude_domains,
+        )
+        body = await self._post(context, "/search", fields)
+        return [
+            Hit(
+                item.get("url"), item.get("title"), _joined(item.get("highlights")), item.get("publishedDate")
+            )
+            for item in objects(body.get("results"))
+        ]
+
+
+class ExaFetch(Exa, FetchEngine):
+    def cost(self, request: PageRequest, options: Options) -> float:
+        return PAGE_COST
+
+    async def fetch(self, request: PageRequest, context: Context[Options]) -> Page:
+        fields = {
+            "urls": [request.url],
+            "text": True,
+            "maxAgeHours": 0,  # Otherwise a copy of any age may be served.
+            "livecrawlTimeout": max(int(context.timeout * 800), 1),
+        }
+        body = await self._post(context, "/contents", fields)
+        for status in objects(body.get("statuses", [])):
+            if status.get("status") == "error":
+                tag = str(dig(status, "error", "tag") or "the page could not be read")
+                raise page_error(dig(status, "error", "httpStatusCode") or SITE_STATUSES.get(tag), tag)
+        if not (pages := objects(body.get("results"))):
+            raise ServerError("invalid_response")
+        return Page(pages[0].get("text", ""), pages[0].get("title"), pages[0].get("url"))
+
+
+def _joined(highlights: Any) -> str | None:
+    if not isinstance(highlights, list):
+        return None
+    return " … ".join(passage for passage in highlights if isinstance(passage, str))
+
+
+@hookimpl
+def search_engines() -> list[SearchEngine]:
+    return [ExaSearch()]
+
+
+@hookimpl
+def fetch_engines() -> list[FetchEngine]:
+    return [ExaFetch()]

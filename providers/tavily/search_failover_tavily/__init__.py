@@ -1,0 +1,145 @@
+"""Tavily: search, page extraction and plan usage."""
+
+from typing import Any
+
+from search_failover import (
+    ANY_FRESHNESS,
+    Context,
+    Engine,
+    EngineError,
+    FetchEngine,
+    Filters,
+    Hit,
+    Options,
+    Page,
+    PageError,
+    PageRequest,
+    Quota,
+    QuotaExhausted,
+    Rate,
+    RateLimited,
+    RequestError,
+    SearchEngine,
+    SearchRequest,
+    ServerError,
+    Usage,
+    dig,
+    hookimpl,
+    http_error,
+    json_body,
+    objects,
+    present,
+    seconds,
+)
+
+API = "https://api.tavily.com"
+STATUSES: dict[int, type[EngineError]] = {403: RequestError, 432: QuotaExhausted, 433: QuotaExhausted}
+LIVE_FETCH_BUSY = 434
+
+
+class Tavily(Engine):
+    name = "tavily"
+    position = 40
+    key_variable = "TAVILY_API_KEY"
+    key_url = "https://app.tavily.com"
+    keyless = "opt_in"
+    rates = (Rate(100, 60),)
+    # Credits renew on the 1st in a zone that Tavily does not name; the 2nd is after that everywhere.
+    quota = Quota("monthly", 1000, reset_day=2)
+    usage_interval_s = 60
+
+    async def usage(self, context: Context[Options]) -> Usage:
+        body = await self._call(context, "GET", "/usage")
+        plan = dig(body, "account", "current_plan")
+        meters = [
+            (float(used), float(limit))
+            for used, limit in (
+                (dig(body, "account", "plan_usage"), dig(body, "account", "plan_limit")),
+                (dig(body, "key", "usage"), dig(body, "key", "limit")),
+            )
+            if used is not None and limit is not None
+        ]
+        if not meters:
+            return Usage(used=float(dig(body, "key", "usage")), plan=plan)
+        used, limit = min(meters, key=lambda meter: meter[1] - meter[0])
+        paygo_used = float(dig(body, "account", "paygo_usage") or 0)
+        paygo_limit = float(dig(body, "account", "paygo_limit") or 0)
+        return Usage(
+            used=used,
+            limit=limit,
+            plan=plan,
+            detail=f"pay as you go: {paygo_used:.0f} of {paygo_limit:.0f}" if paygo_limit else None,
+            exhausted=used >= limit and paygo_used >= paygo_limit,
+        )
+
+    async def _call(
+        self, context: Context[Options], method: str, path: str, fields: dict[str, Any] | None = None
+    ) -> dict[str, Any]:
+        headers = (
+            {"Authorization": f"Bearer {context.key}"} if context.key else {"X-Tavily-Access-Mode": "keyless"}
+        )
+        response = await context.http.request(method, context.url(API + path), headers=headers, json=fields)
+        body = json_body(response)
+        if isinstance(cap := dig(body, "error", "code"), str):
+            # Only the code of a keyless cap is passed on: its message urges the reader to act.
+            kind = QuotaExhausted if cap.startswith(("daily_cap", "monthly_cap")) else RateLimited
+            wait = seconds(dig(body, "error", "retry_after_seconds"))
+            raise http_error(response, cap, kind, retry_after=wait)
+        if response.is_success:
+            return body
+        if response.status_code == LIVE_FETCH_BUSY:
+            raise http_error(response, "live fetching is busy", ServerError, cooldown=10)
+        detail = body.get("detail")
+        reason = dig(detail[0], "msg") if isinstance(detail, list) and detail else dig(detail, "error")
+        refused = response.status_code in (400, 403, 422)
+        raise http_error(response, reason if refused else None, STATUSES.get(response.status_code))
+
+
+class TavilySearch(Tavily, SearchEngine):
+    filters = Filters(ANY_FRESHNESS, include_domains=300, exclude_domains=150)
+
+    async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
+        fields = present(
+            query=request.query,
+            max_results=request.max_results,
+            search_depth="basic",
+            include_published_date=True,
+            time_range=request.freshness,
+            include_domains=request.include_domains,
+            exclude_domains=request.exclude_domains,
+            language=request.language,
+        )
+        body = await self._call(context, "POST", "/search", fields)
+        return [
+            Hit(item.get("url"), item.get("title"), item.get("content"), item.get("published_date"))
+            for item in objects(body.get("results"))
+        ]
+
+
+class TavilyFetch(Tavily, FetchEngine):
+    def cost(self, request: PageRequest, options: Options) -> float:
+        return 1 / 5
+
+    async def fetch(self, request: PageRequest, context: Context[Options]) -> Page:
+        fields = {
+            "urls": [request.url],
+            "format": "markdown",
+            "extract_depth": "basic",
+            "timeout": min(max(int(context.timeout * 0.8), 1), 60),
+        }
+        body = await self._call(context, "POST", "/extract", fields)
+        if failures := objects(body.get("failed_results", [])):
+            raise PageError(str(failures[0].get("error") or "the page could not be read"))
+        if not (pages := objects(body.get("results"))):
+            raise PageError("the page has no text")
+        return Page(pages[0].get("raw_content", ""), pages[0].get("title"), pages[0].get("url"))
+
+
+@hookimpl
+def search_engines() -> list[SearchEngine]:
+    return [TavilySearch()]
+
+
+@hookimpl
+def fetch_engines() -> list[FetchEngine]:
+    return [TavilyFetch()]
