@@ -1,5 +1,10 @@
 """Web search and fetch that gets an answer or says plainly why not."""
 
+from search_failover.blocking import fetch, search
+from search_failover.config.files import Locations, write_atomically
+from search_failover.config.jsonc import blank_comments
+from search_failover.config.keys import KeyFile, StoredAccount
+from search_failover.config.model import Config
 from search_failover.errors import (
     AuthFailure,
     CallFailed,
@@ -19,6 +24,7 @@ from search_failover.errors import (
     ServerError,
     ThinPage,
 )
+from search_failover.gateway import Gateway
 from search_failover.models import (
     FRESHNESS_DAYS,
     Attempt,
@@ -34,6 +40,7 @@ from search_failover.models import (
     Step,
     Usage,
 )
+from search_failover.plugin.discovery import installed_engines
 from search_failover.plugin.engine import (
     ANY_FRESHNESS,
     Context,
@@ -57,14 +64,19 @@ from search_failover.plugin.wire import (
     seconds,
     site_operators,
 )
+from search_failover.status import AccountStatus, ProviderStatus, RoleStatus, Status
+from search_failover.text.plain import without_controls
+from search_failover.version import __version__
 
 __all__ = [
     "ANY_FRESHNESS",
     "FRESHNESS_DAYS",
+    "AccountStatus",
     "Attempt",
     "AuthFailure",
     "Call",
     "CallFailed",
+    "Config",
     "ConfigError",
     "Context",
     "Engine",
@@ -73,9 +85,12 @@ __all__ = [
     "FetchEngine",
     "FetchReply",
     "Filters",
+    "Gateway",
     "GatewayError",
     "Hit",
     "InvalidRequest",
+    "KeyFile",
+    "Locations",
     "Meta",
     "NetworkError",
     "Options",
@@ -85,6 +100,7 @@ __all__ = [
     "PageNotFound",
     "PageRefused",
     "PageRequest",
+    "ProviderStatus",
     "QueryLimit",
     "Quota",
     "QuotaExhausted",
@@ -92,20 +108,30 @@ __all__ = [
     "RateLimited",
     "RequestError",
     "Result",
+    "RoleStatus",
     "SearchEngine",
     "SearchReply",
     "SearchRequest",
     "ServerError",
+    "Status",
     "Step",
+    "StoredAccount",
     "ThinPage",
     "Usage",
+    "__version__",
+    "blank_comments",
     "dig",
+    "fetch",
     "hookimpl",
     "http_error",
+    "installed_engines",
     "json_body",
     "objects",
     "page_error",
     "present",
+    "search",
     "seconds",
     "site_operators",
+    "without_controls",
+    "write_atomically",
 ]

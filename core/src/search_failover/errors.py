@@ -23,7 +23,15 @@ class GatewayError(Exception):
 
 
 class ConfigError(GatewayError):
-    """The config or the key file has a mistake."""
+    """The config or the key file has a mistake. `mistakes` maps each known place to what is wrong there."""
+
+    def __init__(self, message: str, mistakes: dict[str, str] | None = None) -> None:
+        super().__init__(message)
+        self.mistakes = mistakes or {}
+
+    @classmethod
+    def at(cls, mistakes: dict[str, str]) -> "ConfigError":
+        return cls(" ".join(f"{place}: {problem}" for place, problem in mistakes.items()), mistakes)
 
 
 class InvalidRequest(GatewayError):

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-from pydantic_core import to_json
+from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
 
 Role = Literal["search", "fetch", "social"]
 Freshness = Literal["day", "week", "month", "year"]
@@ -53,7 +52,7 @@ class Model(BaseModel):
     model_config = ConfigDict(defer_build=True, validate_by_name=True, serialize_by_alias=True)
 
     def to_json(self) -> str:
-        """Compact JSON without absent fields, as the MCP tools send it."""
+        """Compact JSON, without absent fields."""
         return self.model_dump_json(exclude_none=True)
 
 
@@ -105,10 +104,18 @@ class Meta(Model):
     truncated: bool = Field(default=False, exclude=True)
     winner: Step | None = Field(default=None, exclude=True)
 
+    @model_serializer(mode="wrap")
+    def _always_name_the_provider(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {"provider_used": self.provider_used, **serialize(self)}
+
 
 class SearchReply(Model):
     results: list[Result]
     meta: Meta
+
+    def to_text(self) -> str:
+        """As the MCP tool sends it."""
+        return self.to_json()
 
 
 class FetchReply(Model):
@@ -121,7 +128,7 @@ class FetchReply(Model):
 
     def to_text(self) -> str:
         """One line of JSON, a blank line, then the Markdown, as the MCP tool sends it."""
-        header = to_json(self, exclude={"content"}, exclude_none=True).decode()
+        header = self.model_dump_json(exclude={"content"}, exclude_none=True)
         return f"{header}\n\n{self.content}"
 
 

@@ -1,6 +1,5 @@
 """Finds plugins one by one, so that a broken one never stops the rest."""
 
-import logging
 import re
 from collections.abc import Iterable
 from importlib.metadata import entry_points
@@ -10,8 +9,9 @@ import pluggy
 from search_failover.models import Role
 from search_failover.plugin import hookspecs
 from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
+from search_failover.text.redaction import redacted_logger
 
-log = logging.getLogger(__name__)
+log = redacted_logger(__name__)
 _ENGINE_HOOKS = {"search_engines": SearchEngine, "fetch_engines": FetchEngine}
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
 
@@ -41,6 +41,10 @@ class Plugins:
                 self._report(name, error)
         by_position = sorted(self.providers.items(), key=lambda item: (facts(item[1]).position, item[0]))
         self.providers = dict(by_position)
+
+    @property
+    def engines(self) -> list[Engine]:
+        return [engine for provider in self.providers.values() for engine in provider.values()]
 
     def notify(self, hook: str, **arguments: object) -> None:
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
@@ -87,3 +91,8 @@ class Plugins:
 def facts(provider: Provider) -> Engine:
     """The engine that speaks for the provider on what its roles share."""
     return next(iter(provider.values()))
+
+
+def installed_engines() -> list[Engine]:
+    """Every installed engine, in default order; a provider has one for each of its roles."""
+    return Plugins().engines

@@ -171,4 +171,4 @@ class FetchEngine(Engine):
 
     @abstractmethod
     async def fetch(self, request: PageRequest, context: Context[Any]) -> Page:
-        """Return the page, or raise a `PageError` for the site's faults and another `EngineError` for ours."""
+        """Return the page, or raise an `EngineError`: a `PageError` if the site is at fault."""

@@ -1,0 +1,95 @@
+"""Where the user's files are, and how they are read and written."""
+
+import os
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+from search_failover.config import jsonc
+from search_failover.config.variables import variable
+from search_failover.errors import ConfigError
+
+MAX_FILE_BYTES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Locations:
+    VARIABLES: ClassVar = (
+        "SEARCH_FAILOVER_CONFIG",
+        "SEARCH_FAILOVER_HOME",
+        "XDG_CONFIG_HOME",
+        "XDG_STATE_HOME",
+        "APPDATA",
+        "LOCALAPPDATA",
+    )
+
+    config: Path
+    keys: Path
+    ledger: Path
+    project_config: Path | None
+    """The working directory's file. None when the config was named, and so must exist."""
+
+    @classmethod
+    def of(cls, environ: Mapping[str, str]) -> "Locations":
+        def path(name: str) -> Path | None:
+            value = variable(environ, name)
+            return Path(value).expanduser().absolute() if value else None
+
+        def folder(xdg: str, windows: str, under_home: str) -> Path:
+            base = path(xdg) or (path(windows) if sys.platform == "win32" else None)
+            return path("SEARCH_FAILOVER_HOME") or (base or Path.home() / under_home) / "search-failover"
+
+        settings = folder("XDG_CONFIG_HOME", "APPDATA", ".config")
+        named = path("SEARCH_FAILOVER_CONFIG")
+        return cls(
+            config=named or settings / "config.json",
+            keys=settings / "keys.json",
+            ledger=folder("XDG_STATE_HOME", "LOCALAPPDATA", ".local/state") / "ledger.sqlite3",
+            project_config=None if named else Path("search-failover.json"),
+        )
+
+
+@contextmanager
+def blaming(source: object) -> Iterator[None]:
+    """Says which file a `ConfigError` raised inside is about."""
+    try:
+        yield
+    except ConfigError as error:
+        raise ConfigError(f"Mistake in {source}: {error}", error.mistakes) from None
+
+
+def read_json(path: Path) -> Any:
+    """The file's value, or None if it is missing. An unreadable file is never taken for a missing one."""
+    try:
+        if path.exists() and not path.is_file():
+            raise ConfigError("it is not a regular file.")
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise ConfigError(f"it cannot be read ({error.strerror}).") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise ConfigError(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
+    return jsonc.parse(data)
+
+
+def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Replace a file, or a link's target, whole or not at all. It keeps its mode unless one is given."""
+    path = path.resolve()
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    draft = Path(name)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.chmod(mode or (path.stat().st_mode if path.exists() else 0o600))
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

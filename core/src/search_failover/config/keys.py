@@ -1,0 +1,120 @@
+"""The key file: labelled accounts that survive hosts which strip the environment."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import Field
+
+from search_failover.config.files import blaming, read_json, write_atomically
+from search_failover.config.model import Name, Section, validate
+from search_failover.config.variables import bare, is_unexpanded
+from search_failover.errors import ConfigError
+from search_failover.spelling import did_you_mean
+
+FORMAT_VERSION = 1
+_KEY = re.compile(r"[!-+\--~]{1,1024}")
+
+
+class StoredAccount(Section):
+    engine: Name
+    label: str
+    key: str = Field(repr=False)
+
+
+class _Contents(Section):
+    version: int = FORMAT_VERSION
+    accounts: list[StoredAccount] = Field(default_factory=list)
+
+
+def key_problem(key: str) -> str | None:
+    """Why `key` cannot be sent in a header, if it cannot."""
+    if not key or is_unexpanded(key):
+        return "the key is blank or an unexpanded variable"
+    if not _KEY.fullmatch(key):
+        return "the key has a space, a comma, a line break or a non-ASCII character in it, or is too long"
+    return None
+
+
+class KeyFile:
+    """An account is known by its engine and label. Every edit is atomic, and safe beside other processes'."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def accounts(self) -> list[StoredAccount]:
+        with blaming(self.path):
+            contents = validate(_Contents, read_json(self.path) or {})
+            if contents.version != FORMAT_VERSION:
+                raise ConfigError(f"it has format {contents.version}; upgrade search-failover to read it.")
+        return contents.accounts
+
+    def find(self, engine: str, label: str | None = None) -> StoredAccount:
+        """The account with this label or, with no label, the engine's only one."""
+        return _find(self.accounts(), engine, label)
+
+    def add(self, engine: str, key: str, label: str | None = None) -> StoredAccount:
+        with self._editing() as accounts:
+            taken = {account.label for account in accounts if account.engine == engine}
+            free = next(name for number in itertools.count(1) if (name := f"key-{number}") not in taken)
+            added = _checked(engine, label or free, key, accounts)
+            accounts.append(added)
+        return added
+
+    def edit(
+        self, engine: str, label: str | None, *, new_label: str | None = None, new_key: str | None = None
+    ) -> StoredAccount:
+        """Change an account's label or key; whichever is None or empty stays."""
+        with self._editing() as accounts:
+            old = _find(accounts, engine, label)
+            others = [account for account in accounts if account is not old]
+            edited = _checked(engine, new_label or old.label, new_key or old.key, others)
+            accounts[accounts.index(old)] = edited
+        return edited
+
+    def remove(self, engine: str, label: str | None = None) -> StoredAccount:
+        with self._editing() as accounts:
+            removed = _find(accounts, engine, label)
+            accounts.remove(removed)
+        return removed
+
+    @contextmanager
+    def _editing(self) -> Iterator[list[StoredAccount]]:
+        from filelock import FileLock
+
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with FileLock(f"{self.path}.lock", timeout=10):
+                accounts = self.accounts()
+                yield accounts
+                text = _Contents(accounts=accounts).model_dump_json(indent=2)
+                write_atomically(self.path, f"{text}\n".encode(), 0o600)
+        except OSError as error:
+            raise ConfigError(f"Could not write {self.path}: {error.strerror or error}.") from None
+
+
+def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> StoredAccount:
+    own = [account for account in accounts if account.engine == engine]
+    matches = [account for account in own if label in (None, account.label)]
+    if len(matches) == 1:
+        return matches[0]
+    if not own:
+        raise ConfigError(f"No key is stored for {engine}.")
+    hint = did_you_mean(label or "", (account.label for account in own))
+    raise ConfigError.at({"label": f"give the label of one {engine} account. {hint}"})
+
+
+def _checked(engine: str, label: str, key: str, others: list[StoredAccount]) -> StoredAccount:
+    label, key = label.strip(), bare(key)
+    if problem := key_problem(key):
+        raise ConfigError.at({"key": f"{problem}."})
+    if not 0 < len(label) <= 60 or not label.isprintable() or (len(key) > 8 and key in label):
+        raise ConfigError.at({"label": "use 1 to 60 printable characters, and not the key itself."})
+    for other in others:
+        if other.engine == engine and other.key == key:
+            raise ConfigError.at({"key": f"{engine} already has this key, as {other.label!r}."})
+        if other.engine == engine and other.label == label:
+            raise ConfigError.at({"label": f"{engine} already has an account called {label!r}."})
+    return StoredAccount(engine=engine, label=label, key=key)

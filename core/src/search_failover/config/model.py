@@ -1,0 +1,168 @@
+"""The settings, their ranges and their defaults."""
+
+from collections.abc import Iterable
+from typing import Annotated, Any, Literal, TypeVar, get_args
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    IPvAnyNetwork,
+    StringConstraints,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from search_failover.errors import ConfigError
+from search_failover.net.proxies import proxy_url
+from search_failover.plugin.engine import QuotaType
+from search_failover.spelling import did_you_mean
+
+MAX_RESULTS = 20
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+
+def http_url(value: str) -> str:
+    parts = urlsplit(value.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.port == 0:
+        raise ValueError("must be an http:// or https:// URL with no query")
+    return parts.geturl().rstrip("/")
+
+
+def _redis_url(value: str) -> str:
+    if urlsplit(value).scheme not in ("redis", "rediss"):
+        raise ValueError("must be a redis:// or rediss:// URL")
+    return value
+
+
+Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
+Seconds = Annotated[float, Field(ge=0, le=366 * 86400)]
+Milliseconds = Annotated[int, Field(ge=1, le=3_600_000)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, data: Any) -> Any:
+        if isinstance(data, dict):
+            return {key: value for key, value in data.items() if value is not None and key != "$schema"}
+        return data
+
+
+class QuotaSettings(Section):
+    type: QuotaType | None = None
+    limit: int | None = Field(default=None, ge=0)
+    reset_day: int | None = Field(default=None, ge=1, le=31)
+    quota_retry_s: Seconds | None = None
+
+
+class ProviderSettings(Section):
+    name: Name
+    enabled: bool | None = None
+    priority: int | None = None
+    keyless: bool | None = None
+    base_url: Annotated[str, AfterValidator(http_url)] | None = None
+    timeout_ms: Milliseconds | None = None
+    quota: QuotaSettings | None = None
+    quota_retry_s: Seconds | None = None
+    local_qps: float | None = Field(default=None, gt=0)
+    min_interval_ms: int | None = Field(default=None, ge=0, le=86_400_000)
+    cooldown_max_s: Seconds | None = None
+    options: dict[str, Any] = Field(default_factory=dict)
+    # The TypeScript tool's files may have this; it has no effect.
+    fetch_policy: Literal["cache_fill", "as_requested"] | None = None
+
+
+class Prefer(Section):
+    search: Name | None = None
+    fetch: Name | None = None
+    social: Name | None = None
+
+
+class Defaults(Section):
+    max_results: int = Field(default=8, ge=1, le=MAX_RESULTS)
+    timeout_ms: Milliseconds = 10_000
+    total_budget_ms: Milliseconds = 30_000
+    social_budget_ms: Milliseconds = 50_000
+    max_output_chars: int = Field(default=6000, ge=1)
+    cooldown_default_s: Seconds = 60
+    cooldown_max_s: Seconds = 3600
+    hedge: bool = True
+    try_sibling_accounts: bool = True
+    smart_search: bool = True
+
+
+class UsageSettings(Section):
+    refresh_minutes: float = Field(default=5, ge=0, le=1440)
+    preflight: bool = True
+
+
+class CacheSettings(Section):
+    enabled: bool = True
+    ttl_s: Seconds = 3600
+    ttl_fresh_s: Seconds = 900
+    max_entries: int = Field(default=512, ge=0)
+    max_bytes: int = Field(default=64_000_000, ge=0)
+    # The TypeScript tool's files may have this; it has no effect.
+    store_size: int | None = Field(default=None, ge=1, le=20)
+
+
+class Network(Section):
+    allow: tuple[IPvAnyNetwork, ...] = ()
+    proxy: Annotated[str, AfterValidator(proxy_url)] | None = Field(default=None, repr=False)
+
+
+class Config(Section):
+    providers: tuple[ProviderSettings, ...] | None = None
+    prefer: Prefer = Field(default_factory=Prefer)
+    defaults: Defaults = Field(default_factory=Defaults)
+    usage: UsageSettings = Field(default_factory=UsageSettings)
+    cache: CacheSettings = Field(default_factory=CacheSettings)
+    network: Network = Field(default_factory=Network)
+    store: Annotated[str, AfterValidator(_redis_url)] | None = Field(default=None, repr=False)
+    credentials: dict[str, str] = Field(default_factory=dict, repr=False)
+
+    @field_validator("providers", mode="before")
+    @classmethod
+    def _bare_names(cls, entries: Any) -> Any:
+        if isinstance(entries, list):
+            return [{"name": entry} if isinstance(entry, str) else entry for entry in entries]
+        return entries
+
+
+def validate(model: type[ModelT], data: object, *place: str | int) -> ModelT:
+    """`data` as a `model`, or an error naming each mistake's place but no value, which may be a key."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        mistakes = {
+            spell_place((*place, *detail["loc"])): _explain(model, detail) for detail in error.errors()[:5]
+        }
+        raise ConfigError.at(mistakes) from None
+
+
+def spell_place(place: Iterable[str | int]) -> str:
+    spelled = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:40]}" for step in place)
+    return spelled.removeprefix(".") or "the top level"
+
+
+def _explain(model: type[BaseModel], detail: Any) -> str:
+    if detail["type"] == "extra_forbidden":
+        *parents, unknown = detail["loc"]
+        for step in parents:
+            if isinstance(step, str) and step in model.model_fields:
+                model = _model_within(model.model_fields[step].annotation) or model
+        return f"unknown setting. {did_you_mean(str(unknown), model.model_fields)}"
+    shapes = {"model_type": "must be an object, {...}", "tuple_type": "must be a list, [...]"}
+    return shapes.get(detail["type"], detail["msg"].removeprefix("Value error, ")) + "."
+
+
+def _model_within(annotation: Any) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_within, get_args(annotation))), None)

@@ -1,0 +1,38 @@
+"""Lets identical calls in flight share one race."""
+
+import asyncio
+from collections.abc import Callable, Coroutine, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from search_failover.background import Background
+
+T = TypeVar("T")
+
+
+@dataclass(slots=True)
+class _Shared:
+    task: asyncio.Task[Any]
+    callers: int = 0
+
+
+class Merger:
+    def __init__(self, background: Background) -> None:
+        self._background = background
+        self._in_flight: dict[Hashable, _Shared] = {}
+
+    async def share(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
+        """All callers get the same object. The work stops when the last of them is cancelled."""
+        shared = self._in_flight.get(key)
+        if shared is None or shared.task.done():
+            shared = self._in_flight[key] = _Shared(self._background.spawn(work()))
+        shared.callers += 1
+        try:
+            result: T = await asyncio.shield(shared.task)
+            return result
+        finally:
+            shared.callers -= 1
+            if not shared.callers:
+                shared.task.cancel()
+                if self._in_flight.get(key) is shared:
+                    del self._in_flight[key]

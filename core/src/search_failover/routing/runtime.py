@@ -1,0 +1,71 @@
+"""What all the calls of one gateway share."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+
+from search_failover.background import Background
+from search_failover.config.accounts import Account
+from search_failover.config.lineup import Lineup
+from search_failover.config.seats import Seat
+from search_failover.errors import EngineError
+from search_failover.ledger.cache import Cache
+from search_failover.ledger.ledger import Ledger
+from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients, classify
+from search_failover.net.guard import Guard
+from search_failover.plugin.discovery import Plugins
+from search_failover.plugin.engine import Context
+from search_failover.routing.merging import Merger
+
+if TYPE_CHECKING:
+    from search_failover.routing.flight import Flight
+
+EngineId = tuple[str, str]
+
+
+@dataclass
+class Runtime:
+    plugins: Plugins
+    ledger: Ledger
+    cache: Cache
+    guard: Guard
+    clients: Clients
+    background: Background
+    merger: Merger
+    stragglers: "dict[EngineId, set[Flight[Any]]]" = field(default_factory=lambda: defaultdict(set))
+    """Overtaken requests that are left to finish."""
+    slot_queues: Counter[EngineId] = field(default_factory=Counter)
+    """How many calls are waiting for each engine's next rate slot."""
+
+    def context(self, lineup: Lineup, seat: Seat, account: Account) -> Context[Any]:
+        if seat.floor:
+            http = self.clients.page(lineup.proxies, lineup.config.network.allow)
+        else:
+            http = self.clients.api(lineup.proxies, REMOTE_PAGE if seat.engine.role == "fetch" else API_REPLY)
+        return Context(
+            http=http,
+            key=account.key,
+            options=seat.options,
+            now=datetime.fromtimestamp(self.ledger.clock(), UTC),
+            timeout=seat.timeout_s,
+            base_url=seat.base_url,
+            child_environ=lineup.child_environ,
+        )
+
+    async def aclose(self) -> None:
+        for flights in self.stragglers.values():
+            for flight in flights:
+                flight.cut("overtaken", learn=True)
+        await self.background.aclose()
+        await self.clients.aclose()
+        await self.cache.aclose()
+        await self.ledger.mirror.aclose()
+
+
+def safe_error(raised: BaseException, lineup: Lineup) -> EngineError:
+    """Whatever an engine raised, classified, and with a detail fit to store and show."""
+    error = classify(raised)
+    error.detail = lineup.redactor.message(str(error.detail))
+    error.args = (error.detail,)
+    return error

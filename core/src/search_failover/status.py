@@ -1,0 +1,199 @@
+"""Reports the state of every installed engine and account."""
+
+from datetime import UTC, datetime
+
+from pydantic import Field
+
+from search_failover.config.accounts import Account, Origin
+from search_failover.config.lineup import ROLES, Lineup
+from search_failover.config.seats import Seat
+from search_failover.ledger import holds
+from search_failover.ledger.holds import Hold
+from search_failover.ledger.ledger import Ledger
+from search_failover.models import Model, Role, Usage
+from search_failover.plugin.engine import Quota
+from search_failover.routing.planner import Need, cooling, plan
+
+WARN_FROM = 0.9
+
+
+class Cooling(Model):
+    reason: str
+    seconds_left: int
+
+
+class AccountStatus(Model):
+    label: str
+    origin: Origin
+    state: str
+    used_requests: int
+    quota_used: float | None = None
+    """What counts against `quota_limit`, in ordinary searches."""
+    quota_limit: int | None = None
+    quota_warning: bool = False
+    cooling: Cooling | None = None
+    usage: Usage | None = None
+    usage_fetched_at: datetime | None = None
+    usage_error: str | None = None
+
+
+class RoleStatus(Model):
+    state: str
+    fix: str | None = None
+    cooling: Cooling | None = None
+    latency_ms: int | None = None
+    """The median of recent answers."""
+    patience_ms: int | None = None
+    """How long a request runs before it is hedged."""
+
+
+class ProviderStatus(Model):
+    name: str
+    state: str
+    in_chain: bool
+    credential_env: str | None = None
+    used_requests: int = 0
+    quota_profile: str
+    quota_warning: bool = False
+    fail_streak: int = 0
+    last_error: str | None = None
+    roles: dict[Role, RoleStatus]
+    accounts: list[AccountStatus]
+
+
+class CacheStatus(Model):
+    entries: int
+    hits: int
+    misses: int
+
+
+class ConfigStatus(Model):
+    source: str
+    error: str | None = None
+    warnings: list[str] = Field(default_factory=list)
+
+
+class NetworkStatus(Model):
+    proxy: str | None = None
+
+
+class Status(Model):
+    version: str
+    uptime_s: int
+    providers: list[ProviderStatus]
+    chains: dict[Role, list[str]]
+    """Who would be asked now, in order."""
+    plugin_errors: dict[str, str] | None = None
+    cache: CacheStatus
+    config: ConfigStatus
+    network: NetworkStatus
+
+
+def describe_chains(lineup: Lineup, ledger: Ledger, *, smart: bool) -> dict[Role, list[str]]:
+    return {
+        role: [
+            candidate.seat.name for candidate in plan(Need(role, smart=smart), lineup, ledger, ledger.clock())
+        ]
+        for role in ROLES
+    }
+
+
+def describe_provider(name: str, lineup: Lineup, ledger: Ledger) -> ProviderStatus:
+    seats = [seat for role in ROLES for seat in lineup.seats[role] if seat.name == name]
+    main = next((seat for seat in seats if not seat.absence), seats[0])
+    roles = {seat.engine.role: _describe_role(seat, lineup, ledger) for seat in seats}
+    accounts = [_describe_account(seats, main, account, lineup, ledger) for account in main.accounts]
+    verdicts = [ledger.engine(seat).health for seat in seats]
+    verdicts += [health for account in main.accounts for health in ledger.account(account).health.values()]
+    latest = max(verdicts, key=lambda health: health.last_error_at)
+    return ProviderStatus(
+        name=name,
+        state=roles[main.engine.role].state,
+        in_chain=not main.absence,
+        credential_env=main.engine.key_variable,
+        used_requests=sum(account.used_requests for account in accounts),
+        quota_profile=_profile(main.quota),
+        quota_warning=any(account.quota_warning for account in accounts),
+        fail_streak=max(health.streak for health in verdicts),
+        last_error=latest.last_error
+        and f"{latest.last_error} at {_moment(latest.last_error_at).isoformat()}",
+        roles=roles,
+        accounts=accounts,
+    )
+
+
+def _describe_role(seat: Seat, lineup: Lineup, ledger: Ledger) -> RoleStatus:
+    if seat.absence:
+        fix = "; then ".join(filter(None, (seat.disabled, seat.unconfigured)))
+        return RoleStatus(state="disabled" if seat.disabled else "unconfigured", fix=fix)
+    now, record = ledger.clock(), ledger.engine(seat)
+    hold = cooling(seat, lineup, ledger, now)
+    if not hold and all(
+        blocks := [_account_hold(seat, account, lineup, ledger) for account in seat.accounts]
+    ):
+        hold = blocks[0]
+    return RoleStatus(
+        state=_state(hold),
+        cooling=_cooling(hold),
+        latency_ms=record.latency_ms(0.5),
+        patience_ms=None if seat.floor else round(record.patience_s * 1000),
+    )
+
+
+def _describe_account(
+    seats: list[Seat], main: Seat, account: Account, lineup: Lineup, ledger: Ledger
+) -> AccountStatus:
+    now, record = ledger.clock(), ledger.account(account)
+    hold = _account_hold(main, account, lineup, ledger)
+    snapshot = record.snapshot
+    gauges: list[tuple[float, float | None]] = [
+        (holds.quota_used(seat, record, now)[1], seat.quota.limit) for seat in seats
+    ]
+    if snapshot.usage and snapshot.usage.used is not None:
+        gauges.append((snapshot.usage.used, snapshot.usage.limit or None))
+    limit = main.quota.limit
+    return AccountStatus(
+        label=account.label,
+        origin=account.origin,
+        state=_state(hold),
+        used_requests=sum(meter.used(main.quota, now)[0] for meter in record.meters.values()),
+        quota_used=None if limit is None else holds.quota_used(main, record, now)[1],
+        quota_limit=limit,
+        quota_warning=any(most is not None and used >= WARN_FROM * most for used, most in gauges),
+        cooling=_cooling(hold),
+        usage=snapshot.usage and snapshot.usage.model_copy(),
+        usage_fetched_at=_moment(snapshot.fetched_at) if snapshot.usage else None,
+        usage_error=snapshot.error,
+    )
+
+
+def _account_hold(seat: Seat, account: Account, lineup: Lineup, ledger: Ledger) -> Hold | None:
+    record, now = ledger.account(account), ledger.clock()
+    return holds.over_quota(seat, record, 1, now) or holds.upstream_hold(
+        seat, record, lineup.config.usage, now
+    )
+
+
+def _state(hold: Hold | None) -> str:
+    if hold is None:
+        return "active"
+    if hold.reason == "auth_failure":
+        return "disabled(auth_failure)"
+    return f"blocked({hold.reason}, {hold.detail} left)" if hold.health else f"blocked({hold.reason})"
+
+
+def _cooling(hold: Hold | None) -> Cooling | None:
+    return (
+        Cooling(reason=hold.reason, seconds_left=max(1, round(hold.left_s))) if hold and hold.health else None
+    )
+
+
+def _profile(quota: Quota) -> str:
+    limit = "?" if quota.limit is None else quota.limit
+    if quota.type == "monthly":
+        return f"monthly:{limit}@day{quota.reset_day}"
+    return quota.type if quota.limit is None else f"{quota.type}:{limit}"
+
+
+def _moment(timestamp: float) -> datetime:
+    return datetime.fromtimestamp(int(timestamp), UTC)

@@ -1,0 +1,170 @@
+"""The default store: one SQLite file, shared by all of a user's processes.
+
+Statements run on the event loop: each takes less time than a hand-over to a thread would.
+"""
+
+import asyncio
+import os
+import sqlite3
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from search_failover.stores.base import FORMAT_VERSION, CacheBounds, Cursor, StoreUnavailable
+
+T = TypeVar("T")
+LOCK_PATIENCE_S = 1.0
+_LOCKED = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_SCHEMA = f"""
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS records (revision INTEGER PRIMARY KEY, key TEXT UNIQUE, value BLOB);
+CREATE TABLE IF NOT EXISTS answers (key TEXT UNIQUE, used INTEGER, expires REAL, value BLOB);
+CREATE INDEX IF NOT EXISTS answers_by_use ON answers (used);
+CREATE INDEX IF NOT EXISTS answers_by_expiry ON answers (expires);
+CREATE TABLE IF NOT EXISTS totals AS SELECT 0 AS entries, 0 AS bytes;
+CREATE TRIGGER IF NOT EXISTS answer_added AFTER INSERT ON answers
+    BEGIN UPDATE totals SET entries = entries + 1, bytes = bytes + length(NEW.value); END;
+CREATE TRIGGER IF NOT EXISTS answer_dropped AFTER DELETE ON answers
+    BEGIN UPDATE totals SET entries = entries - 1, bytes = bytes - length(OLD.value); END;
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+_NEXT_USE = "(SELECT coalesce(max(used), 0) + 1 FROM answers)"
+_EVICT_ONE = """
+DELETE FROM answers WHERE rowid = coalesce(
+    (SELECT rowid FROM answers WHERE expires <= ? ORDER BY expires LIMIT 1),
+    (SELECT rowid FROM answers ORDER BY used LIMIT 1))
+"""
+
+
+class SqliteStore:
+    """With no path, the store lives in this process's memory."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        self._db: sqlite3.Connection | None = None
+        self._inode: int | None = None
+        self._epoch = ""
+
+    async def changes(self, since: Cursor | None) -> tuple[Cursor, dict[str, bytes]]:
+        def read(db: sqlite3.Connection) -> tuple[Cursor, dict[str, bytes]]:
+            after = since.revision if since and since.epoch == self._epoch else 0
+            query = "SELECT revision, key, value FROM records WHERE revision > ? ORDER BY revision"
+            rows = db.execute(query, (after,)).fetchall()
+            return Cursor(self._epoch, rows[-1][0] if rows else after), {row[1]: row[2] for row in rows}
+
+        if self._inode != self._inode_on_disk():
+            self._disconnect()
+        return await self._run(read)
+
+    async def swap(self, key: str, old: bytes | None, new: bytes) -> tuple[bool, bytes | None]:
+        def write(db: sqlite3.Connection) -> tuple[bool, bytes | None]:
+            if old is None:
+                done = db.execute("INSERT OR IGNORE INTO records (key, value) VALUES (?, ?)", (key, new))
+            else:
+                done = db.execute(
+                    "UPDATE records SET value = ?, revision = (SELECT max(revision) + 1 FROM records)"
+                    " WHERE key = ? AND value = ?",
+                    (new, key, old),
+                )
+            if done.rowcount:
+                return True, new
+            row = db.execute("SELECT value FROM records WHERE key = ?", (key,)).fetchone()
+            return False, row and row[0]
+
+        return await self._run(write)
+
+    async def get_answer(self, key: str) -> bytes | None:
+        def read(db: sqlite3.Connection) -> bytes | None:
+            query = f"SELECT value, used + 1 < {_NEXT_USE} FROM answers WHERE key = ?"
+            value, behind = db.execute(query, (key,)).fetchone() or (None, False)
+            if behind:
+                # The order of eviction is not worth waiting for a lock.
+                with suppress(sqlite3.OperationalError):
+                    db.execute(f"UPDATE answers SET used = {_NEXT_USE} WHERE key = ?", (key,))
+            return value if isinstance(value, bytes) else None
+
+        return await self._run(read)
+
+    async def put_answer(self, key: str, value: bytes, expires: float, bounds: CacheBounds) -> None:
+        def write(db: sqlite3.Connection) -> None:
+            with db:
+                db.execute("BEGIN IMMEDIATE")
+                db.execute("DELETE FROM answers WHERE key = ?", (key,))
+                db.execute("DELETE FROM answers WHERE expires < ?", (bounds.now - bounds.keep_expired_s,))
+                db.execute(f"INSERT INTO answers VALUES (?, {_NEXT_USE}, ?, ?)", (key, expires, value))
+                too_full = "SELECT 1 FROM totals WHERE entries > ? OR bytes > ?"
+                while db.execute(too_full, (bounds.entries, bounds.bytes)).fetchone():
+                    if not db.execute(_EVICT_ONE, (bounds.now,)).rowcount:
+                        break
+
+        await self._run(write)
+
+    async def count_answers(self) -> int:
+        return int(await self._run(lambda db: db.execute("SELECT entries FROM totals").fetchone()[0]))
+
+    async def aclose(self) -> None:
+        self._disconnect()
+
+    async def _run(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        waited = 0.0
+        while True:
+            try:
+                return work(self._db or self._connect())
+            except (sqlite3.Error, OSError) as error:
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+                if code in _DAMAGED:
+                    self._set_aside()
+                if code not in _LOCKED or waited >= LOCK_PATIENCE_S:
+                    raise StoreUnavailable(f"{self._path}: {getattr(error, 'strerror', error)}") from None
+            # SQLite's own waiting would block every other call.
+            pause = min(0.001 + waited / 4, 0.02)
+            await asyncio.sleep(pause)
+            waited += pause
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._path and not self._path.exists():
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)
+        self._inode = self._inode_on_disk()
+        db = sqlite3.connect(
+            self._path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False
+        )
+        try:
+            version = db.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT_VERSION:
+                raise StoreUnavailable(
+                    f"{self._path} has the newer format {version}; upgrade search-failover"
+                )
+            # With a write-ahead log this loses nothing when a process is killed.
+            db.executescript("PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 8000000;")
+            if version == 0:
+                db.executescript(_SCHEMA)
+        except BaseException:
+            db.close()
+            raise
+        self._db, self._epoch = db, uuid.uuid4().hex
+        return db
+
+    def _disconnect(self) -> None:
+        if self._db:
+            self._db.close()
+        self._db = None
+
+    def _inode_on_disk(self) -> int | None:
+        try:
+            return os.stat(self._path).st_ino if self._path else None  # noqa: PTH116 - on every call
+        except OSError:
+            return None
+
+    def _set_aside(self) -> None:
+        """Keep a damaged file beside a new one; left in place, it would switch off every limit for good."""
+        self._disconnect()
+        if self._path and self._inode == self._inode_on_disk():
+            for suffix in ("-wal", "-shm", ""):
+                with suppress(OSError):
+                    Path(f"{self._path}{suffix}").replace(f"{self._path}.damaged{suffix}")

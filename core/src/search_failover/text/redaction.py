@@ -1,0 +1,61 @@
+"""The one place where keys are taken out of text."""
+
+import logging
+import re
+import weakref
+from collections.abc import Iterable
+from urllib.parse import quote
+
+from search_failover.text.plain import plain, shorten
+
+MASK = "[redacted]"
+_SHORTEST_KEY = 6
+_CREDENTIALS = re.compile(
+    r"(?<=://)[^/\s]{1,512}(?=@)|(?<=Bearer )[\w.~+/=-]{12,}|(?<=key=)[^&\s\"']{6,}|(?<=token=)[^&\s\"']{6,}",
+    re.IGNORECASE,
+)
+_in_use: "weakref.WeakSet[Redactor]" = weakref.WeakSet()
+
+
+class Redactor:
+    def __init__(self, keys: Iterable[str] = ()) -> None:
+        spellings = {form for key in keys if len(key) >= _SHORTEST_KEY for form in (key, quote(key, safe=""))}
+        self._keys = sorted(spellings, key=len, reverse=True)
+        if self._keys:
+            _in_use.add(self)
+
+    def finds(self, text: str) -> bool:
+        return any(key in text for key in self._keys)
+
+    def content(self, text: str) -> str:
+        """Results and pages lose our own keys only: a page may well be about tokens."""
+        for key in self._keys:
+            text = text.replace(key, MASK)
+        return text
+
+    def message(self, text: str, limit: int = 200) -> str:
+        """An error's text, on one line. It is cut last, so that no half of a key survives."""
+        return shorten(_CREDENTIALS.sub(MASK, self.content(plain(self.content(text)[:8000]))), limit)
+
+
+class _LogFilter(logging.Filter):
+    def filter(self, record: logging.LogRecord) -> bool:
+        message = record.getMessage()
+        for redactor in list(_in_use):
+            message = redactor.content(message)
+        record.msg, record.args = _CREDENTIALS.sub(MASK, message), None
+        return True
+
+
+_FILTER = _LogFilter()
+
+
+def redacted_logger(name: str) -> logging.Logger:
+    logger = logging.getLogger(name)
+    logger.addFilter(_FILTER)
+    return logger
+
+
+# httpx logs each request's whole URL, and httpcore each reply's headers.
+redacted_logger("httpx")
+redacted_logger("httpcore.http11")

@@ -1,0 +1,39 @@
+"""Fits results into the output budget."""
+
+import re
+
+from search_failover.models import Result
+from search_failover.text.plain import shorten
+from search_failover.text.relevance import best_within, scores
+
+_SENTENCE = re.compile(r".+?(?:[.!?] |[。！？] ?|\[\.\.\.\] |$)")
+_GAP = "… "
+
+
+def fit(results: list[Result], query: str, budget: int) -> bool:
+    """Shorten snippets in place; short ones stay whole and long ones share the rest. True if any was cut."""
+    budget -= sum(len(result.title) + len(result.url) for result in results)
+    with_snippets = sorted(
+        (result for result in results if result.snippet), key=lambda r: len(r.snippet or "")
+    )
+    cut = False
+    for done, result in enumerate(with_snippets):
+        snippet = result.snippet or ""
+        share = max(0, budget) // (len(with_snippets) - done)
+        if len(snippet) > share:
+            snippet = _best_sentences(snippet, query, share)
+            result.snippet = snippet or None
+            cut = True
+        budget -= len(snippet)
+    return cut
+
+
+def _best_sentences(text: str, query: str, limit: int) -> str:
+    sentences = _SENTENCE.findall(text)
+    sizes = [len(sentence) + len(_GAP) for sentence in sentences]
+    chosen = best_within(scores(sentences, query), sizes, limit - len(_GAP))
+    kept = "".join(
+        sentences[index] if index == previous + 1 else _GAP + sentences[index]
+        for previous, index in zip([-1, *chosen], chosen, strict=False)
+    )
+    return shorten(kept if chosen[-1] == len(sentences) - 1 else kept + _GAP.strip(), limit)

@@ -1,0 +1,3 @@
+from search_failover_hosts.cli import main
+
+main()

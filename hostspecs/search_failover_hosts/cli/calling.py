@@ -1,0 +1,74 @@
+"""What `search` and `fetch` share: their options, the spinner and the failover trail."""
+
+import json
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import AbstractContextManager, nullcontext
+from typing import TypeVar, cast
+
+import click
+
+from search_failover import CallFailed, FetchReply, Gateway, Meta, SearchReply
+from search_failover_hosts.cli.runtime import json_option, with_gateway
+
+Reply = TypeVar("Reply", SearchReply, FetchReply)
+Command = Callable[..., None]
+
+
+def routing_options(command: Command) -> Command:
+    for option in (
+        json_option,
+        click.option("--no-smart", is_flag=True, help="Use only the official search and the local fetcher."),
+        click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
+        click.option("-p", "--provider", metavar="ENGINE", help="Use this engine alone, with no fallback."),
+    ):
+        command = option(command)
+    return command
+
+
+def call(
+    doing: str, work: Callable[[Gateway], Awaitable[Reply]], show: Callable[[Reply], None], *, as_json: bool
+) -> None:
+    """The answer goes to stdout, and how it was reached to stderr."""
+    failed = False
+    try:
+        with spinner(doing):
+            reply = with_gateway(work)
+    except CallFailed as failure:
+        reply, failed = cast(Reply, failure.reply), True
+    if as_json:
+        print_json(reply.to_json())
+    else:
+        if not failed:
+            show(reply)
+        _show_trail(reply.meta, failed=failed)
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+def print_json(text: str) -> None:
+    """Escaped if the console could not show it, so that no character is lost."""
+    click.echo(text if sys.stdout.encoding.lower() == "utf-8" else json.dumps(json.loads(text)))
+
+
+def spinner(doing: str) -> AbstractContextManager[object]:
+    if not sys.stderr.isatty():
+        return nullcontext()
+    from rich.console import Console
+
+    return Console(stderr=True).status(f"{doing}…")
+
+
+def _show_trail(meta: Meta, *, failed: bool) -> None:
+    for step in meta.fallback_chain:
+        account = f" [{step.account}]" if step.account else ""
+        detail = f" ({step.detail})" if step.detail else ""
+        took = f", {step.elapsed_ms} ms" if step.elapsed_ms else ""
+        click.secho(
+            f"  {step.provider}{account}: {step.outcome}{detail}{took}", fg="yellow", dim=True, err=True
+        )
+    if meta.provider_used:
+        how = "from the cache" if meta.cache_hit else "answered"
+        click.secho(f"  {meta.provider_used}: {how}, {meta.elapsed_ms} ms in all", fg="green", err=True)
+    if meta.note:
+        click.secho(meta.note, fg="red" if failed else "yellow", err=True)

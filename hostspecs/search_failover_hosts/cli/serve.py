@@ -1,0 +1,23 @@
+"""`search-failover` with no command."""
+
+import gc
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from search_failover_hosts.cli.runtime import run
+from search_failover_hosts.server.handlers import Handlers
+from search_failover_hosts.server.stdio import serve_stdio
+
+if TYPE_CHECKING:
+    from search_failover import Gateway
+
+
+def serve(address: tuple[str, int] | None, *, smart: bool | None, without: Collection[str]) -> None:
+    def open_gateway() -> "Gateway":
+        from search_failover import Gateway
+
+        return Gateway(without=without)
+
+    gc.freeze()
+    gc.enable()
+    run(serve_stdio(Handlers(open_gateway, smart=smart).server()))

@@ -1,0 +1,44 @@
+"""Every test gets a home of its own, with no keys or proxies from the person running it."""
+
+import os
+import re
+
+import pytest
+
+from tests.simulator import Simulator
+from tests.support.clock import Clock
+from tests.support.installation import Installation
+
+_PERSONAL = re.compile(r".*_API_KEY|SEARCH_FAILOVER_.*|SEARXNG_URL|ZHIPU_.*|(HTTPS?|ALL|NO)_PROXY|LOG", re.I)
+
+
+@pytest.fixture(autouse=True)
+def home(request, tmp_path, monkeypatch):
+    """The folder for config, keys and state; the working directory is an empty one beside it."""
+    if not any(request.node.get_closest_marker(mark) for mark in ("live", "hosts", "packaging")):
+        for name in filter(_PERSONAL.fullmatch, list(os.environ)):
+            monkeypatch.delenv(name)
+    folder = tmp_path / "search-failover-home"
+    monkeypatch.setenv("SEARCH_FAILOVER_HOME", str(folder))
+    # A gateway that is given its own `environ` falls back on the user's home folder.
+    if not any(request.node.get_closest_marker(mark) for mark in ("hosts", "packaging")):
+        monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
+    (tmp_path / "cwd").mkdir()
+    monkeypatch.chdir(tmp_path / "cwd")
+    return folder
+
+
+@pytest.fixture
+def simulator():
+    with Simulator() as running:
+        yield running
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture
+def installation(home, simulator):
+    return Installation(home, simulator)
