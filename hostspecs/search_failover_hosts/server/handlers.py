@@ -77,10 +77,10 @@ class Handlers:
                 return _text((await self.gateway.status(smart=smart)).to_json())
             if params.name == "search":
                 reply: SearchReply | FetchReply = await self.gateway.search(
-                    **{"query": ""} | arguments, smart=smart
+                    arguments.pop("query", ""), **arguments, smart=smart
                 )
             else:
-                reply = await self.gateway.fetch(**{"url": ""} | arguments, smart=smart)
+                reply = await self.gateway.fetch(arguments.pop("url", ""), **arguments, smart=smart)
         except CallFailed as failure:
             return _reply(failure.reply, unknown, meta, is_error=True)
         except GatewayError as error:
