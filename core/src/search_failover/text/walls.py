@@ -2,17 +2,51 @@
 
 import re
 
-_LONGEST_WALL = 1500
+# In characters, without link targets.
+_LONGEST_WALL = 2000
+_LONGEST_WALL_WITH_ONE_SIGN = 350
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+
 _TITLE = re.compile(
-    r"(just a moment|attention required|access denied|security check|安全验证)\W*(\|.*)?", re.I
+    r"""(just\ a\ moment | one\ moment,?\ please | attention\ required | (403\ )?forbidden | ddos-guard
+    | access\ (to\ this\ page\ has\ been\ )?denied | (vercel\ )?security\ check(point)? | robot\ check
+    | (human|bot)\ verification | are\ you\ a\ (robot|human) | robot\ or\ human | pardon\ our\ interruption
+    | making\ sure\ you.re\ not\ a\ bot | client\ challenge | request\ (rejected|blocked)
+    | too\ many\ requests
+    | .{0,4}(安全验证|人机验证|访问验证|滑动验证|验证码拦截) | 请稍候
+    )\W*(\s[|-]\s.*)?""",
+    re.IGNORECASE | re.VERBOSE,
 )
+# A wall says these to the reader, as a sentence of their own. An article quotes them inside its own.
 _DEMAND = re.compile(
-    r"verify(ing)? (that )?you are (a )?human|checking your browser before"
-    r"|enable javascript and cookies to continue",
+    r"""(?:^[#*\ ]*+ | [.!?]\ | [。！，]) (?:please\ | sorry,\ | 请您?)? (?:
+      (verify|verifying|confirm|prove)\ (that\ )?you(\ are|.re)\ (a\ human|human|not\ a\ (ro)?bot)
+    | checking\ (your\ browser|if\ the\ site\ connection) | performing\ security\ verification
+    | enable\ (javascript\ and\ cookies\ to\ continue|js\ and\ disable\ any\ ad)
+    | press\ (&|and)\ hold\ to\ confirm | complete\ the\ (security\ check|captcha)\ (to|below)
+    | you(\ have|.ve)\ been\ blocked | you\ don.t\ have\ permission\ to\ access
+    | (our\ systems\ have|we.ve|we\ have)\ detected\ unusual\ (traffic|activity)
+    | (enter|type)\ the\ characters\ you\ see | we\ just\ need\ to\ make\ sure\ you.re\ not\ a\ robot
+    | as\ you\ were\ browsing,?\ something | request\ unsuccessful\.\ incapsula
+    | 完成(下方|以下)?(安全|人机)?验证 | (按住|拖动)(下方)?滑块 | 当前环境异常 | 系统检测到.{0,12}异常
+    )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_TRACE = re.compile(
+    r"ray id:|(incident|reference|support) id( is)?:|reference #\w+\.|security by \[?cloudflare"
+    r"|needs to review the security of your connection|protected by \[?anubis|ip address: \d",
     re.IGNORECASE,
 )
 
 
 def looks_like_wall(title: str | None, markdown: str) -> bool:
-    """A long page is never a wall, even if it is about them."""
-    return len(markdown) < _LONGEST_WALL and bool(_TITLE.fullmatch(title or "") or _DEMAND.search(markdown))
+    """One sign marks a page of a few lines, and two a short one. A longer page is never a wall."""
+    if len(markdown) > 5 * _LONGEST_WALL:
+        return False
+    text = _LINK_TARGET.sub("", markdown)
+    if len(text) > _LONGEST_WALL:
+        return False
+    signs = bool(_TITLE.fullmatch(title or "")) + bool(_DEMAND.search(text))
+    if len(text) <= _LONGEST_WALL_WITH_ONE_SIGN:
+        return signs > 0
+    return signs + bool(_TRACE.search(text)) >= 2

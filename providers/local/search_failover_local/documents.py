@@ -1,0 +1,35 @@
+"""What goes into a conversion, and what comes out."""
+
+from typing import NamedTuple
+
+
+class Download(NamedTuple):
+    content: bytes
+    media_type: str
+    charset: str | None
+    url: str
+
+
+class Converted(NamedTuple):
+    markdown: str
+    title: str | None = None
+    thin: bool = False
+    """Scripts would have written the real content."""
+
+
+class Moved(NamedTuple):
+    """The document only sends a browser on to `url`."""
+
+    url: str
+
+
+class Unreadable(Exception):
+    """There is no content here, though another engine might find some."""
+
+
+class Wall(Unreadable):
+    """The site asks for a login, or for proof of being human."""
+
+
+class Refused(Unreadable):
+    """No engine could make text of this."""

@@ -1,0 +1,44 @@
+"""HTML to main-content Markdown."""
+
+import re
+
+from search_failover_local.documents import Converted, Download, Moved
+from search_failover_local.html import dom
+from search_failover_local.html.code import flatten_code
+from search_failover_local.html.content import main_content
+from search_failover_local.html.facts import read_facts
+from search_failover_local.html.prepare import prepare
+from search_failover_local.html.quotes import shorten_repeated_quotes
+from search_failover_local.html.render import render
+from search_failover_local.html.signs import SHORT_PAGE, is_shell, refuse_if_wall
+
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+
+
+def read_html(download: Download) -> Converted | Moved:
+    document = dom.parse(download.content, download.charset, download.url)
+    facts = read_facts(document.root, download.url)
+    main = main_content(_body(document), facts)
+    if facts.discussion:
+        shorten_repeated_quotes(main)
+    markdown = render(main, document.base_url)
+    text = _LINK_TARGET.sub("", markdown[: 20 * SHORT_PAGE])
+    if len(text) >= SHORT_PAGE:
+        return Converted(markdown, facts.title or None)
+
+    # The signs are in the parts just pruned. Parsing again spares every ordinary page the search for them.
+    document = dom.parse(download.content, download.charset, download.url)
+    refuse_if_wall(document.root, facts.title, text)
+    onward = document.refresh_url or ""
+    if onward.startswith(("http://", "https://")) and onward not in (download.url, document.base_url):
+        return Moved(onward)
+    if is_shell(document.root, text):
+        return Converted(f"{markdown}\n\n{facts.description}".strip(), facts.title or None, thin=True)
+    # A page of nothing but furniture, such as an index in a `<nav>`, has that for its content.
+    return Converted(markdown or render(_body(document), document.base_url), facts.title or None)
+
+
+def _body(document: dom.Document) -> dom.Element:
+    body = prepare(document.root)
+    flatten_code(body)
+    return body

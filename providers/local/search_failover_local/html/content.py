@@ -1,0 +1,255 @@
+"""The rules that find a page's main content. None of them knows any particular site.
+
+Each rule takes things away, and gives way when that would cost the headline or much of the prose:
+a little clutter does a reader less harm than a missing paragraph.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from search_failover_local.html.dom import Element
+from search_failover_local.html.facts import Facts
+from search_failover_local.html.names import Purpose, Purposes
+from search_failover_local.html.outline import HEADINGS, INLINE, Box, measure
+
+# Sizes, as `Box` counts them.
+_SHORT_STORY = 100
+_STORY = 300
+_LONG_STORY = 2000
+_LONGEST_TEASER = 700
+_SHORTEST_TEASER_TITLE = 20
+# Shares.
+_MAIN_SHARE = 0.3
+_CORE_SHARE = 0.6
+_LISTING_PROSE = 0.25
+
+_MAIN = "main, [role=main]"
+_RUNNING_TEXT = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details"}
+_SUGGESTIONS = re.compile(
+    r"""(related|similar|recommended|popular|trending|sponsored|more\ (from|stories|like|articles|posts))\b
+    | you\ (may|might)\ (also\ )?(like|enjoy|be\ interested) | (people|customers)\ (who\ .*)?also
+    | most\ (read|popular|viewed) | recently\ viewed | (latest|recent)\ (posts|articles|stories) | read\ next
+    | .{0,4}(相[关關](文章|阅读|閱讀|新闻|新聞|内容|问题)
+        | 推[荐薦] | 排行 | 热[门点文] | 熱門 | 猜你 | [也还還][在想]看).{0,4}$
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def main_content(body: Element, facts: Facts) -> Element:
+    """Prune `body`, and return the element that holds what is left."""
+    page = _Pruner(body, facts)
+    comments = page.drop_furniture()
+    if facts.single_subject:
+        page.drop_comments(comments)
+    page.enter_main()
+    page.drop_suggestions()
+    if facts.single_subject:
+        page.drop_teasers()
+    listing = page.root.prose < _LISTING_PROSE * page.root.size
+    core = page.root if listing else page.core()
+    page.drop_before(core)
+    page.drop_after(core)
+    if not listing:
+        page.drop_link_clusters()
+    page.restore_headline()
+    return page.root.element
+
+
+class _Pruner:
+    def __init__(self, body: Element, facts: Facts) -> None:
+        self.facts = facts
+        self.boxes = measure(body)
+        self.root = self.boxes[body]
+        self.headline = self._find_headline()
+        # The boxes that no rule drops: the headline and its ancestors.
+        self.spine = set(self.headline.lineage()) if self.headline else set()
+
+    def _select(self, selector: str) -> list[Box]:
+        return [self.boxes[element] for element in self.root.element.select(selector)]
+
+    def _find_headline(self) -> Box | None:
+        """The heading that repeats most of the `<title>`. An `<h1>` has a head start, unless it is a logo."""
+        title = _squash(self.facts.title)
+
+        def score(box: Box) -> int:
+            text = _squash(box.element.text) if 0 < box.size < 400 else ""
+            repeated = len(text) if text in title else 0
+            if box.tag == "h1" and text:
+                return repeated + (1 if box.linked else 8)
+            return repeated if repeated * 2 > len(title) else 0
+
+        best = max(self._select("h1, h2, h3"), key=score, default=None)
+        return best if best and score(best) else None
+
+    def drop_furniture(self) -> list[Box]:
+        """Drop what is hidden or marked as the site's, unless it is half the page. Returns the comments."""
+        purposes = Purposes(self.root.element, discussion=self.facts.discussion)
+        most_text = self.root.plain / 2
+        most_prose = max(self.root.prose / 2, self.root.plain / 10)
+        comments: list[Box] = []
+        pending = list(self.root.children)
+        while pending:
+            # Boxes of one kind are weighed together: forty results named `promo` are the page.
+            suspects: defaultdict[tuple[str, str], list[Box]] = defaultdict(list)
+            for box in pending:  # grows as it goes
+                purpose = None if box in self.spine else purposes.of(box)
+                if purpose is Purpose.FURNITURE or (purpose is Purpose.TRIMMING and not box.mostly_prose):
+                    suspects[box.kind].append(box)
+                    continue
+                if purpose is Purpose.COMMENTS:
+                    comments.append(box)
+                pending += box.children
+            pending = []
+            for boxes in suspects.values():
+                if sum(box.plain for box in boxes) > most_text or _prose(boxes) > most_prose:
+                    pending += [child for box in boxes for child in box.children]
+                else:
+                    _drop(boxes)
+        return comments
+
+    def drop_comments(self, comments: list[Box]) -> None:
+        """Drop comments and reviews, provided that there is something for them to be about."""
+        named = set(comments)
+        outermost = [box for box in comments if box.parent and named.isdisjoint(box.parent.lineage())]
+        if self.root.prose - _prose(outermost) >= _STORY:
+            _drop(outermost)
+
+    def enter_main(self) -> None:
+        """Believe a `<main>` that holds a fair share of the text, unless the story lies outside it."""
+        body = self.root
+        main = max(self._select(_MAIN), key=lambda box: box.size, default=None)
+        if not main or not (main.size > _MAIN_SHARE * body.size or main.plain > _MAIN_SHARE * body.plain):
+            return
+        shared = next((box for box in main.lineage() if box in self.spine), main)
+        if body.prose - main.prose > max(_LONG_STORY, 2 * main.prose):
+            self.spine.update(main.lineage())
+        elif _prose([box for box in shared.children if box in self.spine]) >= _SHORT_STORY:
+            self.root = shared
+        else:
+            self.root = main
+
+    def drop_suggestions(self) -> None:
+        """Drop a section of links that opens with a heading such as "You may also like"."""
+        for heading in self._select("h2, h3, h4, h5, [class*=title]"):
+            if not (0 < heading.size < 60 and _SUGGESTIONS.match(heading.element.text.strip())):
+                continue
+            section = heading
+            while section.size < 2 * heading.size + 40 and section.parent and section.is_first:
+                section = section.parent
+            if (
+                section.linked * 10 > section.size
+                and section not in self.spine
+                and self.root.prose - section.prose >= _SHORT_STORY
+            ):
+                section.drop()
+
+    def drop_teasers(self) -> None:
+        """Drop rows of cards that each lead to another page, unless they are most of this one."""
+        rows = []
+        pending = list(self.root.children)
+        for box in pending:
+            if not box.linked or box.tag in ("p", "table"):
+                continue
+            if len(box.children) >= 3 and box not in self.spine and not box.amid_prose:
+                cards = [child.size for child in box.children if self._is_teaser(child)]
+                if len(cards) >= 3 and sum(cards) > 0.7 * box.size:
+                    rows.append(box)
+                    continue
+            pending += box.children
+        if sum(box.size for box in rows) * 2 < self.root.size and self.root.prose - _prose(rows) >= _STORY:
+            _drop(rows)
+
+    def _is_teaser(self, box: Box) -> bool:
+        """A short block with a title, on a line of its own, that links to another page."""
+        if not box.linked or box.size > _LONGEST_TEASER or box.tag == "p":
+            return False
+        links = [box] if box.tag == "a" else [self.boxes[link] for link in box.element.iter_elements("a")]
+        return any(
+            link.size >= _SHORTEST_TEASER_TITLE > link.block.own and link.element.attr("href", "#")[:1] != "#"
+            for link in links
+        )
+
+    def core(self) -> Box:
+        """The innermost container of most of the prose."""
+        core = self.root
+        while best := max(core.children, key=lambda box: box.prose, default=None):
+            if best.prose <= _CORE_SHARE * self.root.prose or best.tag in _RUNNING_TEXT or best.tag in INLINE:
+                break
+            core = best
+        return core
+
+    def _way_up(self, box: Box) -> Iterator[tuple[Box, list[Box], list[Box]]]:
+        """Each box from this one up to the root, with its siblings before and after."""
+        while box is not self.root and box.parent:
+            siblings = box.parent.children
+            at = siblings.index(box)
+            yield box, siblings[:at], siblings[at + 1 :]
+            box = box.parent
+
+    def drop_before(self, core: Box) -> None:
+        """Content starts at the headline, or else at the core. Only prose is kept from before that."""
+        start = self.headline if self.headline and self.root in self.spine else core
+        before = [box for _, earlier, _ in self._way_up(start) for box in earlier]
+        before = [box for box in before if not (box.mostly_prose or box.prose >= _STORY or box in self.spine)]
+        if start is core:
+            before = [box for box in before if not (box.prose or box.amid_prose or _is_document_part(box))]
+        if sum(box.plain for box in before) * 2 < self.root.plain and _prose(before) * 5 <= self.root.prose:
+            _drop(before)
+
+    def drop_after(self, core: Box) -> None:
+        """Content ends with the core, apart from what looks like more of the same document."""
+        for box, _, later in self._way_up(core):
+            # Once a box holds both headline and core, what follows it is another matter.
+            complete = box in self.spine and not self.facts.discussion
+            for other in later:
+                continues = (
+                    other.tag in _RUNNING_TEXT
+                    or other.tag in ("section", "table", "main")
+                    or other in self.spine
+                )
+                if continues or (other.kind == box.kind and box.kind[1]):
+                    continue
+                if complete or not (
+                    other.mostly_prose or other.plain * 2 > box.plain or _is_document_part(other)
+                ):
+                    other.drop()
+
+    def drop_link_clusters(self) -> None:
+        """Drop blocks that are mostly links, unless the text leads into them."""
+        pending = [self.root]
+        for parent in pending:
+            # A reply of three words is mostly links, but it is built like the long replies beside it.
+            posts = {box.kind for box in parent.children if box.prose and box.linked and box.kind[1]}
+            for box in parent.children:
+                if not box.linked or box.tag in INLINE or box.tag in HEADINGS or box.tag in ("p", "table"):
+                    continue
+                if box.kind in posts and not box.prose and self.facts.discussion:
+                    continue
+                if box.prose or box.linked * 2 <= box.size or box.tag == "li" or box in self.spine:
+                    pending.append(box)
+                elif not (box.amid_prose or parent.tag in ("li", "dd")) and len(box.element.select("a")) > 1:
+                    box.drop()
+
+    def restore_headline(self) -> None:
+        """Bring in a headline that stood outside `<main>`."""
+        if self.headline and self.root not in self.spine and self.headline not in self.root.lineage():
+            self.root.element.insert(0, self.headline.element)
+
+
+def _squash(text: str) -> str:
+    return "".join(text.casefold().split()).strip("¶#")
+
+
+def _is_document_part(box: Box) -> bool:
+    return box.tag in HEADINGS or box.element.select_one(f"pre, th, {_MAIN}") is not None
+
+
+def _prose(boxes: list[Box]) -> int:
+    return sum(box.prose for box in boxes)
+
+
+def _drop(boxes: list[Box]) -> None:
+    for box in boxes:
+        box.drop()

@@ -1,0 +1,113 @@
+"""The HTML library. No other module imports it, and they use only what `Element` lists."""
+
+import codecs
+from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from typing import NamedTuple, Protocol, cast
+
+import turbohtml
+from turbohtml import Markdown
+from turbohtml.detect import detect
+
+
+def _between(before: str, after: str) -> Callable[[object, str], str]:
+    def convert(_: object, inner: str) -> str:
+        words = inner.strip()
+        return inner.replace(words, before + words + after) if words and "\n" not in words else inner
+
+    return convert
+
+
+# A model reads the result. Left to itself the library aims at an exact round trip, and so writes
+# `snake\_case`, a backslash for an empty line, and raw HTML for emphasis beside Chinese punctuation.
+_STYLE = Markdown(
+    escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+    tables=Markdown.Tables(cell_blocks="text"),
+    converters={
+        "br": lambda _element, _inner: "\n",
+        "sup": _between("^", ""),
+        **dict.fromkeys(("b", "strong"), _between("**", "**")),
+        **dict.fromkeys(("em", "i"), _between("*", "*")),
+        **dict.fromkeys(("del", "s", "strike"), _between("~~", "~~")),
+    },
+)
+
+
+class Element(Protocol):
+    """A node of the tree. Equal and hashable by identity; nested at most 512 deep."""
+
+    tag: str
+    text: str
+
+    @property
+    def parent(self) -> "Element": ...
+    @property
+    def previous_sibling(self) -> "Element | None": ...
+    @property
+    def attrs(self) -> MutableMapping[str, str]: ...
+    def attr(self, name: str, default: str, /) -> str: ...
+    def iter_elements(self, tags: str | Iterable[str] | None = None, /) -> Iterator["Element"]: ...
+    def select(self, selector: str, /) -> list["Element"]: ...
+    def select_one(self, selector: str, /) -> "Element | None": ...
+    def closest(self, selector: str, /) -> "Element | None": ...
+    def remove(self, selector: str, /) -> object: ...
+    def strip_tags(self, selector: str, /) -> object: ...
+    def append(self, child: "Element", /) -> None: ...
+    def insert(self, index: int, child: "Element", /) -> None: ...
+    def insert_before(self, sibling: "Element", /) -> None: ...
+    def insert_after(self, sibling: "Element", /) -> None: ...
+    def replace_with(self, other: "Element", /) -> None: ...
+    def set_inner_html(self, html: str, /) -> None: ...
+    def resolve_links(self, base_url: str, /) -> None: ...
+    def unwrap(self) -> object: ...
+    def extract(self) -> object: ...
+
+
+class Document(NamedTuple):
+    root: Element
+    base_url: str
+    """What the links are relative to."""
+    refresh_url: str | None
+    """Where a `<meta http-equiv=refresh>` leads within seconds. A later one is a timer, not a redirect."""
+
+
+def parse(content: bytes, charset: str | None, url: str) -> Document:
+    document = turbohtml.parse(
+        content,
+        encoding=charset if _codec(charset) else None,
+        detect_encoding=True,
+        positions=False,
+        allow_declarative_shadow_roots=False,
+    )
+    base_url = document.base_url(url)
+    refresh = document.meta_refresh(base_url)
+    return Document(
+        cast(Element, document.root), base_url, refresh[1] if refresh and refresh[0] <= 10 else None
+    )
+
+
+def decode(content: bytes, charset: str | None) -> str:
+    """Text that is not HTML, read as a browser would."""
+    return content.decode(_codec(charset) or detect(content).codec or "utf-8").removeprefix("\ufeff")
+
+
+def new_element(tag: str, text: str = "") -> Element:
+    return cast(Element, turbohtml.Element(tag, children=[turbohtml.Text(text)]))
+
+
+def texts(root: Element) -> Iterator[tuple[Element, str]]:
+    """Each run of text that is not blank, stripped, with the element it stands in."""
+    for node in cast(turbohtml.Element, root).descendants:
+        if type(node) is turbohtml.Text and (text := node.data.strip()):
+            yield node.parent, text  # type: ignore[misc]
+
+
+def to_markdown(root: Element) -> str:
+    return cast(turbohtml.Element, root).to_markdown(_STYLE)
+
+
+def _codec(charset: str | None) -> str | None:
+    """The library's codec for a label; None for the many that servers misspell."""
+    try:
+        return codecs.lookup(f"whatwg-{charset}").name
+    except (LookupError, ValueError):
+        return None

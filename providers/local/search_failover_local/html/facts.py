@@ -1,0 +1,47 @@
+"""What a page declares about itself to search engines and link previews."""
+
+import re
+from dataclasses import dataclass
+
+from search_failover_local.html.dom import Element
+
+_ARTICLE_TYPE = re.compile(r'(?:Article|BlogPosting|Recipe)"')
+_DISCUSSION_TYPE = re.compile("DiscussionForumPosting|QAPage|SocialMediaPosting")
+_DISCUSSION_URL = re.compile(
+    r"forum|\bbbs\b|discuss|(view|show)t(opic|hread)|/(threads?|topic|questions?|comments|issues|pull)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Facts:
+    title: str
+    description: str
+    discussion: bool
+    """A thread, whose replies are its content."""
+    single_subject: bool
+    """One article or product, so comments and teasers for other pages are not its content."""
+
+
+def read_facts(root: Element, url: str) -> Facts:
+    meta = {
+        element.attr("property", "") or element.attr("name", ""): " ".join(
+            element.attr("content", "").split()
+        )
+        for element in root.iter_elements("meta")
+    }
+    title = root.select_one("title:not(svg *)")
+    # Only the names of the schema.org types matter, so broken JSON serves as well as any.
+    types = "".join(script.text for script in root.select('script[type="application/ld+json"]'))
+    types += "".join({item.attr("itemtype", "") + '"' for item in root.select("[itemtype]")})
+    discussion = bool(_DISCUSSION_TYPE.search(types) or _DISCUSSION_URL.search(url))
+    single_subject = (
+        meta.get("og:type") in ("article", "product")
+        or "article:published_time" in meta
+        or bool(_ARTICLE_TYPE.search(types))
+    )
+    return Facts(
+        title=(" ".join(title.text.split()) if title else "")[:1000] or meta.get("og:title", "")[:1000],
+        description=meta.get("description") or meta.get("og:description", ""),
+        discussion=discussion,
+        single_subject=single_subject and not discussion,
+    )

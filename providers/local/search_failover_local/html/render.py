@@ -1,0 +1,83 @@
+"""The chosen content as Markdown."""
+
+import re
+
+from search_failover_local.html.code import BLANK_LINE_KEEPER
+from search_failover_local.html.dom import Element, new_element, to_markdown
+from search_failover_local.html.outline import HEADINGS
+from search_failover_local.html.tables import tidy_tables
+
+_BLOCKS_TAKEN_FOR_INLINE = ("center", "dialog", "fieldset", "form", "hgroup", "legend")
+_SCHEMES = ("http://", "https://", "mailto:", "ftp://")
+_PERMALINK_MARKS = " \n\t#¶§🔗\u200b\uf0c1"
+_STYLED_INLINE = ":is(span, a, time, label, button)[class]"
+_BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
+
+
+def render(root: Element, base_url: str) -> str:
+    for block in list(root.iter_elements(_BLOCKS_TAKEN_FOR_INLINE)):
+        block.tag = "div"
+    _keep_words_apart(root)
+    _tidy_images(root, base_url)
+    _tidy_links(root, base_url)
+    tidy_tables(root)
+    for element in list(root.iter_elements((*HEADINGS, "li", "blockquote"))):
+        if not element.text.strip() and not element.select_one("img"):
+            element.extract()
+    markdown = to_markdown(root).replace("\xa0", " ").replace("\u200b", "")
+    return _BLANK_LINES.sub(r"\n\1\n", markdown).replace(BLANK_LINE_KEEPER, "").strip()
+
+
+def _keep_words_apart(root: Element) -> None:
+    # Markdown's links and headings take one line.
+    for line_break in root.select(f":is(a, {', '.join(HEADINGS)}) br"):
+        line_break.replace_with(new_element("span", " "))
+    # Outside paragraphs, styled neighbours are labels that only a style sheet separates.
+    for element in root.select(f"{_STYLED_INLINE} + {_STYLED_INLINE}:not(p *, code *)"):
+        if hasattr(element.previous_sibling, "tag"):
+            element.insert_before(new_element("span", " "))
+
+
+def _tidy_images(root: Element, base_url: str) -> None:
+    """Keep the images that say what they show. The rest would be long addresses and nothing else."""
+    for image in list(root.iter_elements("img")):
+        source = image.attr("data-src", "") or image.attr("src", "")
+        alt = " ".join(image.attr("alt", "").split())
+        if alt and _point(image, "src", source, base_url):
+            image.attrs["alt"] = alt
+        elif alt:
+            image.replace_with(new_element("span", alt))
+        else:
+            image.extract()
+
+
+def _tidy_links(root: Element, base_url: str) -> None:
+    root.remove("a img")
+    for link in list(root.iter_elements("a")):
+        target = link.attr("href", "")
+        if not link.text.strip(_PERMALINK_MARKS):
+            link.replace_with(new_element("span", " "))
+        elif not _point(link, "href", target, base_url):
+            link.tag = "span"
+    # A card that is one link keeps its lines, and the link moves to its heading.
+    for heading in root.select(f"a :is({', '.join(HEADINGS)})"):
+        if card := heading.closest("a"):
+            link = new_element("a", heading.text)
+            link.attrs["href"] = card.attr("href", "")
+            card.tag = "div"
+            heading.text = ""
+            heading.append(link)
+
+
+def _point(element: Element, attribute: str, target: str, base_url: str) -> bool:
+    """Leave `element` with one attribute, an absolute address. False if it leads to no other document."""
+    target = target.strip()
+    if not target or target[0] == "#":
+        return False
+    element.attrs.clear()
+    element.attrs[attribute] = target
+    try:
+        element.resolve_links(base_url)
+    except ValueError:
+        return False
+    return element.attr(attribute, "").lower().startswith(_SCHEMES)
