@@ -54,19 +54,19 @@ def newline_of(text: str) -> str:
 
 
 def set_value(text: str, path: JsonPath, value: object) -> str:
-    """Set the value at `path`, creating missing parents. An index equal to an array's length appends."""
+    """Set the value at `path`, creating absent or null parents. An index equal to the length appends."""
     if _skip(text, 0) == len(text):
         newline = newline_of(text)
         opening = text + newline if text.strip() and text[-1] not in "\r\n" else text
         text = opening + "{}" + newline
     document = _Document(text)
     container, item, missing = document.walk(path)
-    if item:
-        return document.replace(container, item, value)
     for step in reversed(missing[1:]):
         if isinstance(step, int) and step != 0:
             raise ValueError(f"{_spell(path)} is past the end of its list")
         value = {step: value} if isinstance(step, str) else [value]
+    if item:
+        return document.replace(container, item, value)
     if isinstance(missing[0], int) and missing[0] != len(container.items):
         raise ValueError(f"{_spell(path)} is past the end of its list")
     return document.append(container, missing[0], value)
@@ -76,8 +76,8 @@ def remove_value(text: str, path: JsonPath) -> str:
     """Remove the value at `path`, if there is one. Comments around it stay."""
     while _skip(text, 0) < len(text):
         document = _Document(text)
-        container, item, _ = document.walk(path)
-        if not item:
+        container, item, steps = document.walk(path)
+        if not item or len(steps) > 1:
             break
         text = document.remove(container, item)
         if isinstance(item.key, int):  # A key may be repeated; an index may not.
@@ -144,7 +144,7 @@ class _Document:
         return _Container(open_at, position, items)
 
     def walk(self, path: JsonPath) -> tuple[_Container, _Item | None, JsonPath]:
-        """The deepest container on the path, with its item if the whole path exists, else the steps left."""
+        """The deepest container on the path, its item on the path if any, and the steps from there on."""
         position = _skip(self.text, 0)
         for depth, step in enumerate(path):
             bracket, kind = ("{", "an object") if isinstance(step, str) else ("[", "a list")
@@ -152,7 +152,7 @@ class _Document:
                 raise ValueError(f"{_spell(path[:depth])} is not {kind}")
             container = self.container(position)
             item = next((item for item in reversed(container.items) if item.key == step), None)
-            if not item or depth == len(path) - 1:
+            if not item or depth == len(path) - 1 or self.text.startswith("null", item.value_start):
                 return container, item, path[depth:]
             position = item.value_start
         raise ValueError("the path is empty")

@@ -13,7 +13,7 @@ LAYOUTS = {
     "one line": '{"a": {"b": 1}}',
     "padded line": '{ "a": { "b": 1 } }',
     "trailing commas": '{\n  "a": {\n    "b": 1,\n  },\n}',
-    "comments": '// top\n{ // open\n  "a": { /* x, */\n    "b": 1 // b\n    // "c": 2\n  } /* } */\n}\n// end',
+    "comments": '// top\n{ // o\n  "a": { /* x, */\n    "b": 1 // b\n    // "c": 2\n  } /* } */\n}\n// end',
     "comment-like strings": '{\n  "u": "http://x/*,}",\n  "a": {\n    "b": "\\"//"\n  }\n}',
     "empty": '{\n  "a": {}\n}\n',
     "only a comment": '{\n  "a": {\n    // none yet\n  }\n}\n',
@@ -58,6 +58,11 @@ def test_a_file_with_no_value_gains_an_object(text):
     assert edited.startswith(text)
     assert loads(edited) == {"p": [{"name": "a"}]}
     assert remove_value(text, ["p"]) == text
+
+
+def test_a_null_parent_counts_as_absent():
+    assert set_value('{"a": null}', ["a", "b"], 1) == '{"a": {"b": 1}}'
+    assert remove_value('{"a": null}', ["a", "b"]) == '{"a": null}'
 
 
 def test_a_repeated_key_is_set_where_it_counts_and_removed_everywhere():

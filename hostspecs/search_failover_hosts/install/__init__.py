@@ -1,0 +1,1 @@
+"""Puts the server into agent hosts' own config files, and takes it out again."""

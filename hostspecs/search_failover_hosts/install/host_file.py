@@ -1,0 +1,134 @@
+"""Our entry in one of a host's config files."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import click
+
+from search_failover import Locations
+from search_failover_hosts import jsonc_edit
+from search_failover_hosts.install import toml_edit
+from search_failover_hosts.install.specs import SERVER_NAME, Host, Launch
+
+
+class HostFile:
+    """Edits stay in memory until `save`. `notes` tells of anything of the user's that they replace."""
+
+    def __init__(self, host: Host, path: Path) -> None:
+        self.host = host
+        self.path = path
+        self.notes: list[str] = []
+        self._format = _format_of(path.name)
+        self._place = (*host.servers, SERVER_NAME)
+        with self._explaining():
+            self._saved = self._text = jsonc_edit.read_text(path)
+            self.entry = self._table(self._place)
+
+    @property
+    def changed(self) -> bool:
+        return self._text != self._saved
+
+    def add(self, launch: Launch) -> None:
+        """Write our entry, or bring it up to date while keeping what the user added to it."""
+        wanted = self.host.entry(launch)
+        with self._explaining():
+            if self.entry is None:
+                self._set((), wanted)
+            elif "url" in self.entry or "httpUrl" in self.entry:
+                raise ValueError(f"its {SERVER_NAME} is a remote server; uninstall that first to replace it")
+            else:
+                self._update_env(wanted.pop(self.host.env_key, {}))
+                self._update(self.entry, wanted)
+
+    def remove(self) -> None:
+        """Remove our entry, and the tables that held nothing else."""
+        if self.entry is None:
+            return
+        with self._explaining():
+            self._remove(self._place)
+            for depth in range(len(self.host.servers), 0, -1):
+                if self._is_bare(self._place[:depth]):
+                    self._remove(self._place[:depth])
+
+    def save(self) -> None:
+        with self._explaining():
+            self._format.loads(self._text)
+            if self._without_spaces() in ("", "{}") and not self.path.is_symlink():
+                # Some hosts reject a file that lacks their table of servers.
+                self.path.unlink()
+            else:
+                jsonc_edit.write_text(self.path, self._text)
+
+    def _update(self, entry: dict[str, Any], wanted: dict[str, Any]) -> None:
+        old = entry.get("command")
+        program, *arguments = old if isinstance(old, list) and old else [old]
+        if PureWindowsPath(str(program)).stem == SERVER_NAME:
+            # The arguments are the user's own choice, such as --without.
+            wanted.pop("args", None)
+            if self.host.command_is_list:
+                wanted["command"] += arguments
+        elif program:
+            self.notes.append(f"The entry used to start {program!r}.")
+        for key, value in wanted.items():
+            current = entry.get(key)
+            long_enough = isinstance(value, int) and isinstance(current, int | float) and current >= value
+            if current != value and not long_enough:
+                self._set((key,), value)
+
+    def _update_env(self, wanted: dict[str, str]) -> None:
+        key = self.host.env_key
+        current = self._table((*self._place, key))
+        if current is None:
+            if wanted:
+                self._set((key,), wanted)
+            return
+        for name, value in wanted.items():
+            if current.get(name) != value:
+                self._set((key, name), value)
+        for name in Locations.VARIABLES:
+            if name in current and current[name] != wanted.get(name):
+                self.notes.append(f"The entry had {name}={current[name]!r}; it now follows this shell.")
+                if name not in wanted:
+                    self._remove((*self._place, key, name))
+
+    def _table(self, path: Sequence[str]) -> dict[str, Any] | None:
+        table = self._format.loads(self._text)
+        for depth in range(len(path) + 1):
+            if not isinstance(table, dict):
+                raise ValueError(f"{'.'.join(path[:depth]) or 'its top level'} should hold keys and values")
+            if depth < len(path) and (table := table.get(path[depth])) is None:
+                return None
+        return dict(table)
+
+    def _is_bare(self, path: Sequence[str]) -> bool:
+        """Whether the table is an empty JSON object, with no comment in it either."""
+        return self._table(path) == {} and f'"{path[-1]}":{{}}' in self._without_spaces()
+
+    def _without_spaces(self) -> str:
+        return "".join(self._text.split())
+
+    def _set(self, keys: Sequence[str], value: object) -> None:
+        self._text = self._format.set_value(self._text, (*self._place, *keys), value)
+
+    def _remove(self, path: Sequence[str]) -> None:
+        self._text = self._format.remove_value(self._text, path)
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, RecursionError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise click.ClickException(f"{self.path} was left untouched: {reason}.") from None
+
+
+def snippet(host: Host, launch: Launch) -> str:
+    """A file of the host's that holds only our entry."""
+    text: str = _format_of(host.files[0]).set_value("", (*host.servers, SERVER_NAME), host.entry(launch))
+    return text
+
+
+def _format_of(name: str) -> Any:
+    return toml_edit if name.endswith(".toml") else jsonc_edit
