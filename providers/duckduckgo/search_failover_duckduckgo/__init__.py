@@ -2,8 +2,6 @@
 
 import re
 from datetime import datetime
-from typing import TYPE_CHECKING
-from urllib.parse import unquote
 
 from search_failover import (
     ANY_FRESHNESS,
@@ -17,15 +15,11 @@ from search_failover import (
     RequestError,
     SearchEngine,
     SearchRequest,
-    ServerError,
     hookimpl,
     http_error,
     present,
     site_operators,
 )
-
-if TYPE_CHECKING:
-    from turbohtml import Element
 
 ENDPOINT = "https://html.duckduckgo.com/html/"
 # With httpx, Chrome's User-Agent is reported to pass; Firefox's, or a hand-set Content-Type, to fail.
@@ -38,9 +32,8 @@ HEADERS = {
 }
 REGIONS = {"zh": "cn-zh", "ja": "jp-jp", "ko": "kr-kr"}
 BLOCK_S = 3600
-BANG = re.compile(r"(?<!\S)!\S*")
-WRAPPED_LINK = re.compile(r"(?:(?:https?:)?//duckduckgo\.com)?/l/\?(?:[^&]*&)*?uddg=([^&]+)")
-AD_LINK = re.compile(r"(?:https?:)?//(?:duckduckgo\.com/y\.js|(?:www\.)?bing\.com/aclick)")
+LONGEST_QUERY = 499
+BANG = re.compile(r"(?<!\S)!+(\S*)")
 
 
 class DuckDuckGo(SearchEngine):
@@ -49,46 +42,33 @@ class DuckDuckGo(SearchEngine):
     position = 110
     rates = (Rate(1, 2),)
     cooldown_max_s = 6 * 3600
-    query_limit = QueryLimit(chars=450)  # Of 499, leaving room to quote bangs.
+    query_limit = QueryLimit(chars=LONGEST_QUERY)
     filters = Filters(ANY_FRESHNESS, include_domains=1, exclude_domains=5)
 
     def operators(self, request: SearchRequest, now: datetime) -> str:
         return site_operators(request)
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
-        from turbohtml import parse
+        from search_failover_duckduckgo.page import ResultsPage  # It loads the HTML parser.
 
         form = present(
-            q=BANG.sub(r"'\g<0>'", request.query),
+            q=_without_bangs(request.query),
             kl=REGIONS.get(request.language or "", "wt-wt"),
             df=request.freshness and request.freshness[0],
         )
         response = await context.http.post(context.url(ENDPOINT), headers=HEADERS, data={**form, "b": ""})
-        page = parse(response.text)
-        if response.status_code in (202, 403, 429) or page.select_one(
-            "#challenge-form, .anomaly-modal__title"
-        ):
+        page = ResultsPage(response.text)
+        if response.status_code in (202, 403, 429) or page.is_challenge():
             raise http_error(response, "bot challenge", RateLimited, cooldown=BLOCK_S)
         if not response.is_success:
             raise http_error(response, kind=RequestError if response.is_redirect else None)
-        results = page.select(".web-result:not(.result--ad):not(.result--no-result)")
-        hits = [hit for hit in map(_hit, results) if not AD_LINK.match(hit.url)]
-        if not hits and not page.select_one(".result--no-result, .no-results, .no-results__message"):
-            raise ServerError("unknown_page")
-        return hits
+        return page.hits()
 
 
-def _hit(result: "Element") -> Hit:
-    link, snippet = result.select_one("a.result__a"), result.select_one(".result__snippet")
-    date = result.select_one(".result__extras__url > span:not([class])")
-    url = (link and link.attr("href")) or ""
-    wrapped = WRAPPED_LINK.match(url)
-    return Hit(
-        unquote(wrapped[1]) if wrapped else url,
-        link and link.inner_html,
-        snippet and snippet.inner_html,
-        date and date.text.strip()[:10],
-    )
+def _without_bangs(query: str) -> str:
+    """A `!word` would redirect, so it is quoted or, with no room for quotes, loses its mark."""
+    quoted = BANG.sub(r"'\g<0>'", query)
+    return quoted if len(quoted) <= LONGEST_QUERY else BANG.sub(r"\1", query)
 
 
 @hookimpl

@@ -111,7 +111,9 @@ class ExaFetch(Exa, FetchEngine):
                 raise page_error(dig(status, "error", "httpStatusCode") or SITE_STATUSES.get(tag), tag)
         if not (pages := objects(body.get("results"))):
             raise ServerError("invalid_response")
-        return Page(pages[0].get("text", ""), pages[0].get("title"), pages[0].get("url"))
+        if not isinstance(text := pages[0].get("text"), str):
+            raise PageError("the page has no text")
+        return Page(text, pages[0].get("title"), pages[0].get("url"))
 
 
 def _joined(highlights: Any) -> str | None:

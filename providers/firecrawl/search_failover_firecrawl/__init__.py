@@ -135,12 +135,14 @@ class FirecrawlFetch(Firecrawl, FetchEngine):
         status, title, pages = (dig(data, "metadata", name) for name in ("statusCode", "title", "numPages"))
         if isinstance(status, int) and status >= 400:
             raise page_error(status)
-        if isinstance(pages, int) and pages >= max_pages:
+        if not isinstance(text := data.get("markdown"), str):
+            raise PageError("the page has no text")
+        if pages == max_pages and dig(data, "metadata", "totalPages") != pages:
             context.notes.append(
                 f"firecrawl read only the first {max_pages} PDF pages (option max_pdf_pages)."
             )
         title = title[0] if isinstance(title, list) and title else title
-        return Page(data.get("markdown", ""), title, dig(data, "metadata", "url"))
+        return Page(text, title, dig(data, "metadata", "url"))
 
 
 def _headers(context: Context[FirecrawlOptions]) -> dict[str, str]:

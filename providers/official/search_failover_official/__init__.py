@@ -1,7 +1,6 @@
 """DeepSeek's own search: the Search API, or by option a model turn on the Messages route."""
 
 import re
-from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -38,7 +37,6 @@ if TYPE_CHECKING:
 API = "https://api.deepseek.com"
 CHINA = timezone(timedelta(hours=8))
 PASSAGE_MARKERS = re.compile(r"(?:#\d+){1,8}$")
-LONGEST_OPERATORS = 95  # Of 128 characters, leaving a space and 32 for the words.
 
 
 class OfficialOptions(Options):
@@ -64,11 +62,7 @@ class Official(SearchEngine):
     def operators(self, request: SearchRequest, now: datetime) -> str:
         days = FRESHNESS_DAYS[request.freshness] if request.freshness else 0
         after = f"after:{now - timedelta(days):%Y-%m-%d}" if days else ""
-        operators = f"{site_operators(request)} {after}".strip()
-        if len(operators) > LONGEST_OPERATORS and request.exclude_domains:
-            # Core enforces exclusions anyway, so they give way first.
-            return self.operators(replace(request, exclude_domains=()), now)
-        return operators
+        return f"{site_operators(request)} {after}".strip()
 
     async def search(self, request: SearchRequest, context: Context[OfficialOptions]) -> list[Hit]:
         if context.options.route == "messages":

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 ENDPOINT = "https://qianfan.baidubce.com/v2/ai_search/web_search"
 CHINA = timezone(timedelta(hours=8))
+OTHER_MEDIA = ("image", "video", "aladdin")
 DAILY_LIMITS = ("QUOTA_USER_DAILY_FREE", "QUOTA_USER_DAILY_REQUEST", "17")
 CODES: dict[str, type[EngineError]] = {
     "216003": AuthFailure,
@@ -67,16 +68,13 @@ class Qianfan(SearchEngine):
         references = body.get("references")
         if references is None and (body.get("request_id") or body.get("requestId")):
             return []
-        return [
-            Hit(
-                item.get("url"),
-                item.get("title"),
-                item.get("content") or item.get("snippet"),
-                item.get("date"),
-            )
-            for item in objects(references)
-            if item.get("type") not in ("image", "video", "aladdin")
-        ]
+        return [_hit(item) for item in objects(references) if item.get("type") not in OTHER_MEDIA]
+
+
+def _hit(item: dict[str, Any]) -> Hit:
+    content = item.get("content")
+    text = content if isinstance(content, str) and content.strip() else item.get("snippet")
+    return Hit(item.get("url"), item.get("title"), text, item.get("date"))
 
 
 def _fields(request: SearchRequest, now: datetime) -> dict[str, Any]:

@@ -69,6 +69,8 @@ class SearXNG(SearchEngine):
 def _error(response: "httpx.Response", body: dict[str, Any]) -> EngineError:
     if response.status_code == 403:
         return http_error(response, "JSON is off: add json to search.formats in settings.yml", AuthFailure)
+    if response.status_code == 404:
+        return http_error(response, "the URL should be the instance's front page, without /search")
     if not response.is_redirect:
         return http_error(response, body.get("error"))
     target = urlsplit(urljoin(str(response.url), response.headers.get("location", "")))

@@ -130,9 +130,10 @@ class TavilyFetch(Tavily, FetchEngine):
         body = await self._call(context, "POST", "/extract", fields)
         if failures := objects(body.get("failed_results", [])):
             raise PageError(str(failures[0].get("error") or "the page could not be read"))
-        if not (pages := objects(body.get("results"))):
+        pages = objects(body.get("results"))
+        if not pages or not isinstance(text := pages[0].get("raw_content"), str):
             raise PageError("the page has no text")
-        return Page(pages[0].get("raw_content", ""), pages[0].get("title"), pages[0].get("url"))
+        return Page(text, pages[0].get("title"), pages[0].get("url"))
 
 
 @hookimpl

@@ -61,7 +61,7 @@ class TinyFish(Engine):
         return Usage(
             balance=balance,
             unit=wallet.get("currency") or "USD",
-            detail=f"auto-reload: {dig(wallet, 'auto_reload', 'state') or 'off'}",
+            detail=f"auto-reload: {dig(wallet, 'auto_reload', 'state') or 'unknown'}",
             exhausted=False if balance > 0 else None,  # An empty wallet does not stop free calls.
         )
 
@@ -112,7 +112,9 @@ class TinyFishFetch(TinyFish, FetchEngine):
             raise page_error(status) if status else PageError(reason)
         if not (pages := objects(body.get("results"))):
             raise ServerError("invalid_response")
-        return Page(pages[0].get("text", ""), pages[0].get("title"), pages[0].get("final_url"))
+        if not isinstance(text := pages[0].get("text"), str):
+            raise PageError("the page has no text")
+        return Page(text, pages[0].get("title"), pages[0].get("final_url"))
 
 
 def _read(

@@ -4,8 +4,10 @@ import math
 import re
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
+
+from pydantic import Field
 
 from search_failover import (
     ANY_FRESHNESS,
@@ -50,9 +52,7 @@ KINDS = {str(code): kind for kind, codes in CODES_OF.items() for code in codes}
 
 
 class ZhipuOptions(Options):
-    search_engine: (
-        Literal["search_std", "search_pro", "search_pro_sogou", "search_pro_quark", "search-prime"] | None
-    ) = None
+    search_engine: str | None = Field(default=None, pattern=r"^search[_-]\w+$")
     """`search-prime` is Z.AI's. The default is that under a Z.AI `base_url`, else `search_std`."""
 
 
@@ -75,9 +75,7 @@ class Zhipu(SearchEngine):
         if backend == Z_AI_BACKEND and request.freshness:
             context.notes.append(f"zhipu's {Z_AI_BACKEND} may ignore freshness.")
         response = await context.http.post(
-            context.url(
-                f"https://{Z_AI_HOST if backend == Z_AI_BACKEND else CHINA_HOST}/api/paas/v4/web_search"
-            ),
+            _endpoint(context, backend),
             headers={"Authorization": f"Bearer {context.key}"},
             json=_fields(request, backend),
         )
@@ -86,11 +84,20 @@ class Zhipu(SearchEngine):
         if code == NOTHING_FOUND:
             return []
         if code or not response.is_success:
-            raise _error(response, code, str(dig(body, "error", "message")), context.now.astimezone(CHINA))
+            raise _error(
+                response, code, str(dig(body, "error", "message") or ""), context.now.astimezone(CHINA)
+            )
         return [
             Hit(item.get("link"), item.get("title"), item.get("content"), item.get("publish_date"))
             for item in objects(body.get("search_result"))
         ]
+
+
+def _endpoint(context: Context[ZhipuOptions], backend: str) -> str:
+    if context.base_url and context.base_url.endswith("/paas/v4"):  # As Zhipu's manuals write the base.
+        return f"{context.base_url}/web_search"
+    host = Z_AI_HOST if backend == Z_AI_BACKEND else CHINA_HOST
+    return context.url(f"https://{host}/api/paas/v4/web_search")
 
 
 def _fields(request: SearchRequest, backend: str) -> dict[str, Any]:
@@ -110,9 +117,9 @@ def _fields(request: SearchRequest, backend: str) -> dict[str, Any]:
 def _error(response: "httpx.Response", code: str, message: str, now: datetime) -> EngineError:
     midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(1)
     cooldown = {DAILY_LIMIT: (midnight - now).total_seconds(), FAIR_USE_BAN: 86400}.get(code)
-    return http_error(
-        response, code, KINDS.get(code), retry_after=_until_reset(message, now), cooldown=cooldown
-    )
+    kind = KINDS.get(code)
+    detail = f"{code} {message}" if kind is RequestError else code
+    return http_error(response, detail, kind, retry_after=_until_reset(message, now), cooldown=cooldown)
 
 
 def _until_reset(message: str, now: datetime) -> float | None:
