@@ -82,6 +82,7 @@ class Firecrawl(Provider):
             maxAge=integer(0),
             storeInCache=boolean,
             skipTlsVerification=boolean,
+            **dict.fromkeys(("removeBase64Images", "fastMode", "blockAds", "mobile"), boolean),
             origin=anything,
         )
         url = fields["url"]

@@ -1,0 +1,115 @@
+"""Mutated replies, given straight to the engines, because core would hide a stray exception."""
+
+import json
+import os
+import random
+
+import httpx
+import pytest
+
+from search_failover import Context, EngineError, Hit, PageRequest, SearchRequest
+from tests.providers.rig import FETCHERS, NOW, PAGE, SEARCHERS, plugin
+from tests.simulator import Request
+
+JUNK = [
+    None,
+    True,
+    0,
+    -1,
+    1e308,
+    10**400,
+    "",
+    "text",
+    "\ud800",
+    [None],
+    [[]],
+    [{}],
+    {"code": []},
+    {"error": {}},
+]
+STATUSES = [200, 302, 400, 402, 403, 422, 429, 500]
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
+CASES = [
+    *((name, "search", {}) for name in SEARCHERS),
+    ("official", "search", {"route": "messages"}),
+    *((name, "fetch", {}) for name in FETCHERS),
+]
+
+
+def paths(value, path=()):
+    children = (
+        value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    )
+    for step, child in children:
+        yield (*path, step)
+        yield from paths(child, (*path, step))
+
+
+def means_empty(field, junk):
+    """Bocha's and Qianfan's contracts read these as "nothing found"."""
+    return (
+        (field in ("webPages", "references") and junk is None)
+        or (field == "data" and isinstance(junk, dict))
+        or (field == "code" and not junk)
+    )
+
+
+def mutate(content, chance):
+    """The reply with one thing broken, and whether that makes it a true empty answer."""
+    if not content.startswith(b"{") or chance.random() < 0.1:
+        start = chance.randrange(len(content) + 1)
+        return content[:start] + chance.choice(
+            [b"", b"\xff<", content[start + 40 :][: len(content) // 2]]
+        ), False
+    body = parent = json.loads(content)
+    *steps, last = chance.choice(list(paths(body)))
+    for step in steps:
+        parent = parent[step]
+    parent[last] = junk = chance.choice(JUNK)
+    return json.dumps(body).encode(), means_empty(last, junk)
+
+
+@pytest.mark.parametrize(("name", "role", "options"), CASES)
+async def test_a_mutated_reply_gives_results_or_a_classified_error(simulator, name, role, options):
+    provider, chance = simulator[name], random.Random(f"{name} {role}")
+    provider.results = [{"title": "A", "url": f"https://a.example/{n}", "date": "2026-09-14"} for n in "12"]
+    engine = getattr(plugin(name), f"{role}_engines")()[0]
+
+    async def ask(handler):
+        async with httpx.AsyncClient(transport=httpx.MockTransport(handler)) as http:
+            context = Context(http, provider.key(), engine.options(**options), NOW, 10, provider.base_url)
+            return await getattr(engine, role)(
+                SearchRequest("rust") if role == "search" else PageRequest(PAGE), context
+            )
+
+    seeds = []
+
+    def record(sent):
+        lines = [f"{sent.method} {sent.url} HTTP/1.1", *(f"{k}: {v}" for k, v in sent.headers.items())]
+        request = Request.from_head("\r\n".join(lines).encode())
+        request.read_body(sent.content)
+        seeds.append(provider.answer(request))
+        return httpx.Response(200, content=seeds[-1].content())
+
+    assert await ask(record)
+    if role == "fetch":
+        provider.fail("page_blocked")
+        with pytest.raises(EngineError):
+            await ask(record)
+    seeds = seeds * 8 + [reply for reply in provider.errors.values() if reply.body]
+
+    for _ in range(ROUNDS):
+        seed = chance.choice(seeds)
+        content, truly_empty = mutate(seed.content(), chance)
+        response = httpx.Response(
+            chance.choice([seed.status, *STATUSES]) if seed.status != 200 else 200, content=content
+        )
+        try:
+            answer = await ask(lambda _, response=response: response)
+        except EngineError:
+            continue
+        if role == "fetch":
+            assert isinstance(answer.markdown, str), content
+        else:
+            assert all(isinstance(hit, Hit) for hit in answer), content
+            assert answer or truly_empty, content

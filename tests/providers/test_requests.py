@@ -1,0 +1,254 @@
+"""What each engine sends. The simulator refuses any field that its provider would."""
+
+import httpx
+import pytest
+
+from search_failover import Context, EngineError, Gateway, PageRequest, SearchRequest
+from tests.providers.rig import NOW, PAGE, SEARCHERS, outcome, plugin
+
+# The fields for 5 results of "rust" from the last week, in a.com and not in b.a.com.
+FILTERED = {
+    "tinyfish": {
+        "query": "rust",
+        "recency_minutes": "10080",
+        "include_domains": "a.com",
+        "exclude_domains": "b.a.com",
+    },
+    "bocha": {
+        "query": "rust",
+        "count": 5,
+        "summary": True,
+        "freshness": "oneWeek",
+        "include": "a.com",
+        "exclude": "b.a.com",
+    },
+    "zhipu": {
+        "search_query": "rust",
+        "search_engine": "search_std",
+        "search_intent": False,
+        "count": 5,
+        "search_recency_filter": "oneWeek",
+        "search_domain_filter": "a.com",
+    },
+    "tavily": {
+        "query": "rust",
+        "max_results": 5,
+        "search_depth": "basic",
+        "include_published_date": True,
+        "time_range": "week",
+        "include_domains": ["a.com"],
+        "exclude_domains": ["b.a.com"],
+    },
+    "qianfan": {
+        "messages": [{"role": "user", "content": "rust"}],
+        "search_source": "baidu_search_v2",
+        "resource_type_filter": [{"type": "web", "top_k": 5}],
+        "search_recency_filter": "week",
+        "search_filter": {"match": {"site": ["a.com"]}},
+        "block_websites": ["b.a.com"],
+    },
+    "brave": {
+        "q": "rust site:a.com -site:b.a.com",
+        "count": "5",
+        "freshness": "pw",
+        "text_decorations": "false",
+        "result_filter": "web",
+    },
+    "serper": {"q": "rust site:a.com -site:b.a.com", "tbs": "qdr:w"},
+    "exa": {
+        "query": "rust",
+        "numResults": 5,
+        "type": "auto",
+        "contents": {"highlights": {"maxCharacters": 800}},
+        "startPublishedDate": "2026-09-01T18:00:00.000Z",
+        "includeDomains": ["a.com"],
+    },
+    "searxng": {"q": "rust site:a.com", "format": "json", "categories": "general", "time_range": "week"},
+    "firecrawl": {
+        "query": "rust",
+        "limit": 5,
+        "sources": ["web"],
+        "highlights": False,
+        "tbs": "qdr:w",
+        "includeDomains": ["a.com"],
+    },
+    "duckduckgo": {"q": "rust site:a.com -site:b.a.com", "kl": "wt-wt", "df": "w", "b": ""},
+    "official": {"query": "rust site:a.com -site:b.a.com after:2026-09-01", "count": 5},
+}
+ENDPOINTS = {
+    "tinyfish": "api.search.tinyfish.ai/ api.fetch.tinyfish.ai/ agent.tinyfish.ai/v1/wallet",
+    "bocha": "api.bochaai.com/v1/web-search api.bochaai.com/v1/fund/remaining",
+    "zhipu": "open.bigmodel.cn/api/paas/v4/web_search",
+    "tavily": "api.tavily.com/search api.tavily.com/extract api.tavily.com/usage",
+    "qianfan": "qianfan.baidubce.com/v2/ai_search/web_search",
+    "brave": "api.search.brave.com/res/v1/web/search",
+    "serper": "google.serper.dev/search google.serper.dev/account",
+    "exa": "api.exa.ai/search api.exa.ai/contents",
+    "firecrawl": "api.firecrawl.dev/v2/search api.firecrawl.dev/v2/scrape "
+    "api.firecrawl.dev/v2/team/credit-usage",
+    "duckduckgo": "html.duckduckgo.com/html/",
+    "official": "api.deepseek.com/v1/tools/search api.deepseek.com/user/balance",
+}
+
+
+async def requests_of(name, base_url=None, **options):
+    """What an engine sends in each of its roles, caught before any socket is opened."""
+    sent = []
+    module = plugin(name)
+    engine = module.search_engines()[0]
+    transport = httpx.MockTransport(lambda request: sent.append(request) or httpx.Response(500))
+    async with httpx.AsyncClient(transport=transport) as http:
+        context = Context(http, "key", engine.options(**options), NOW, 10, base_url)
+        calls = [engine.search(SearchRequest("rust"), context)]
+        calls += [e.fetch(PageRequest(PAGE), context) for e in getattr(module, "fetch_engines", list)()]
+        for call in [*calls, engine.usage(context)]:
+            with pytest.raises((EngineError, NotImplementedError)):
+                await call
+    return sent
+
+
+@pytest.mark.parametrize("name", ENDPOINTS)
+async def test_without_a_base_url_each_role_goes_to_the_providers_own_endpoint(name):
+    urls = [str(request.url.copy_with(query=None)) for request in await requests_of(name)]
+    assert urls == [f"https://{endpoint}" for endpoint in ENDPOINTS[name].split()]
+
+
+async def test_the_installed_engines_are_found_in_their_default_order(tmp_path):
+    async with Gateway({}, environ={"SEARCH_FAILOVER_HOME": str(tmp_path)}) as gateway:
+        found = [engine.name for engine in gateway.engines if engine.role == "search"]
+    assert tuple(name for name in found if name in SEARCHERS) == SEARCHERS
+
+
+@pytest.mark.parametrize("name", SEARCHERS)
+async def test_filters_are_spelled_as_the_provider_wants(rig, name):
+    engine = rig(name)
+    reply = await engine.search(
+        "rust", max_results=5, freshness="week", include_domains=["a.com"], exclude_domains=["b.a.com"]
+    )
+    assert engine.sent == FILTERED[name]
+    assert [result.url for result in reply.results] == [f"https://a.com/{name}/rust/{n}" for n in range(1, 6)]
+    assert reply.results[0].snippet == "Result 1 about rust."
+    assert str(reply.results[0].published_date) == ("None" if name == "firecrawl" else "2026-09-14")
+
+
+@pytest.mark.parametrize("name", SEARCHERS)
+async def test_the_largest_requests_stay_within_the_providers_limits(rig, name):
+    engine = rig(name)
+    domains = [f"site-{number}.example.com" for number in range(20)]
+    for query, arguments in [
+        ("go " * 200, {"freshness": "day", "include_domains": domains[:5], "exclude_domains": domains[5:]}),
+        ("天气" * 200, {"freshness": "month", "exclude_domains": domains}),
+        ("!a " * 200, {"freshness": "year", "include_domains": domains[:1]}),
+        ("東京の天気", {"include_domains": domains}),
+        ("서울 날씨", {}),
+    ]:
+        await engine.search(query, max_results=20, **arguments)
+    assert [request.status for request in engine.provider.searches] == [200] * 5
+
+
+@pytest.mark.parametrize(
+    ("name", "field", "value"),
+    [
+        ("brave", "search_lang", "jp"),
+        ("duckduckgo", "kl", "jp-jp"),
+        ("tavily", "language", "ja"),
+        ("serper", "hl", "ja"),
+        ("tinyfish", "language", "ja"),
+        ("searxng", "language", "ja"),
+    ],
+)
+async def test_the_language_hint_is_in_the_providers_own_code(rig, name, field, value):
+    engine = rig(name)
+    await engine.search("東京の天気")
+    assert engine.sent[field] == value
+
+
+@pytest.mark.parametrize("name", ["exa", "firecrawl"])
+async def test_exclusions_are_sent_when_they_are_the_only_list(rig, name):
+    engine = rig(name)
+    await engine.search(exclude_domains=["b.com"])
+    assert engine.sent["excludeDomains"] == ["b.com"]
+
+
+@pytest.mark.parametrize(
+    ("name", "sent"),
+    [("duckduckgo", "css '!important' a!b :fr <3"), ("searxng", 'css "!important" a!b ":fr" "<3"')],
+)
+async def test_words_that_would_be_commands_are_quoted(rig, name, sent):
+    engine = rig(name)
+    assert outcome(await engine.search("css !important a!b :fr <3")) == "ok"
+    assert engine.sent["q"] == sent
+
+
+async def test_qianfan_spells_a_day_as_a_range_of_chinese_dates(rig):
+    engine = rig("qianfan")
+    await engine.search(freshness="day")
+    assert engine.sent["search_filter"] == {
+        "range": {"page_time": {"gte": "2026-09-08", "lte": "2026-09-09"}}
+    }
+    assert "search_recency_filter" not in engine.sent
+
+
+async def test_deepseek_keeps_operators_whole_and_shortens_the_words(rig):
+    engine = rig("official")
+    reply = await engine.search("word " * 60, freshness="day", include_domains=["a.com", "b.com"])
+    assert engine.sent["query"].endswith("word site:a.com OR site:b.com after:2026-09-07")
+    assert "cut" in reply.meta.note
+
+
+async def test_deepseeks_messages_route_takes_links_only_from_search_blocks(rig):
+    engine = rig("official", options={"route": "messages", "model": "deepseek-next", "max_uses": 2})
+    reply = await engine.search(max_results=20, freshness="day")
+    assert (engine.sent["model"], engine.sent["tools"][0]["max_uses"]) == ("deepseek-next", 2)
+    assert len(reply.results) == 10
+    assert reply.results[0].snippet == "Result 1 about rust async."
+    assert "invented" not in reply.to_json()
+    assert "freshness" in reply.meta.note
+
+
+@pytest.mark.parametrize(
+    ("backend", "count"),
+    [("search_pro", 12), ("search_pro_sogou", 20), ("search_pro_quark", None), ("search-prime", 12)],
+)
+async def test_each_zhipu_backend_gets_only_what_it_takes(rig, backend, count):
+    engine = rig("zhipu", environ={"ZHIPU_SEARCH_ENGINE": backend})
+    await engine.search(max_results=12, include_domains=["zhipu.example"])
+    assert engine.provider.searches[0].status == 200
+    assert (engine.sent["search_engine"], engine.sent.get("count")) == (backend, count)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"base_url": "https://api.z.ai"},
+        {"base_url": "https://api.z.ai/api/paas/v4"},
+        {"search_engine": "search-prime"},
+    ],
+)
+async def test_either_z_ais_base_or_its_backend_selects_both(setting):
+    [request] = await requests_of("zhipu", **setting)
+    assert request.url == "https://api.z.ai/api/paas/v4/web_search"
+    assert b'"search-prime"' in request.content
+
+
+async def test_firecrawl_searches_without_a_key_but_fetches_only_by_consent(rig):
+    engine = rig("firecrawl", key="")
+    assert outcome(await engine.search()) == "ok"
+    await engine.fetch()
+    assert not engine.provider.fetches
+    assert outcome(await rig("firecrawl", key="", keyless=True).fetch()) == "ok"
+    assert not any("authorization" in request.headers for request in engine.provider.requests)
+
+
+async def test_tavily_is_keyless_only_by_consent(rig):
+    engine = rig("tavily", key="")
+    await engine.search()
+    assert not engine.provider.requests
+    assert outcome(await rig("tavily", key="", keyless=True).search()) == "ok"
+
+
+@pytest.mark.parametrize(("name", "cost"), [("firecrawl", 2), ("exa", 1 + 10 / 7), ("tavily", 1)])
+async def test_twenty_results_count_for_what_they_cost(rig, name, cost):
+    engine = rig(name)
+    await engine.search(max_results=20)
+    assert (await engine.account()).quota_used == pytest.approx(cost, abs=0.01)
