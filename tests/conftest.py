@@ -8,6 +8,7 @@ import pytest
 from tests.simulator import Simulator
 from tests.support.clock import Clock
 from tests.support.installation import Installation
+from tests.support.site import Site
 
 _PERSONAL = re.compile(r".*_API_KEY|SEARCH_FAILOVER_.*|SEARXNG_URL|ZHIPU_.*|(HTTPS?|ALL|NO)_PROXY|LOG", re.I)
 
@@ -18,6 +19,8 @@ def home(request, tmp_path, monkeypatch):
     if not any(request.node.get_closest_marker(mark) for mark in ("live", "hosts", "packaging")):
         for name in filter(_PERSONAL.fullmatch, list(os.environ)):
             monkeypatch.delenv(name)
+    # Without cached bytecode, each of the many subprocesses would compile the package again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     folder = tmp_path / "search-failover-home"
     monkeypatch.setenv("SEARCH_FAILOVER_HOME", str(folder))
     # A gateway that is given its own `environ` falls back on the user's home folder.
@@ -31,6 +34,12 @@ def home(request, tmp_path, monkeypatch):
 @pytest.fixture
 def simulator():
     with Simulator() as running:
+        yield running
+
+
+@pytest.fixture
+def site():
+    with Site() as running:
         yield running
 
 

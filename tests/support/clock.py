@@ -1,6 +1,7 @@
 """Time that tests control."""
 
 import asyncio
+import functools
 import selectors
 from datetime import datetime
 
@@ -47,3 +48,13 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
 def run_in_virtual_time(coroutine):
     with asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:
         return runner.run(coroutine)
+
+
+def virtual_time(test):
+    """Runs an async test so that its sleeps and timeouts take no time."""
+
+    @functools.wraps(test)
+    def run(*args, **kwargs):
+        run_in_virtual_time(test(*args, **kwargs))
+
+    return run

@@ -1,6 +1,7 @@
 """Lays `./search-failover.json` over the user's config. It may be a stranger's, so it can only restrict."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from search_failover.config.chain import EVERY_OTHER, Link, read_chain
 from search_failover.config.model import Config, Section
@@ -24,6 +25,9 @@ class ProjectOverlay:
                 if entry.name not in usable:
                     self._ignore(f"{entry.name[:40]} (not installed)")
             self.chain = read_chain([entry for entry in project.providers if entry.name in usable], plugins)
+            for name, following in pairwise(name for name, link in self.chain.items() if link.included):
+                if self._is_last_resort(name) and not self._is_last_resort(following):
+                    self._ignore(f"promoting {name}")
 
     @property
     def note(self) -> str | None:

@@ -5,7 +5,6 @@ import ssl
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 
 import anyio
-import anyio.lowlevel
 import httpx
 
 from search_failover.errors import (
@@ -17,7 +16,7 @@ from search_failover.errors import (
     ServerError,
 )
 from search_failover.net.bodies import BodyLimit
-from search_failover.net.connections import Connections, new_connection
+from search_failover.net.connections import Connections
 from search_failover.net.guard import Address, Allowed, Guard, literal_address
 from search_failover.net.proxies import Proxies
 from search_failover.plugin.wire import http_error
@@ -45,12 +44,12 @@ class Clients:
         self._api: dict[tuple[Proxies, BodyLimit], httpx.AsyncClient] = {}
         self._warm = False
 
-    async def warm_up(self) -> None:
+    def warm_up(self) -> None:
         """Do httpx's lazy imports now: after a rate slot is taken, they would crowd the next request."""
         if not self._warm:
             self._warm = True
-            new_connection("http")
-            await anyio.lowlevel.checkpoint()
+            self._connections.new("http")
+            anyio.current_time()
 
     def api(self, proxies: Proxies, limit: BodyLimit) -> httpx.AsyncClient:
         """For providers. It follows no redirect, which would forward the key, and keeps no cookies."""

@@ -5,7 +5,7 @@ on every request. Here a request takes the newest idle connection to its destina
 """
 
 import ssl
-from functools import cache
+from functools import cached_property
 
 import httpx
 
@@ -17,28 +17,26 @@ _ONE_KEPT_ALIVE = httpx.Limits(max_connections=None, max_keepalive_connections=1
 Destination = tuple[str, bytes, str | None, str | None]
 
 
-@cache
-def _tls(needed: bool) -> ssl.SSLContext:
-    # Loading the certificates is slow, and plain http never looks at them.
-    return httpx.create_ssl_context() if needed else ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-
-
-def new_connection(scheme: str, proxy: str | None = None) -> httpx.AsyncHTTPTransport:
-    return httpx.AsyncHTTPTransport(verify=_tls(scheme == "https"), proxy=proxy, limits=_ONE_KEPT_ALIVE)
-
-
 class Connections:
     def __init__(self) -> None:
         self._idle: dict[Destination, list[httpx.AsyncHTTPTransport]] = {}
         self._idle_count = 0
+        # Loading the certificates is slow, and plain http never looks at them.
+        self._no_certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+    def new(self, scheme: str, proxy: str | None = None) -> httpx.AsyncHTTPTransport:
+        tls = self._certificates if scheme == "https" else self._no_certificates
+        return httpx.AsyncHTTPTransport(verify=tls, proxy=proxy, limits=_ONE_KEPT_ALIVE)
+
+    @cached_property
+    def _certificates(self) -> ssl.SSLContext:
+        return httpx.create_ssl_context()
 
     async def send(self, request: httpx.Request, proxy: str | None, limit: BodyLimit) -> httpx.Response:
         # The certificate's name is part of the destination: it is checked only when a connection opens.
         url = request.url
         destination = (url.scheme, url.netloc, request.extensions.get("sni_hostname"), proxy)
-        connection = (
-            self._take(destination, -1) if destination in self._idle else new_connection(url.scheme, proxy)
-        )
+        connection = self._take(destination, -1) if destination in self._idle else self.new(url.scheme, proxy)
         try:
             response = await connection.handle_async_request(request)
         except BaseException:

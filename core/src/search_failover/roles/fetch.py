@@ -18,8 +18,8 @@ from search_failover.roles.explaining import age_in_words, limit_notes, why_no_a
 from search_failover.routing.planner import Need
 from search_failover.routing.race import Finish, Race
 from search_failover.routing.runtime import Runtime
-from search_failover.text.cleaning import MAX_TITLE_CHARS
 from search_failover.text.plain import plain, shorten, without_controls
+from search_failover.text.snippets import MAX_TITLE_CHARS
 from search_failover.text.walls import looks_like_wall
 
 _PRIVATE = "The URL is private or carries a secret, so it is never sent to a remote engine."
@@ -32,7 +32,7 @@ class Document(Model):
 
     provider: str
     url: str
-    title: str | None
+    title: str | None = None
     markdown: str
     notes: list[str]
 

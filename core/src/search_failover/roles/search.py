@@ -99,7 +99,7 @@ class Search:
         results = found[: self.request.max_results]
         notes = [redactor.message(str(note), 300) for note in context.notes]
         if fit(results, self.request.query, self.output_chars):
-            notes.append("Snippets were shortened to fit max_output_chars; fetch a page to read more.")
+            notes.append("Text was shortened to fit max_output_chars; fetch a page to read more.")
         answer = _Answer(
             provider=seat.name, results=results, notes=notes, truncated=len(found) > len(results)
         )

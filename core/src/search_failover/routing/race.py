@@ -72,7 +72,7 @@ class Race(Generic[T]):
 
     async def _enter(self) -> None:
         ledger = self._runtime.ledger
-        await self._runtime.clients.warm_up()
+        self._runtime.clients.warm_up()
         await ledger.mirror.refresh()
         for candidate in plan(self._need, self._lineup, ledger, ledger.clock()):
             turn = Turn(self._runtime, self._lineup, candidate)

@@ -11,7 +11,6 @@ from search_failover.text.dates import read_date
 from search_failover.text.plain import plain, shorten
 from search_failover.text.redaction import Redactor
 
-MAX_TITLE_CHARS = 200
 MAX_URL_CHARS = 2048
 _MAX_RAW_CHARS = 20_000
 _MAX_HITS = 200

@@ -8,15 +8,18 @@ from search_failover.text.relevance import best_within, scores
 
 _SENTENCE = re.compile(r".+?(?:[.!?] |[。！？] ?|\[\.\.\.\] |$)")
 _GAP = "… "
+MAX_TITLE_CHARS = 200
 
 
 def fit(results: list[Result], query: str, budget: int) -> bool:
-    """Shorten snippets in place; short ones stay whole and long ones share the rest. True if any was cut."""
+    """Shorten in place; short snippets stay whole and long ones share the rest. True if anything was cut."""
+    cut = any(len(result.title) > MAX_TITLE_CHARS for result in results)
+    for result in results if cut else ():
+        result.title = shorten(result.title, MAX_TITLE_CHARS)
     budget -= sum(len(result.title) + len(result.url) for result in results)
     with_snippets = sorted(
         (result for result in results if result.snippet), key=lambda r: len(r.snippet or "")
     )
-    cut = False
     for done, result in enumerate(with_snippets):
         snippet = result.snippet or ""
         share = max(0, budget) // (len(with_snippets) - done)
