@@ -1,0 +1,27 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: bocha
+  role: search
+  setup:
+    request:
+      query: '"qzxjvk wqpfhg 73019482 zzkqxv"'
+      max_results: 2
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: no_results
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://api.bochaai.com/v1/web-search
+    body: '{"query":"\"qzxjvk wqpfhg 73019482 zzkqxv\"","count":2,"summary":true}'
+    headers:
+      authorization: [Bearer SCRUBBED]
+      content-type: [application/json]
+  response:
+    status: {code: 200, message: OK}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"code": 200, "log_id": "simulated", "msg": null, "data": {"_type": "SearchResponse", "queryContext":
+        {"originalQuery": "\"qzxjvk wqpfhg 73019482 zzkqxv\""}}}'}

@@ -1,0 +1,26 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: bocha
+  role: search
+  setup:
+    request:
+      query: python release notes
+      max_results: 2
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: rate_limited
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://api.bochaai.com/v1/web-search
+    body: '{"query":"python release notes","count":2,"summary":true}'
+    headers:
+      authorization: [Bearer SCRUBBED]
+      content-type: [application/json]
+  response:
+    status: {code: 429, message: Too Many Requests}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"code": "429", "message": "You have reached the request limit", "log_id": "simulated"}'}

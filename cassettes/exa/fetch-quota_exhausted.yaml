@@ -1,0 +1,26 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: exa
+  role: fetch
+  setup:
+    request:
+      url: https://example.com/
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: quota_exhausted
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://api.exa.ai/contents
+    body: '{"urls":["https://example.com/"],"text":true,"maxAgeHours":0,"livecrawlTimeout":8000}'
+    headers:
+      x-api-key: [SCRUBBED]
+      content-type: [application/json]
+  response:
+    status: {code: 402, message: Payment Required}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"requestId": "simulated", "error": "You have exceeded your credits limit. Please top up.",
+        "tag": "NO_MORE_CREDITS"}'}

@@ -1,0 +1,37 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: searxng
+  role: search
+  keyless: true
+  setup:
+    request:
+      query: python release notes
+      max_results: 2
+      freshness: year
+      include_domains:
+      - python.org
+    base_url: https://searxng.example
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: ok
+  found:
+  - https://python.org/searxng/python-release-notes/1 | python release notes (searxng 1) | 2026-09-14
+  - https://python.org/searxng/python-release-notes/2 | python release notes (searxng 2) | undated
+version: 1
+interactions:
+- request:
+    method: GET
+    uri: https://searxng.example/search?q=python+release+notes+site%3Apython.org&format=json&categories=general&time_range=year
+    body: ''
+    headers: {}
+  response:
+    status: {code: 200, message: OK}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"query": "python release notes site:python.org", "results": [{"url": "https://python.org/searxng/python-release-notes/1",
+        "title": "python release notes (searxng 1)", "content": "Result 1 about python release notes.", "publishedDate":
+        "2026-09-14T00:00:00", "engine": "bing", "engines": ["bing"], "score": 1.0, "category": "general"}, {"url":
+        "https://python.org/searxng/python-release-notes/2", "title": "python release notes (searxng 2)", "content":
+        "Result 2 about python release notes.", "publishedDate": null, "engine": "bing", "engines": ["bing"], "score":
+        1.0, "category": "general"}], "answers": [], "corrections": [], "infoboxes": [], "suggestions": [], "unresponsive_engines":
+        []}'}

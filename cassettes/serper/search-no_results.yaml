@@ -1,0 +1,27 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: serper
+  role: search
+  setup:
+    request:
+      query: '"qzxjvk wqpfhg 73019482 zzkqxv"'
+      max_results: 2
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: no_results
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://google.serper.dev/search
+    body: '{"q":"\"qzxjvk wqpfhg 73019482 zzkqxv\""}'
+    headers:
+      x-api-key: [SCRUBBED]
+      content-type: [application/json]
+  response:
+    status: {code: 200, message: OK}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"searchParameters": {"q": "\"qzxjvk wqpfhg 73019482 zzkqxv\"", "type": "search", "engine":
+        "google"}, "organic": [], "credits": 1}'}

@@ -1,0 +1,26 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: tavily
+  role: fetch
+  setup:
+    request:
+      url: https://example.com/no-such-page
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: request_error
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://api.tavily.com/extract
+    body: '{"urls":["https://example.com/no-such-page"],"format":"markdown","extract_depth":"basic","timeout":8}'
+    headers:
+      authorization: [Bearer SCRUBBED]
+      content-type: [application/json]
+  response:
+    status: {code: 200, message: OK}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"results": [], "failed_results": [{"url": "https://example.com/no-such-page", "error": "Failed
+        to fetch url"}]}'}

@@ -1,0 +1,189 @@
+"""Records an engine's exchanges as vcrpy cassettes, and replays them."""
+
+import asyncio
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+from pydantic import SecretStr
+
+from search_failover.models import Model, Role
+from search_failover.plugin.discovery import installed_engines
+from search_failover.plugin.engine import Context, Engine
+from search_failover.testing.attempts import Reading, Setup, StandIn, attempt, context_for
+from search_failover.testing.scrubbing import PLACEHOLDER, Scrubber
+
+Document = dict[str, Any]
+
+
+class Label(Model):
+    """A cassette's `metadata`: where it came from, what was asked, and how it must be read."""
+
+    provenance: str
+    engine: str
+    role: Role
+    keyless: bool = False
+    setup: Setup
+    outcome: str
+    retry_after: float | None = None
+    found: list[str] | None = None
+    """Absent if the engine misread the replies when they were recorded."""
+
+
+@dataclass
+class Capture:
+    """One attempt and the replies that it got, scrubbed."""
+
+    engine: Engine
+    keyless: bool
+    setup: Setup
+    reading: Reading
+    replies: list[httpx.Response]
+    scrubber: Scrubber
+
+    async def save(self, path: Path, provenance: str, outcome: str) -> None:
+        """Write a cassette whose replay passes only if the engine reads it as `outcome`."""
+        label = Label(
+            provenance=provenance,
+            engine=self.engine.name,
+            role=self.engine.role,
+            keyless=self.keyless,
+            setup=self.setup,
+            outcome=outcome,
+        )
+        # The requests are made afresh with a placeholder, which no way of encoding a key can get around.
+        replies = list(self.replies)
+        with _inserted(path, None) as cassette:
+            reading = await _play(self.engine, label, StandIn(lambda _: replies.pop(0)))
+        if reading.outcome == outcome and not reading.flaws:
+            label.found, label.retry_after = reading.found, reading.retry_after
+        _write(path, label, cassette)
+
+
+async def capture(engine: Engine, setup: Setup, http: httpx.AsyncClient, key: str) -> Capture:
+    """Ask the engine once through `http`, and keep what comes back."""
+    context = context_for(engine, setup, http, key)
+    scrubber = Scrubber([key, *_secret_options(context)], setup.base_url)
+    replies: list[httpx.Response] = []
+
+    async def keep(response: httpx.Response) -> None:
+        await response.aread()
+        replies.append(scrubber.response(response))
+
+    http.event_hooks["response"].append(keep)
+    try:
+        reading = await attempt(engine, setup.request, context)
+    finally:
+        http.event_hooks["response"].remove(keep)
+    public = {
+        "options": context.options.model_dump(mode="json", exclude_defaults=True),
+        "base_url": setup.base_url and f"https://{engine.name}.example",
+    }
+    return Capture(engine, not key, setup.model_copy(update=public), reading, replies, scrubber)
+
+
+def replay(path: str | Path, engines: Iterable[Engine] | None = None) -> None:
+    """Fail unless the cassette's engine sends exactly its requests and reads its replies as it says.
+
+    The engine is looked for among `engines`, by default the installed ones. Nothing reaches the network.
+    """
+    import yaml  # type: ignore[import-untyped]
+
+    document = yaml.load(Path(path).read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    label = Label.model_validate(document["metadata"])
+    candidates = installed_engines() if engines is None else engines
+    engine = next((it for it in candidates if (it.name, it.role) == (label.engine, label.role)), None)
+    assert engine, f"{path} is for the {label.role} engine {label.engine!r}, which is not installed"
+
+    player = _Player()
+    with _inserted(path, document) as cassette:
+        reading = asyncio.run(_play(engine, label, player))
+    assert not player.misses, f"{engine.name} sent a request that is not in the cassette: {player.misses[0]}"
+    assert cassette.all_played, f"{engine.name} did not send every request in {path}"
+    assert reading.outcome == label.outcome, f"{path} must be read as {label.outcome}, not {reading}"
+    assert not reading.flaws, f"{path}: {'; '.join(reading.flaws)}"
+    if label.found is not None:
+        read = reading.found, reading.retry_after
+        recorded = label.found, label.retry_after
+        assert read == recorded, f"{path} was read as {recorded} when recorded, but now as {read}"
+
+
+async def _play(engine: Engine, label: Label, provider: StandIn) -> Reading:
+    key = "" if label.keyless else PLACEHOLDER
+    context = context_for(engine, label.setup, provider.client(engine), key)
+    return await attempt(engine, label.setup.request, context)
+
+
+def _write(path: Path, label: Label, cassette: Any) -> None:
+    import yaml
+    from vcr.serialize import serialize  # type: ignore[import-untyped]
+
+    metadata = label.model_dump(mode="json", exclude_defaults=True)
+    # Written even at their defaults, which may change.
+    metadata["setup"] |= label.setup.model_dump(mode="json", include={"now", "timeout"})
+    tape = serialize({"requests": cassette.requests, "responses": cassette.responses}, _AsIs)
+    style = {"allow_unicode": True, "sort_keys": False, "width": 110}
+    text = yaml.safe_dump({"metadata": metadata}, **style) + yaml.safe_dump(
+        tape, default_flow_style=None, **style
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(text, encoding="utf-8", newline="\n")
+
+
+class _Player(StandIn):
+    """vcrpy answers in its place. A miss is an ordinary exception, which an engine might swallow."""
+
+    def __init__(self) -> None:
+        super().__init__(httpx.Response(500))
+        self.misses: list[Exception] = []
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        try:
+            return await super().handle_async_request(request)
+        except Exception as miss:
+            self.misses.append(miss)
+            raise
+
+
+class _AsIs:
+    """A vcrpy serializer that leaves the YAML to us: its own depends on the locale and escapes Chinese."""
+
+    @staticmethod
+    def serialize(document: Document) -> Document:
+        return document
+
+    deserialize = serialize
+
+
+@contextmanager
+def _inserted(path: str | Path, document: Document | None) -> Iterator[Any]:
+    """Have vcrpy play `document`, or record if there is none."""
+    import vcr  # type: ignore[import-untyped]
+    from vcr.patch import PATCHER_NAMES  # type: ignore[import-untyped]
+    from vcr.serialize import deserialize
+
+    class InMemory:
+        @staticmethod
+        def load_cassette(path: str, serializer: object) -> Any:
+            return deserialize(document or {"interactions": []}, _AsIs)
+
+        @staticmethod
+        def save_cassette(path: str, cassette: Document, serializer: object) -> None:
+            pass
+
+    recorder = vcr.VCR(
+        record_mode="none" if document else "all",
+        match_on=("method", "uri", "headers", "body"),
+        filter_headers=("host", "content-length"),
+        skip_patchers=[name for name in PATCHER_NAMES if name != "httpx"],
+    )
+    recorder.register_persister(InMemory)
+    with recorder.use_cassette(str(path)) as cassette:
+        yield cassette
+
+
+def _secret_options(context: Context[Any]) -> list[str]:
+    return [value.get_secret_value() for _, value in context.options if isinstance(value, SecretStr)]

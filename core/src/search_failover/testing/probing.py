@@ -1,0 +1,162 @@
+"""Puts an engine's scenarios to its real provider, on the user's own account, and judges the readings."""
+
+import asyncio
+import os
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal
+
+from search_failover.config.live import LiveLineup
+from search_failover.config.seats import Seat
+from search_failover.errors import InvalidRequest
+from search_failover.ledger.cooling import ACCOUNT_FAULTS
+from search_failover.ledger.holds import LOCAL_RATE, Hold
+from search_failover.ledger.ledger import Admission, Ledger
+from search_failover.ledger.mirror import Mirror
+from search_failover.net.clients import REMOTE_PAGE, Clients
+from search_failover.net.guard import Guard, system_resolver
+from search_failover.plugin.discovery import Plugins
+from search_failover.roles.arguments import engine_name
+from search_failover.spelling import did_you_mean
+from search_failover.stores.opening import open_store
+from search_failover.testing.attempts import Setup
+from search_failover.testing.cassettes import Capture, capture
+from search_failover.testing.scenarios import Scenario, scenarios
+from search_failover.version import __version__
+
+Verdict = Literal["right", "misread", "inconclusive", "unanswered"]
+WRONG_KEY = "search-failover-probe-made-up-key"
+_LONGEST_WAIT_S = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    scenario: Scenario
+    verdict: Verdict
+    remark: str
+    cassette: Path | None = None
+
+
+class Probe:
+    """Making one sends nothing. It raises a `GatewayError` if the engine cannot be probed as configured."""
+
+    def __init__(self, engine: str, account: str | None = None) -> None:
+        self._live = LiveLineup(None, dict(os.environ), Plugins(), ())
+        self._lineup = self._live.current()
+        self.name = engine_name("engine", engine, self._lineup) or ""
+        seats = [seat for seats in self._lineup.seats.values() for seat in seats if seat.name == self.name]
+        usable = _usable(seats)
+        accounts = {known.label: known for known in usable[0].accounts}
+        if account is not None and account not in accounts:
+            raise InvalidRequest(f"{self.name} has no account {account!r}. {did_you_mean(account, accounts)}")
+        self._account = accounts[account] if account else usable[0].accounts[0]
+        self.account = self._account.label
+        # The roles of a provider share one usage look-up, which needs a key.
+        self._steps = {
+            scenario.name: (seat, scenario)
+            for seat in usable
+            for scenario in scenarios(seat.engine)
+            if scenario.request or self._account.key
+        }
+
+    @property
+    def costs(self) -> dict[Scenario, float]:
+        """What will be asked, and how much of the quota each request takes, in ordinary searches."""
+        return {scenario: _cost(seat, scenario) for seat, scenario in self._steps.values()}
+
+    async def run(self, folder: Path) -> AsyncIterator[Finding]:
+        """Write cassettes into `folder`. A role's remaining scenarios are dropped once one gets no answer."""
+        mirror = Mirror(open_store(self._lineup.config.store, self._live.locations.ledger))
+        ledger, clients = Ledger(mirror, time.time), Clients(Guard(system_resolver))
+        stopped: set[Seat] = set()
+        try:
+            for seat, scenario in self._steps.values():
+                if seat in stopped:
+                    continue
+                if hold := await self._admit(ledger, seat, scenario):
+                    finding = Finding(scenario, "unanswered", f"not sent: {hold.reason} ({hold.detail})")
+                else:
+                    finding = await self._record(clients, seat, scenario, folder)
+                yield finding
+                if finding.verdict == "unanswered" and scenario.request:
+                    stopped.add(seat)
+        finally:
+            await clients.aclose()
+            await mirror.aclose()
+
+    async def _admit(self, ledger: Ledger, seat: Seat, scenario: Scenario) -> Hold | None:
+        """A probe keeps to the account's limits and is counted, like any other request."""
+        if scenario.request is None or scenario.wrong_key:
+            return None
+        asked = Admission(
+            seat, _cost(seat, scenario), self._lineup.config.usage, probing=True, insisting=True
+        )
+        while True:
+            await ledger.mirror.refresh()
+            hold = await ledger.admit(asked, self._account)
+            if not hold or hold.reason != LOCAL_RATE or hold.left_s > _LONGEST_WAIT_S:
+                return hold
+            await asyncio.sleep(hold.left_s)
+
+    async def _record(self, clients: Clients, seat: Seat, scenario: Scenario, folder: Path) -> Finding:
+        now = datetime.now(UTC).replace(microsecond=0)
+        setup = Setup(
+            request=scenario.request,
+            options=dict(seat.options),
+            base_url=seat.base_url,
+            now=now,
+            timeout=seat.timeout_s,
+        )
+        key = WRONG_KEY if scenario.wrong_key else self._account.key
+        captured = await capture(seat.engine, setup, clients.api(self._lineup.proxies, REMOTE_PAGE), key)
+        verdict, remark = _judge(scenario, captured)
+        remark = self._lineup.redactor.message(captured.scrubber.text(remark), 400)
+        if not captured.replies or verdict == "inconclusive":
+            return Finding(scenario, verdict, remark)
+
+        name, outcome = scenario.name, captured.reading.outcome
+        if verdict == "unanswered":
+            name = f"{name.partition('-')[0]}-{outcome}"
+        elif outcome not in scenario.outcomes:
+            outcome = scenario.outcomes[0]
+        source = "a base_url of the user's own" if seat.base_url else "the real provider"
+        provenance = f"Recorded from {source} by search-failover {__version__} probe on {now:%Y-%m-%d}."
+        await captured.save(path := folder / f"{name}.yaml", provenance, outcome)
+        return Finding(scenario, verdict, remark, path)
+
+
+def _usable(seats: list[Seat]) -> list[Seat]:
+    if not seats:
+        raise InvalidRequest("Name the engine to probe.")
+    name = seats[0].name
+    if all(seat.floor for seat in seats):
+        raise InvalidRequest(f"{name} calls no provider's API, so there is nothing to record.")
+    if not (usable := [seat for seat in seats if not seat.absence]):
+        fixes = "; then ".join(filter(None, (seats[0].disabled, seats[0].unconfigured)))
+        raise InvalidRequest(f"{name} cannot be probed yet: {fixes}.")
+    return usable
+
+
+def _cost(seat: Seat, scenario: Scenario) -> float:
+    if scenario.request is None or scenario.wrong_key:
+        return 0
+    return seat.engine.cost(scenario.request, seat.options)
+
+
+def _judge(scenario: Scenario, captured: Capture) -> tuple[Verdict, str]:
+    reading = captured.reading
+    if not captured.replies:
+        return "unanswered", f"no reply: {reading}"
+    status = captured.replies[-1].status_code
+    if reading.flaws:
+        return "misread", f"HTTP {status}: {'; '.join(reading.flaws)}"
+    if reading.outcome in scenario.outcomes:
+        return "right", f"HTTP {status} read as {reading}"
+    if reading.outcome == "ok" and scenario.may_succeed:
+        return "inconclusive", "the provider answered it anyway"
+    if reading.outcome in ACCOUNT_FAULTS or status >= 500:
+        return "unanswered", f"HTTP {status} read as {reading}; check that the cassette bears this out"
+    return "misread", f"HTTP {status} read as {reading}, where {scenario.outcomes[0]} was expected"
