@@ -54,6 +54,16 @@ from search_failover.plugin.engine import (
     SearchEngine,
 )
 from search_failover.plugin.hookspecs import hookimpl
+from search_failover.plugin.posts import Post, post_instructions, supported_posts
+from search_failover.plugin.programs import (
+    Invocation,
+    ProgramEngine,
+    ProgramFetchEngine,
+    ProgramOptions,
+    ProgramOutput,
+    ProgramSearchEngine,
+    Prompt,
+)
 from search_failover.plugin.wire import (
     dig,
     http_error,
@@ -64,6 +74,15 @@ from search_failover.plugin.wire import (
     seconds,
     site_operators,
 )
+from search_failover.plugin.written import (
+    RESULTS_SCHEMA,
+    earliest_day,
+    last_json_object,
+    object_schema,
+    prompt_for,
+    results_instructions,
+    written_hits,
+)
 from search_failover.status import AccountStatus, ProviderStatus, RoleStatus, Status
 from search_failover.text.plain import without_controls
 from search_failover.version import __version__
@@ -71,6 +90,7 @@ from search_failover.version import __version__
 __all__ = [
     "ANY_FRESHNESS",
     "FRESHNESS_DAYS",
+    "RESULTS_SCHEMA",
     "AccountStatus",
     "Attempt",
     "AuthFailure",
@@ -89,6 +109,7 @@ __all__ = [
     "GatewayError",
     "Hit",
     "InvalidRequest",
+    "Invocation",
     "KeyFile",
     "Locations",
     "Meta",
@@ -100,6 +121,13 @@ __all__ = [
     "PageNotFound",
     "PageRefused",
     "PageRequest",
+    "Post",
+    "ProgramEngine",
+    "ProgramFetchEngine",
+    "ProgramOptions",
+    "ProgramOutput",
+    "ProgramSearchEngine",
+    "Prompt",
     "ProviderStatus",
     "QueryLimit",
     "Quota",
@@ -121,17 +149,25 @@ __all__ = [
     "__version__",
     "blank_comments",
     "dig",
+    "earliest_day",
     "fetch",
     "hookimpl",
     "http_error",
     "installed_engines",
     "json_body",
+    "last_json_object",
+    "object_schema",
     "objects",
     "page_error",
+    "post_instructions",
     "present",
+    "prompt_for",
+    "results_instructions",
     "search",
     "seconds",
     "site_operators",
+    "supported_posts",
     "without_controls",
     "write_atomically",
+    "written_hits",
 ]
