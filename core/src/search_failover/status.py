@@ -45,6 +45,8 @@ class RoleStatus(Model):
     """The median of recent answers."""
     patience_ms: int | None = None
     """How long a request runs before it is hedged."""
+    last_resort: bool | None = None
+    """True for a last resort that the config has not promoted."""
 
 
 class ProviderStatus(Model):
@@ -125,7 +127,8 @@ def describe_provider(name: str, lineup: Lineup, ledger: Ledger) -> ProviderStat
 def _describe_role(seat: Seat, lineup: Lineup, ledger: Ledger) -> RoleStatus:
     if seat.absence:
         fix = "; then ".join(filter(None, (seat.disabled, seat.unconfigured)))
-        return RoleStatus(state="disabled" if seat.disabled else "unconfigured", fix=fix)
+        state = "disabled" if seat.disabled else "unconfigured"
+        return RoleStatus(state=state, fix=fix, last_resort=seat.trailing or None)
     now, record = ledger.clock(), ledger.engine(seat)
     hold = cooling(seat, lineup, ledger, now)
     if not hold and all(
@@ -137,6 +140,7 @@ def _describe_role(seat: Seat, lineup: Lineup, ledger: Ledger) -> RoleStatus:
         cooling=_cooling(hold),
         latency_ms=record.latency_ms(0.5),
         patience_ms=None if seat.floor else round(record.patience_s * 1000),
+        last_resort=seat.trailing or None,
     )
 
 

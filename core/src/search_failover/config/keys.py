@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,10 +12,12 @@ from search_failover.config.files import blaming, read_json, write_atomically
 from search_failover.config.model import Name, Section, validate
 from search_failover.config.variables import bare, is_unexpanded
 from search_failover.errors import ConfigError
+from search_failover.plugin.engine import Engine
 from search_failover.spelling import did_you_mean
 
 FORMAT_VERSION = 1
 _KEY = re.compile(r"[!-+\--~]{1,1024}")
+_ASSIGNMENT = re.compile(r"\w+_KEY=")
 
 
 class StoredAccount(Section):
@@ -39,23 +41,39 @@ def key_problem(key: str) -> str | None:
 
 
 class KeyFile:
-    """An account is known by its engine and label. Every edit is atomic, and safe beside other processes'."""
+    """An account is known by its engine and label. Every edit is atomic, and safe beside other processes'.
 
-    def __init__(self, path: Path) -> None:
+    Given the installed `engines`, it also knows them by their aliases.
+    """
+
+    def __init__(self, path: Path, engines: Iterable[Engine] = ()) -> None:
         self.path = path
+        self._engines = {word: engine for engine in engines for word in (engine.name, *engine.aliases)}
+
+    def engine_taking_keys(self, word: str) -> Engine:
+        """The installed engine that `word` names, unless a key for it would never be used."""
+        engine = self._engines.get(self._name(word))
+        if engine and engine.key_variable:
+            return engine
+        keyed = dict.fromkeys(engine.name for engine in self._engines.values() if engine.key_variable)
+        problem = f"{engine.name} takes no key." if engine else f"none called {word[:20]!r} is installed."
+        raise ConfigError.at({"engine": f"{problem} {did_you_mean(word, keyed)}"})
 
     def accounts(self) -> list[StoredAccount]:
         with blaming(self.path):
             contents = validate(_Contents, read_json(self.path) or {})
             if contents.version != FORMAT_VERSION:
                 raise ConfigError(f"it has format {contents.version}; upgrade search-failover to read it.")
-        return contents.accounts
+        return [
+            account.model_copy(update={"engine": self._name(account.engine)}) for account in contents.accounts
+        ]
 
     def find(self, engine: str, label: str | None = None) -> StoredAccount:
         """The account with this label or, with no label, the engine's only one."""
-        return _find(self.accounts(), engine, label)
+        return _find(self.accounts(), self._name(engine), label)
 
     def add(self, engine: str, key: str, label: str | None = None) -> StoredAccount:
+        engine = self._name(engine)
         with self._editing() as accounts:
             taken = {account.label for account in accounts if account.engine == engine}
             free = next(name for number in itertools.count(1) if (name := f"key-{number}") not in taken)
@@ -68,17 +86,21 @@ class KeyFile:
     ) -> StoredAccount:
         """Change an account's label or key; whichever is None or empty stays."""
         with self._editing() as accounts:
-            old = _find(accounts, engine, label)
+            old = _find(accounts, self._name(engine), label)
             others = [account for account in accounts if account is not old]
-            edited = _checked(engine, new_label or old.label, new_key or old.key, others)
+            edited = _checked(old.engine, new_label or old.label, new_key or old.key, others)
             accounts[accounts.index(old)] = edited
         return edited
 
     def remove(self, engine: str, label: str | None = None) -> StoredAccount:
         with self._editing() as accounts:
-            removed = _find(accounts, engine, label)
+            removed = _find(accounts, self._name(engine), label)
             accounts.remove(removed)
         return removed
+
+    def _name(self, word: str) -> str:
+        word = word.strip().lower()
+        return self._engines[word].name if word in self._engines else word
 
     @contextmanager
     def _editing(self) -> Iterator[list[StoredAccount]]:
@@ -101,7 +123,9 @@ def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> Stor
     if len(matches) == 1:
         return matches[0]
     if not own:
-        raise ConfigError(f"No key is stored for {engine}.")
+        stored = dict.fromkeys(account.engine for account in accounts)
+        hint = f" {did_you_mean(engine, stored)}" if stored else ""
+        raise ConfigError(f"No key is stored for {engine[:20]}.{hint}")
     hint = did_you_mean(label or "", (account.label for account in own))
     raise ConfigError.at({"label": f"give the label of one {engine} account. {hint}"})
 
@@ -110,6 +134,8 @@ def _checked(engine: str, label: str, key: str, others: list[StoredAccount]) -> 
     label, key = label.strip(), bare(key)
     if problem := key_problem(key):
         raise ConfigError.at({"key": f"{problem}."})
+    if _ASSIGNMENT.match(key):
+        raise ConfigError.at({"key": "give the key alone, without the variable's name."})
     if not 0 < len(label) <= 60 or not label.isprintable() or (len(key) > 8 and key in label):
         raise ConfigError.at({"label": "use 1 to 60 printable characters, and not the key itself."})
     for other in others:

@@ -1,0 +1,1 @@
+"""What `keys`, `status`, `doctor` and the settings page share."""

@@ -1,0 +1,169 @@
+"""Finds out what `doctor` reports."""
+
+import asyncio
+import os
+import platform
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel
+
+from search_failover import CallFailed, ConfigError, Gateway, RoleStatus, Status, Step, __version__
+from search_failover_hosts.accounts.catalogue import how_to_install, not_installed, shell_command
+from search_failover_hosts.accounts.keeping import key_file, status_despite_config
+
+_LIVE_QUERY = "python programming language"
+
+
+class Finding(BaseModel):
+    level: Literal["error", "warning"] = "warning"
+    problem: str
+    fix: str | None = None
+
+
+class RoleReport(BaseModel):
+    chain: dict[str, RoleStatus]
+    """Who would be asked now, in order."""
+    out: dict[str, str]
+    """Every other installed engine, with the reason and the fix."""
+
+
+class Trial(BaseModel):
+    engine: str
+    ok: bool
+    results: int
+    steps: list[Step]
+
+
+class Checkup(BaseModel):
+    version: str = __version__
+    python: str = platform.python_version()
+    config_file: Path
+    config_source: str | None = None
+    config_error: str | None = None
+    key_file: Path
+    key_file_mode: str | None = None
+    store: str | None = None
+    proxy: str | None = None
+    network_allow: list[str] = []
+    roles: dict[str, RoleReport] = {}
+    findings: list[Finding] = []
+    live: list[Trial] | None = None
+
+
+async def examine(gateway: Gateway, *, live: bool) -> Checkup:
+    files = gateway.locations
+    report = Checkup(
+        config_file=files.config.absolute(), key_file=files.keys, key_file_mode=_mode(files.keys)
+    )
+    report.findings += _exposed(files.keys, "The key file")
+    try:
+        status = await status_despite_config(gateway)
+    except ConfigError as error:  # The key file itself is broken.
+        report.config_error = str(error)
+        return report
+    report.config_error = status.config.error
+    report.findings += _wanted_but_absent(gateway, report.config_error)
+    for name, problem in (status.plugin_errors or {}).items():
+        report.findings.append(
+            Finding(problem=f"Broken plugin {name}: {problem}", fix="Upgrade or remove it.")
+        )
+    report.findings += [Finding(problem=warning) for warning in status.config.warnings]
+    if report.config_error:
+        return report
+
+    config = gateway.config
+    report.config_source, report.proxy = status.config.source, status.network.proxy
+    report.store = _without_credentials(config.store) if config.store else str(files.ledger)
+    report.network_allow = [str(network) for network in config.network.allow]
+    report.roles = {role: _role(role, chain, status) for role, chain in status.chains.items()}
+    if config.credentials:
+        report.findings += _exposed(files.config, "The config holds keys and")
+    report.findings += _rejected_keys(status)
+    if not status.chains["search"]:
+        fix = "Apply one of the fixes listed under search."
+        report.findings.append(Finding(level="error", problem="No engine can search.", fix=fix))
+    if live:
+        report.live = await _try_each(gateway, status)
+    return report
+
+
+def _role(role: str, chain: list[str], status: Status) -> RoleReport:
+    engines = {
+        provider.name: state
+        for provider in status.providers
+        for name, state in provider.roles.items()
+        if name == role
+    }
+    smart_off = "smart search is off; set defaults.smart_search to true"
+    return RoleReport(
+        chain={name: engines[name] for name in chain},
+        out={name: state.fix or smart_off for name, state in engines.items() if name not in chain},
+    )
+
+
+def _mode(path: Path) -> str | None:
+    # Windows has access lists instead, and the user's own folders are private by default.
+    return f"{stat.S_IMODE(path.stat().st_mode):04o}" if os.name == "posix" and os.path.isfile(path) else None  # noqa: PTH113
+
+
+def _exposed(path: Path, subject: str) -> Iterator[Finding]:
+    if (mode := _mode(path)) and not mode.endswith("00"):
+        fix = f"Run: {shell_command('chmod', '600', str(path))}"
+        yield Finding(problem=f"{subject} is open to other users (mode {mode}).", fix=fix)
+
+
+def _wanted_but_absent(gateway: Gateway, config_error: str | None) -> Iterator[Finding]:
+    stored = {account.engine for account in key_file(gateway).accounts()}
+    variables = {**({} if config_error else gateway.config.credentials), **os.environ}
+    for extra in not_installed(gateway.engines):
+        spellings = (extra.name, *extra.aliases)
+        if any(f"{word!r} is installed" in (config_error or "") for word in spellings):
+            sign = "The config lists it"
+        elif stored.intersection(spellings):
+            sign = "The key file has a key for it"
+        elif extra.variable and variables.get(extra.variable, "").strip():
+            sign = f"{extra.variable} is set"
+        else:
+            continue
+        yield Finding(
+            problem=f"{extra.name} is not installed. {sign}.", fix=how_to_install(extra.name, gateway.engines)
+        )
+
+
+def _rejected_keys(status: Status) -> Iterator[Finding]:
+    for provider in status.providers:
+        for account in provider.accounts:
+            if account.origin == "keyless" or not account.cooling or account.cooling.reason != "auth_failure":
+                continue
+            edit = shell_command("search-failover", "keys", "edit", provider.name, "--label", account.label)
+            yield Finding(
+                problem=f"{provider.name} rejected the key of {account.label!r}.",
+                fix=f"Run: {edit}" if account.origin == "file" else f"Correct {provider.credential_env}.",
+            )
+
+
+def _without_credentials(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+
+
+async def _try_each(gateway: Gateway, status: Status) -> list[Trial]:
+    """Only engines that are in a chain: any other is one that the user has not enabled."""
+    sources = dict.fromkeys(status.chains["search"], "web") | {
+        name: "x" for name in status.chains["social"] if name not in status.chains["search"]
+    }
+
+    async def attempt(name: str) -> Trial:
+        try:
+            reply = await gateway.search(_LIVE_QUERY, provider=name, source=sources[name], max_results=3)
+            meta, found = reply.meta, len(reply.results)
+        except CallFailed as failure:
+            meta, found = failure.reply.meta, 0
+        steps = [*meta.fallback_chain, *filter(None, [meta.winner])]
+        return Trial(engine=name, ok=found > 0, results=found, steps=steps)
+
+    return list(await asyncio.gather(*map(attempt, sources)))

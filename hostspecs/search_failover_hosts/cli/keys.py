@@ -1,0 +1,127 @@
+"""`search-failover keys`."""
+
+import json
+import sys
+from collections.abc import Callable
+
+import click
+
+from search_failover import Gateway, Status, without_controls
+from search_failover_hosts.accounts.keeping import engine_taking_keys, key_file, status_despite_config
+from search_failover_hosts.cli.runtime import json_option, with_gateway
+
+_MOST_BYTES_READ = 4096
+
+
+@click.group()
+def keys() -> None:
+    """Keep API keys in a file that only you can read. Running servers use changes on their next call."""
+
+
+def _names_an_account(command: Callable[..., None]) -> Callable[..., None]:
+    for decorate in (
+        click.option("-l", "--label", help="Which account, if the engine has several."),
+        click.argument("bare_label", metavar="[LABEL]", required=False),
+        click.argument("engine"),
+    ):
+        command = decorate(command)
+    return command
+
+
+@keys.command(context_settings={"allow_extra_args": True})
+@click.argument("engine")
+@click.option("-l", "--label", help="A name for the account; key-1, key-2 and so on by default.")
+@click.pass_context
+def add(context: click.Context, engine: str, label: str | None) -> None:
+    """Add an account. The key is read from a hidden prompt, or from stdin."""
+    if context.args:
+        raise click.UsageError(
+            "Give the key at the prompt or on stdin: arguments stay in the shell's history."
+        )
+    gateway = Gateway()
+    chosen = engine_taking_keys(gateway, engine)
+    where = f" (from {chosen.key_url})" if chosen.key_url else ""
+    added = key_file(gateway).add(chosen.name, _read_key(f"Key for {chosen.name}{where}"), label)
+    click.echo(f"Added {added.engine} account {added.label!r} to {gateway.locations.keys}.")
+    status = _status()
+    provider = next(provider for provider in status.providers if provider.name == chosen.name)
+    if not provider.in_chain:
+        click.echo(f"{chosen.name} is not in use yet: {provider.roles[chosen.role].fix}.")
+
+
+@keys.command("list")
+@json_option
+def list_accounts(as_json: bool) -> None:
+    """List the accounts and where each comes from, without their keys."""
+    status = _status()
+    stored = [(account.engine, account.label) for account in key_file(Gateway()).accounts()]
+    providers = {provider.name: provider for provider in status.providers}
+    rows = [{"engine": engine, "label": label, "origin": "file"} for engine, label in stored]
+    rows += [
+        {"engine": name, "label": account.label, "origin": account.origin, "variable": variable}
+        for name, provider in providers.items()
+        for account in provider.accounts
+        if account.origin in ("environment", "config") and (variable := provider.credential_env)
+    ]
+    rows.sort(key=lambda row: row["engine"])
+    if as_json:
+        click.echo(json.dumps(rows))
+        return
+    if not rows:
+        click.echo("No keys yet. Add one with `search-failover keys add ENGINE`.")
+        return
+
+    from search_failover_hosts.cli import terminal
+
+    table = terminal.table("Engine", "Label", "Origin", "")
+    for row in rows:
+        provider = providers.get(row["engine"])
+        origin = f"{row['origin']} ({row['variable']})" if "variable" in row else row["origin"]
+        remark = "not installed" if not provider else "" if provider.in_chain else "engine is off"
+        table.add_row(*map(terminal.text, (row["engine"], row["label"], origin, remark)))
+    terminal.console().print(table)
+
+
+@keys.command()
+@_names_an_account
+@click.option("--new-label", metavar="LABEL", help="Rename the account, and keep its key.")
+@click.option("--new-key", is_flag=True, help="With --new-label: replace the key as well.")
+def edit(
+    engine: str, bare_label: str | None, label: str | None, new_label: str | None, new_key: bool
+) -> None:
+    """Replace an account's key, read as for `add`, or rename the account."""
+    file = key_file(Gateway())
+    old = file.find(engine, label or bare_label)
+    key = _read_key("New key (blank keeps the old one)") if new_key or new_label is None else None
+    new = file.edit(old.engine, old.label, new_label=new_label, new_key=key)
+    renamed = f" is now {new.label!r} and" if new.label != old.label else ""
+    outcome = "has a new key" if new.key != old.key else "keeps its key"
+    click.echo(f"The {old.engine} account {old.label!r}{renamed} {outcome}.")
+
+
+@keys.command()
+@_names_an_account
+def remove(engine: str, bare_label: str | None, label: str | None) -> None:
+    """Delete an account from the key file."""
+    removed = key_file(Gateway()).remove(engine, label or bare_label)
+    click.echo(f"Removed {without_controls(removed.engine)} account {removed.label!r}.")
+
+
+@keys.command()
+@_names_an_account
+def show(engine: str, bare_label: str | None, label: str | None) -> None:
+    """Print one key from the key file."""
+    click.echo(key_file(Gateway()).find(engine, label or bare_label).key)
+
+
+def _read_key(prompt: str) -> str:
+    if sys.stdin.isatty():
+        return str(click.prompt(prompt, hide_input=True, default="", show_default=False, err=True)).strip()
+    return sys.stdin.buffer.read(_MOST_BYTES_READ).decode(errors="replace").strip()
+
+
+def _status() -> Status:
+    status = with_gateway(status_despite_config)
+    for warning in filter(None, (status.config.error, *status.config.warnings)):
+        click.secho(without_controls(warning), fg="yellow", err=True)
+    return status
