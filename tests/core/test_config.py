@@ -16,7 +16,13 @@ class Depth(Options):
 @pytest.fixture
 def engines():
     return (
-        engine("alpha", delay=0, quota=Quota("monthly", 100, 15), options=Depth),
+        engine(
+            "alpha",
+            delay=0,
+            quota=Quota("monthly", 100, 15),
+            options=Depth,
+            option_variables={"depth": "DEPTH"},
+        ),
         engine("beta", delay=0, aliases=("bee",)),
         engine("paid", delay=0, opt_in=True, keys=1),
         engine("last", delay=0, last_resort=True),
@@ -130,6 +136,12 @@ async def test_a_mistake_names_its_file_and_place_but_no_value(status_with, conf
     with pytest.raises(ConfigError, match=rf"config\.json: .*{message}") as error:
         await status_with(config)
     assert "sk-secret" not in str(error.value)
+
+
+async def test_a_bad_option_variable_is_named_but_only_while_its_engine_is_on(status_with):
+    with pytest.raises(ConfigError, match="DEPTH: "):
+        await status_with({}, DEPTH="deep")
+    assert (await status_with({"providers": ["beta"]}, DEPTH="deep")).chains["search"] == ["beta"]
 
 
 async def test_a_named_file_must_exist_and_replaces_the_others(status_with, tmp_path):

@@ -42,7 +42,8 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    markdown: str
+    markdown: Any
+    """The text; anything else counts as a page with none."""
     title: str | None = None
     url: str | None = None
     """The address after redirects, if known."""

@@ -102,7 +102,7 @@ class ExaFetch(Exa, FetchEngine):
             "urls": [request.url],
             "text": True,
             "maxAgeHours": 0,  # Otherwise a copy of any age may be served.
-            "livecrawlTimeout": max(int(context.timeout * 800), 1),
+            "livecrawlTimeout": max(int(context.page_timeout * 1000), 1),
         }
         body = await self._post(context, "/contents", fields)
         for status in objects(body.get("statuses", [])):
@@ -111,9 +111,7 @@ class ExaFetch(Exa, FetchEngine):
                 raise page_error(dig(status, "error", "httpStatusCode") or SITE_STATUSES.get(tag), tag)
         if not (pages := objects(body.get("results"))):
             raise ServerError("invalid_response")
-        if not isinstance(text := pages[0].get("text"), str):
-            raise PageError("the page has no text")
-        return Page(text, pages[0].get("title"), pages[0].get("url"))
+        return Page(pages[0].get("text"), pages[0].get("title"), pages[0].get("url"))
 
 
 def _joined(highlights: Any) -> str | None:

@@ -124,7 +124,7 @@ class FirecrawlFetch(Firecrawl, FetchEngine):
                 "formats": ["markdown"],
                 "onlyMainContent": True,
                 "parsers": [{"type": "pdf", "maxPages": max_pages}],
-                "timeout": min(max(int(context.timeout * 800), 1000), 300_000),
+                "timeout": min(max(int(context.page_timeout * 1000), 1000), 300_000),
                 # By default it serves two-day-old copies, indexes the page and ignores bad certificates.
                 "maxAge": 0,
                 "storeInCache": False,
@@ -135,14 +135,12 @@ class FirecrawlFetch(Firecrawl, FetchEngine):
         status, title, pages = (dig(data, "metadata", name) for name in ("statusCode", "title", "numPages"))
         if isinstance(status, int) and status >= 400:
             raise page_error(status)
-        if not isinstance(text := data.get("markdown"), str):
-            raise PageError("the page has no text")
         if pages == max_pages and dig(data, "metadata", "totalPages") != pages:
             context.notes.append(
                 f"firecrawl read only the first {max_pages} PDF pages (option max_pdf_pages)."
             )
         title = title[0] if isinstance(title, list) and title else title
-        return Page(text, title, dig(data, "metadata", "url"))
+        return Page(data.get("markdown"), title, dig(data, "metadata", "url"))
 
 
 def _headers(context: Context[FirecrawlOptions]) -> dict[str, str]:

@@ -59,6 +59,9 @@ class Official(SearchEngine):
     query_limit = QueryLimit(chars=128)
     filters = Filters(ANY_FRESHNESS, include_domains=20, exclude_domains=20)
 
+    def timeout_for(self, options: OfficialOptions) -> int | None:
+        return 60_000 if options.route == "messages" else None
+
     def operators(self, request: SearchRequest, now: datetime) -> str:
         days = FRESHNESS_DAYS[request.freshness] if request.freshness else 0
         after = f"after:{now - timedelta(days):%Y-%m-%d}" if days else ""

@@ -125,15 +125,13 @@ class TavilyFetch(Tavily, FetchEngine):
             "urls": [request.url],
             "format": "markdown",
             "extract_depth": "basic",
-            "timeout": min(max(int(context.timeout * 0.8), 1), 60),
+            "timeout": min(max(int(context.page_timeout), 1), 60),
         }
         body = await self._call(context, "POST", "/extract", fields)
         if failures := objects(body.get("failed_results", [])):
             raise PageError(str(failures[0].get("error") or "the page could not be read"))
-        pages = objects(body.get("results"))
-        if not pages or not isinstance(text := pages[0].get("raw_content"), str):
-            raise PageError("the page has no text")
-        return Page(text, pages[0].get("title"), pages[0].get("url"))
+        page, *_ = objects(body.get("results")) or [{}]
+        return Page(page.get("raw_content"), page.get("title"), page.get("url"))
 
 
 @hookimpl

@@ -101,7 +101,7 @@ class TinyFishFetch(TinyFish, FetchEngine):
                 "urls": [request.url],
                 "format": "markdown",
                 "ttl": 0,  # Otherwise a copy of any age may be served.
-                "per_url_timeout_ms": min(max(int(context.timeout * 800), 1), 110_000),
+                "per_url_timeout_ms": min(max(int(context.page_timeout * 1000), 1), 110_000),
             },
         )
         body = _read(response, context, forbidden=RequestError)
@@ -112,9 +112,7 @@ class TinyFishFetch(TinyFish, FetchEngine):
             raise page_error(status) if status else PageError(reason)
         if not (pages := objects(body.get("results"))):
             raise ServerError("invalid_response")
-        if not isinstance(text := pages[0].get("text"), str):
-            raise PageError("the page has no text")
-        return Page(text, pages[0].get("title"), pages[0].get("final_url"))
+        return Page(pages[0].get("text"), pages[0].get("title"), pages[0].get("final_url"))
 
 
 def _read(

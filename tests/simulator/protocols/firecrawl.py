@@ -60,6 +60,7 @@ class Firecrawl(Provider):
             sources=list_of(named("web"), 1),
             timeout=integer(1),
             highlights=boolean,
+            ignoreInvalidURLs=boolean,
             origin=anything,
         )
         self.require(not {"includeDomains", "excludeDomains"} <= set(fields), "send only one list of domains")

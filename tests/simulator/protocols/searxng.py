@@ -29,6 +29,7 @@ class SearXNG(Provider):
             categories=one_of("general"),
             time_range=one_of("day", "week", "month", "year"),
             language=pattern("all|auto|[a-z]{2,3}(-[a-zA-Z]{2})?"),
+            safesearch=digits(0, 2),
             pageno=digits(1, 100),
         )
         if any(word.startswith("!!") for word in fields["q"].split()):

@@ -61,10 +61,10 @@ def build_seat(
     disabled: str | None,
 ) -> Seat:
     """`index` is the entry's place in `providers`, for naming mistakes."""
-    supplied = {name: variable(environ, source) for name, source in engine.option_variables.items()}
-    chosen = {name: value for name, value in supplied.items() if value} | entry.options
-    options = validate(engine.options, chosen, "providers", index, "options")
-    base_url = entry.base_url or _base_url_from(environ, engine.base_url_variable)
+    # A variable meant for some other program is no mistake while the engine is off.
+    variables = {} if disabled else environ
+    options = _options(engine, entry, index, variables)
+    base_url = entry.base_url or _base_url_from(variables, engine.base_url_variable)
     without_key = bool(engine.key_variable) and not keys
     quota = lay_quota(engine.quota, entry.quota, index)
     retry = _given(entry.quota_retry_s, (entry.quota or QuotaSettings()).quota_retry_s, DEFAULT_QUOTA_RETRY_S)
@@ -79,7 +79,7 @@ def build_seat(
         site=digest(base_url) if base_url else "usual",
         quota=Quota() if without_key and not lacking and not entry.quota else quota,
         rates=rates if rates is not None else () if without_key else declared_rates,
-        timeout_s=(entry.timeout_ms or engine.timeout_ms or defaults.timeout_ms) / 1000,
+        timeout_s=(entry.timeout_ms or engine.timeout_for(options) or defaults.timeout_ms) / 1000,
         cooldown_default_s=defaults.cooldown_default_s,
         cooldown_max_s=_given(entry.cooldown_max_s, engine.cooldown_max_s, defaults.cooldown_max_s),
         quota_retry_s=retry,
@@ -111,6 +111,18 @@ def configured_rates(entry: ProviderSettings) -> tuple[Rate, ...] | None:
 
 def _given(*choices: float | None) -> float:
     return next(choice for choice in choices if choice is not None)
+
+
+def _options(engine: Engine, entry: ProviderSettings, index: int, environ: Mapping[str, str]) -> Options:
+    sources = {name: source for name, source in engine.option_variables.items() if name not in entry.options}
+    supplied = {name: value for name, source in sources.items() if (value := variable(environ, source))}
+    try:
+        return validate(engine.options, supplied | entry.options, "providers", index, "options")
+    except ConfigError as error:
+        places = {f"providers[{index}].options.{name}": sources[name] for name in supplied}
+        raise ConfigError.at(
+            {places.get(place, place): why for place, why in error.mistakes.items()}
+        ) from None
 
 
 def _base_url_from(environ: Mapping[str, str], name: str | None) -> str | None:

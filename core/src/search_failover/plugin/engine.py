@@ -97,6 +97,11 @@ class Context(Generic[OptionsT]):
     usage: Usage | None = None
     """Set this when a reply carries usage figures."""
 
+    @property
+    def page_timeout(self) -> float:
+        """Seconds to allow a provider for a page, so that a slow site fails as a page, not as the engine."""
+        return 0.8 * self.timeout
+
     def url(self, usual: str) -> str:
         """The endpoint `usual`, moved under the user's `base_url` if there is one."""
         return self.base_url + urlsplit(usual).path if self.base_url else usual
@@ -136,6 +141,10 @@ class Engine(ABC):
     options: ClassVar[type[Options]] = Options
     option_variables: ClassVar[Mapping[str, str]] = {}
     """Option name to the environment variable that supplies its default."""
+
+    def timeout_for(self, options: Any) -> int | None:
+        """Override if `timeout_ms` depends on the options."""
+        return self.timeout_ms
 
     def cost(self, request: Any, options: Any) -> float:
         """How much of the quota an attempt takes."""

@@ -127,12 +127,13 @@ class Fetch:
 
     def _document(self, provider: str, page: Page, notes: list[str]) -> Document:
         redactor = self.lineup.redactor
+        markdown = page.markdown if isinstance(page.markdown, str) else ""
         title = plain(page.title[:2000]) if isinstance(page.title, str) else ""
         return Document(
             provider=provider,
             url=redactor.content(shown(_final_url(page) or self.url)),
             title=shorten(redactor.content(title), MAX_TITLE_CHARS) or None,
-            markdown=redactor.content(without_controls(page.markdown)).lstrip("\n").rstrip(),
+            markdown=redactor.content(without_controls(markdown)).lstrip("\n").rstrip(),
             notes=[redactor.message(str(note), 300) for note in notes],
         )
 

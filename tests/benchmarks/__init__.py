@@ -1,0 +1,1 @@
+"""Benchmarks. Each is one command, and reports ratios within its own run."""
