@@ -11,52 +11,45 @@ _LINE_NUMBERS = (
     ".linenos, .lineno, .linenodiv, .lnt, .ln, .gutter, .rouge-gutter, .line-numbers-rows, .pre-numbering, "
     ".linenumber, .hljs-ln-numbers, span.line-number"
 )
+_LINES = "div, p, li, tr, span.line, span.token-line, span.code-line, [data-line]"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#-]{1,20})")
-_BLANK_LINE = re.compile(r"^(?=[> ]*+$)", re.MULTILINE)
+_BLANK_LINE = re.compile(r"\n(?=[> ]*+\n)")
 _NOT_A_LANGUAGE = {"auto", "default", "none", "nohighlight", "plaintext", "text"}
 
 
 def flatten_code(body: Element) -> None:
     """Run before any pruning: `<span class="comment">` inside code is not a comments section."""
-    for code in body.select("code:has(> br), code[style*='white-space']"):
-        if _is_block(code):
+    for code in body.select("code:not(pre *, td *, p *, code *)"):
+        if code.select_one("br") or code.text.strip().count("\n") > 1:
             code.tag = "pre"
-    body.remove(f"td:is({_LINE_NUMBERS}), .linenodiv")
-    for pre in body.select("pre:not(pre pre)"):
-        language = _language(pre)
-        pre.remove(f"button, {_LINE_NUMBERS}")
-        if not (text := _text(pre)):
+    if not body.select_one("pre"):
+        return
+    body.remove(f"pre button, pre :is({_LINE_NUMBERS}), td:is({_LINE_NUMBERS})")
+    for line_break in body.select("pre br"):
+        line_break.replace_with(new_element("span", "\n"))
+    for pre in body.select(f"pre:not(pre *):has({_LINES})"):
+        _end_lines(pre)
+    for pre in body.select("pre:not(pre *)"):
+        if text := pre.text.replace("\xa0", " ").rstrip().lstrip("\n"):
+            pre.attrs["class"] = _language_class(pre)
+            pre.text = _BLANK_LINE.sub(f"\n{BLANK_LINE_KEEPER}", text)
+        else:
             pre.extract()
-            continue
-        pre.attrs.clear()
-        pre.attrs["class"] = f"language-{language}" if language else ""
-        pre.text = _BLANK_LINE.sub(BLANK_LINE_KEEPER, text)
 
 
-def _is_block(code: Element) -> bool:
-    return code.closest("pre, td, p") is None and (
-        code.select_one("br") is not None or "\n" in code.text.strip()
-    )
-
-
-def _language(pre: Element) -> str:
-    """Highlighters name it on the `<code>`, on the `<pre>`, or on one of two wrappers."""
-    for element in (pre.select_one("code") or pre, pre, pre.parent, pre.parent.parent):
-        named = element.attr("data-language", "") or element.attr("data-lang", "")
-        if found := _LANGUAGE.search(f"lang-{named} {element.attr('class', '')}"):
-            return "" if found[1].lower() in _NOT_A_LANGUAGE else found[1].lower()
-    return ""
-
-
-def _text(pre: Element) -> str:
-    for line_break in pre.select("br"):
-        line_break.text = "\n"
-    # Lines that only a style sheet keeps apart.
-    lines = pre.select(
-        "div:not(:has(div)), p, li, tr, span.line, span.token-line, span.code-line, [data-line]"
-    )
-    if pre.text.strip().count("\n") < len(lines) - 1:
+def _end_lines(pre: Element) -> None:
+    """Add the line breaks that only a style sheet made."""
+    lines = [line for line in pre.select(_LINES) if not line.select_one(_LINES)]
+    if pre.text.strip().count("\n") < sum(bool(line.text.strip()) for line in lines) - 1:
         for line in lines:
             if not line.text.endswith("\n"):
                 line.append(new_element("span", "\n"))
-    return pre.text.replace("\xa0", " ").rstrip().lstrip("\n")
+
+
+def _language_class(pre: Element) -> str:
+    """Highlighters name the language on the `<code>`, on the `<pre>`, or on one of two wrappers."""
+    for element in (next(pre.iter_elements("code"), pre), pre, pre.parent, pre.parent.parent):
+        named = element.attr("data-language", "") or element.attr("data-lang", "")
+        if found := _LANGUAGE.search(f"lang-{named}" if named else element.attr("class", "")):
+            return "" if found[1].lower() in _NOT_A_LANGUAGE else f"language-{found[1].lower()}"
+    return ""

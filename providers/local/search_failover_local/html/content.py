@@ -11,12 +11,13 @@ from collections.abc import Iterator
 from search_failover_local.html.dom import Element
 from search_failover_local.html.facts import Facts
 from search_failover_local.html.names import Purpose, Purposes
-from search_failover_local.html.outline import HEADINGS, INLINE, Box, measure
+from search_failover_local.html.outline import HEADINGS, INLINE, Box, Outline
 
 # Sizes, as `Box` counts them.
 _SHORT_STORY = 100
 _STORY = 300
 _LONG_STORY = 2000
+_BYLINE = 40
 _LONGEST_TEASER = 700
 _SHORTEST_TEASER_TITLE = 20
 # Shares.
@@ -25,6 +26,8 @@ _CORE_SHARE = 0.6
 _LISTING_PROSE = 0.25
 
 _MAIN = "main, [role=main]"
+# Often half of a page's elements, so they go before the measuring, unless one encloses the content.
+_MENUS = ":is(nav, [role=navigation], [role=menu]):not(:has(h1, main, article, pre))"
 _RUNNING_TEXT = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details"}
 _SUGGESTIONS = re.compile(
     r"""(related|similar|recommended|popular|trending|sponsored|more\ (from|stories|like|articles|posts))\b
@@ -39,8 +42,12 @@ _SUGGESTIONS = re.compile(
 
 def main_content(body: Element, facts: Facts) -> Element:
     """Prune `body`, and return the element that holds what is left."""
-    page = _Pruner(body, facts)
+    body.remove(_MENUS)
+    outline = Outline(body)
+    page = _Pruner(outline, facts)
     comments = page.drop_furniture()
+    if outline.is_rough:  # a book, a standard or a data dump: nearly all of it is content
+        return body
     if facts.single_subject:
         page.drop_comments(comments)
     page.enter_main()
@@ -58,29 +65,30 @@ def main_content(body: Element, facts: Facts) -> Element:
 
 
 class _Pruner:
-    def __init__(self, body: Element, facts: Facts) -> None:
+    def __init__(self, outline: Outline, facts: Facts) -> None:
         self.facts = facts
-        self.boxes = measure(body)
-        self.root = self.boxes[body]
+        self.boxes = outline.boxes
+        self.root = outline.root
         self.headline = self._find_headline()
         # The boxes that no rule drops: the headline and its ancestors.
         self.spine = set(self.headline.lineage()) if self.headline else set()
 
-    def _select(self, selector: str) -> list[Box]:
-        return [self.boxes[element] for element in self.root.element.select(selector)]
+    def _select(self, selector: str, within: Box | None = None) -> list[Box]:
+        found = map(self.boxes.get, (within or self.root).element.select(selector))
+        return [box for box in found if box]
 
     def _find_headline(self) -> Box | None:
         """The heading that repeats most of the `<title>`. An `<h1>` has a head start, unless it is a logo."""
         title = _squash(self.facts.title)
 
         def score(box: Box) -> int:
-            text = _squash(box.element.text) if 0 < box.size < 400 else ""
+            text = _squash(box.element.text) if box.size < 400 else ""
             repeated = len(text) if text in title else 0
-            if box.tag == "h1" and text:
-                return repeated + (1 if box.linked else 8)
-            return repeated if repeated * 2 > len(title) else 0
+            if box.tag == "h1" and text and (not box.linked or repeated * 3 > len(title)):
+                return repeated + 8
+            return repeated + (box.tag in HEADINGS) if repeated * 2 > len(title) else 0
 
-        best = max(self._select("h1, h2, h3"), key=score, default=None)
+        best = max(self._select("h1, h2, h3, [class*=title]"), key=score, default=None)
         return best if best and score(best) else None
 
     def drop_furniture(self) -> list[Box]:
@@ -165,7 +173,7 @@ class _Pruner:
         """A short block with a title, on a line of its own, that links to another page."""
         if not box.linked or box.size > _LONGEST_TEASER or box.tag == "p":
             return False
-        links = [box] if box.tag == "a" else [self.boxes[link] for link in box.element.iter_elements("a")]
+        links = [box] if box.tag == "a" else self._select("a", box)
         return any(
             link.size >= _SHORTEST_TEASER_TITLE > link.block.own and link.element.attr("href", "#")[:1] != "#"
             for link in links
@@ -220,12 +228,12 @@ class _Pruner:
         """Drop blocks that are mostly links, unless the text leads into them."""
         pending = [self.root]
         for parent in pending:
-            # A reply of three words is mostly links, but it is built like the long replies beside it.
+            # In a thread, a byline is mostly links; so is a short reply, built like the long ones beside it.
             posts = {box.kind for box in parent.children if box.prose and box.linked and box.kind[1]}
             for box in parent.children:
                 if not box.linked or box.tag in INLINE or box.tag in HEADINGS or box.tag in ("p", "table"):
                     continue
-                if box.kind in posts and not box.prose and self.facts.discussion:
+                if self.facts.discussion and not box.prose and (box.kind in posts or box.size < _BYLINE):
                     continue
                 if box.prose or box.linked * 2 <= box.size or box.tag == "li" or box in self.spine:
                     pending.append(box)

@@ -1,29 +1,45 @@
 """The HTML library. No other module imports it, and they use only what `Element` lists."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterable, Iterator, MutableMapping
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple, Protocol, cast
 
 import turbohtml
 from turbohtml import Markdown
+from turbohtml import Text as Text
 from turbohtml.detect import detect
 
+_parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
-def _between(before: str, after: str) -> Callable[[object, str], str]:
-    def convert(_: object, inner: str) -> str:
+
+def _between(before: str, after: str) -> Callable[[turbohtml.Element, str], str]:
+    def convert(element: turbohtml.Element, inner: str) -> str:
+        if "|" in inner and element.closest("td, th"):
+            inner = inner.replace("\\|", "|")  # the library escapes the result again
         words = inner.strip()
         return inner.replace(words, before + words + after) if words and "\n" not in words else inner
 
     return convert
 
 
+def _inline_code(element: turbohtml.Element, _: str) -> str:
+    code = " ".join(element.text.split())
+    ticks = "`" * (1 + max(map(len, re.findall("`+", code)), default=0))
+    padding = " " if "`" in code else ""
+    return f"{ticks}{padding}{code}{padding}{ticks}" if code else ""
+
+
 # A model reads the result. Left to itself the library aims at an exact round trip, and so writes
-# `snake\_case`, a backslash for an empty line, and raw HTML for emphasis beside Chinese punctuation.
+# `snake\_case`, a backslash for an empty line, and raw HTML for emphasis or code that touches other marks.
 _STYLE = Markdown(
     escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
     tables=Markdown.Tables(cell_blocks="text"),
     converters={
         "br": lambda _element, _inner: "\n",
+        **dict.fromkeys(("code", "kbd", "samp", "tt"), _inline_code),
         "sup": _between("^", ""),
         **dict.fromkeys(("b", "strong"), _between("**", "**")),
         **dict.fromkeys(("em", "i"), _between("*", "*")),
@@ -33,7 +49,7 @@ _STYLE = Markdown(
 
 
 class Element(Protocol):
-    """A node of the tree. Equal and hashable by identity; nested at most 512 deep."""
+    """A node of the tree. Equal and hashable by identity; the parser nests it at most 512 deep."""
 
     tag: str
     text: str
@@ -41,9 +57,12 @@ class Element(Protocol):
     @property
     def parent(self) -> "Element": ...
     @property
+    def ancestors(self) -> Iterator["Element"]: ...
+    @property
     def previous_sibling(self) -> "Element | None": ...
     @property
     def attrs(self) -> MutableMapping[str, str]: ...
+    def __iter__(self) -> Iterator["Element | Text"]: ...
     def attr(self, name: str, default: str, /) -> str: ...
     def iter_elements(self, tags: str | Iterable[str] | None = None, /) -> Iterator["Element"]: ...
     def select(self, selector: str, /) -> list["Element"]: ...
@@ -71,15 +90,14 @@ class Document(NamedTuple):
 
 
 def parse(content: bytes, charset: str | None, url: str) -> Document:
-    document = turbohtml.parse(
-        content,
-        encoding=charset if _codec(charset) else None,
-        detect_encoding=True,
-        positions=False,
-        allow_declarative_shadow_roots=False,
-    )
-    base_url = document.base_url(url)
-    refresh = document.meta_refresh(base_url)
+    try:
+        document = _parse(content, encoding=charset or None)
+    except (LookupError, ValueError):  # no such charset
+        document = _parse(content)
+    base_url, refresh = url, None
+    with suppress(ValueError):  # an address that does not parse
+        base_url = document.base_url(url)
+        refresh = document.meta_refresh(base_url)
     return Document(
         cast(Element, document.root), base_url, refresh[1] if refresh and refresh[0] <= 10 else None
     )
@@ -91,13 +109,13 @@ def decode(content: bytes, charset: str | None) -> str:
 
 
 def new_element(tag: str, text: str = "") -> Element:
-    return cast(Element, turbohtml.Element(tag, children=[turbohtml.Text(text)]))
+    return cast(Element, turbohtml.Element(tag, children=[Text(text)] if text else None))
 
 
 def texts(root: Element) -> Iterator[tuple[Element, str]]:
     """Each run of text that is not blank, stripped, with the element it stands in."""
     for node in cast(turbohtml.Element, root).descendants:
-        if type(node) is turbohtml.Text and (text := node.data.strip()):
+        if type(node) is Text and (text := node.data.strip()):
             yield node.parent, text  # type: ignore[misc]
 
 

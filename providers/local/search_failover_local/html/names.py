@@ -44,6 +44,7 @@ _TRIMMING_WORDS = word_set(
 )
 _COMMENT_WORDS = word_set("comment comments commentlist disqus respond reviews")
 
+_LONGEST_NAMES = 500
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_A_NAME = re.compile(
     r"""(?<!\S)(?:
@@ -56,7 +57,8 @@ _NOT_A_NAME = re.compile(
 
 _HIDDEN = (
     '[hidden], [aria-hidden=true], [style*="display:none"], [style*="display: none"], noscript, '
-    ".hidden, .hide, .d-none, .sr-only, .visually-hidden, .screen-reader-text"
+    ".hidden, .hide, .d-none, .visually-hidden, .visuallyhidden, .screen-reader-text, [class*=sr-only], "
+    "[class*=srOnly]"
 )
 _FOLDED = re.compile(
     r"""tab(?!le)|accordion|collaps|faq|answer|spoiler|expand|until-found  # one click away
@@ -79,19 +81,17 @@ class Purposes:
         element = box.element
         if element in self._hidden and not _is_folded(element):
             return Purpose.FURNITURE
-        if _is_integral(box):
-            return None
         marked = _BY_ROLE.get(element.attr("role", ""))
         if not marked and box.tag in _BY_TAG and not _tag_is_content(box):
             marked = _BY_TAG[box.tag]
-        if marked is Purpose.FURNITURE:
-            return marked
-        names = element.attr("class", "")
-        if (anchor := element.attr("id", "")) and not _names_a_topic(anchor, box):
-            names += " " + anchor
-        if names not in self._by_names:
-            self._by_names[names] = self._named(names)
-        return self._by_names[names] or marked
+        if marked is not Purpose.FURNITURE:
+            names = element.attr("class", "")
+            if (anchor := element.attr("id", "")) and not _names_a_topic(anchor, box):
+                names += " " + anchor
+            if names not in self._by_names:
+                self._by_names[names] = self._named(names[:_LONGEST_NAMES])
+            marked = self._by_names[names] or marked
+        return None if marked and _is_integral(box) else marked
 
     def _named(self, names: str) -> Purpose | None:
         words = " ".join(_WORD.findall(_NOT_A_NAME.sub("", names))).lower().split()
@@ -113,7 +113,7 @@ def _is_integral(box: Box) -> bool:
     if box.tag in INLINE or box.tag == "button":
         block = box.parent.block if box.parent else box
         in_sentence = block.own - box.plain >= SENTENCE / 2
-        return box.tag == "code" or in_sentence or (block.tag in HEADINGS and box.size * 2 > block.size)
+        return in_sentence or (block.tag in HEADINGS and box.size > 0.8 * block.size)
     return box.tag in ("tr", "td", "th", "pre", "dt")
 
 

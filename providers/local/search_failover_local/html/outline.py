@@ -1,8 +1,8 @@
-"""How much text, and of what kind, each element of a page holds."""
+"""How much text, and of what kind, each part of a page holds."""
 
 from collections.abc import Iterator
 
-from search_failover_local.html.dom import Element, texts
+from search_failover_local.html.dom import Element, Text
 
 
 def word_set(words: str) -> frozenset[str]:
@@ -10,10 +10,10 @@ def word_set(words: str) -> frozenset[str]:
 
 
 HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
-INLINE = word_set(
-    "a abbr b bdi big cite code del em font i ins kbd label mark q s samp small span strong sub sup "
-    "time tt u var"
-)
+# No rule asks about these, so they get no box: their text counts for the element around them.
+_EMPHASIS = word_set("abbr b bdi big br cite code del em font img ins kbd mark q s samp strong sub tt u var")
+INLINE = word_set("a i label small span sup time")
+_MOST_BOXES = 20_000
 SENTENCE = 80
 """The size from which a block's text counts as prose rather than as a label."""
 
@@ -30,8 +30,7 @@ class Box:
         "block",
         "children",
         "element",
-        "holds_paragraphs",
-        "in_link",
+        "has_paragraphs",
         "linked",
         "own",
         "parent",
@@ -40,28 +39,18 @@ class Box:
         "tag",
     )
 
-    def __init__(self, element: Element, parent: "Box | None") -> None:
+    def __init__(self, element: Element, tag: str, parent: "Box | None") -> None:
         self.element = element
-        self.tag = tag = element.tag
+        self.tag = tag
         self.parent = parent
         self.children: list[Box] = []
         self.size = self.linked = self.prose = self.own = 0
-        self.holds_paragraphs = False
+        self.has_paragraphs = False
         self.block: Box = parent.block if parent and tag in INLINE else self
-        self.in_link: bool = parent is not None and (
-            parent.in_link or (tag == "a" and element.attr("href", "") != "")
-        )
 
     @property
     def plain(self) -> int:
         return self.size - self.linked
-
-    def lineage(self) -> Iterator["Box"]:
-        """This box, its parent, and so on up to the body."""
-        box: Box | None = self
-        while box:
-            yield box
-            box = box.parent
 
     @property
     def mostly_prose(self) -> bool:
@@ -80,43 +69,73 @@ class Box:
     @property
     def amid_prose(self) -> bool:
         """Whether this stands among paragraphs, where an author put it, rather than among other boxes."""
-        return self.parent is not None and self.parent.holds_paragraphs
+        return self.parent is not None and self.parent.has_paragraphs
+
+    def lineage(self) -> Iterator["Box"]:
+        """This box, its parent, and so on up to the body."""
+        box: Box | None = self
+        while box:
+            yield box
+            box = box.parent
 
     def drop(self) -> None:
         """Take the element out of the page, and its text out of every sum."""
         self.element.extract()
         size, linked, prose = self.size, self.linked, self.prose
-        box: Box | None = self
-        while box:
+        for box in self.lineage():
             box.size -= size
             box.linked -= linked
             box.prose -= prose
-            box = box.parent
         self.children = []
 
 
-def measure(body: Element) -> dict[Element, Box]:
-    """A box for `body` and for every element in it."""
-    boxes = {body: Box(body, None)}
-    for element in body.iter_elements():
-        boxes[element] = Box(element, boxes[element.parent])
-    for element, text in texts(body):
-        box = boxes[element]
-        size = len(text) if text.isascii() else len(text.encode())
-        box.size += size
-        if box.in_link:
-            box.linked += size
-        else:
-            box.block.own += size
-    for box in reversed(boxes.values()):
-        if box.size:
-            if box.own >= SENTENCE or box.tag == "pre":
-                box.prose += box.own
-                (box.parent if box.parent and box.tag in ("p", "pre") else box).holds_paragraphs = True
-            box.children.reverse()
-            if parent := box.parent:
-                parent.children.append(box)
-                parent.size += box.size
-                parent.linked += box.linked
-                parent.prose += box.prose
-    return boxes
+class Outline:
+    """The boxes of a page, from `root` down. This is the inner loop of every conversion."""
+
+    def __init__(self, body: Element) -> None:
+        self.root = Box(body, "body", None)
+        self.boxes: dict[Element, Box] = {}
+        self._fill(self.root, body, False)
+        if self.root.own >= SENTENCE:
+            _count_prose(self.root)
+
+    @property
+    def is_rough(self) -> bool:
+        """Whether the page is so large that its later parts were each taken whole, and called prose."""
+        return len(self.boxes) >= _MOST_BOXES
+
+    def _fill(self, box: Box, element: Element, in_link: bool) -> None:
+        for node in element:
+            if isinstance(node, Text):
+                if text := node.data.strip():
+                    size = len(text) if text.isascii() else len(text.encode())
+                    box.size += size
+                    if in_link:
+                        box.linked += size
+                    else:
+                        box.block.own += size
+            elif (tag := getattr(node, "tag", "br")) in _EMPHASIS:  # a comment is as empty as a <br>
+                self._fill(box, node, in_link)
+            else:
+                child = Box(node, tag, box)
+                if len(self.boxes) >= _MOST_BOXES or (tag == "table" and _is_bare_data(node)):
+                    child.size = child.own = len(node.text.strip().encode())
+                else:
+                    self._fill(child, node, in_link or (tag == "a" and node.attr("href", "") != ""))
+                if child.size:
+                    if child.own >= SENTENCE or tag == "pre":
+                        _count_prose(child)
+                    self.boxes[node] = child
+                    box.children.append(child)
+                    box.size += child.size
+                    box.linked += child.linked
+                    box.prose += child.prose
+
+
+def _is_bare_data(table: Element) -> bool:
+    return table.select_one("th") is not None and table.select_one("a, div, span, table") is None
+
+
+def _count_prose(box: Box) -> None:
+    box.prose += box.own
+    (box.parent if box.parent and box.tag in ("p", "pre") else box).has_paragraphs = True

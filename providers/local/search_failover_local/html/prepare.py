@@ -7,6 +7,7 @@ _NEVER_TEXT = (
     "select, datalist, textarea, input, rt, rp"
 )
 _PREVIEW_CHARS = 200
+_DEEPEST_SLOT = 100
 _TEX = 'annotation[encoding="application/x-tex"]'
 
 
@@ -35,7 +36,7 @@ def _place_streamed_parts(body: Element) -> None:
     slots = {slot.attr("id", "")[2:]: slot for slot in body.select("template:is([id^='B:'], [id^='P:'])")}
     for part in body.select("body > div[hidden][id^='S:']") if slots else ():
         slot = slots.pop(part.attr("id", "")[2:], None)
-        if slot and slot.closest("div[hidden]") != part:
+        if slot and part not in (above := list(slot.ancestors)) and len(above) < _DEEPEST_SLOT:
             part.attrs.clear()
             slot.replace_with(part)
 

@@ -9,6 +9,7 @@ from search_failover_local.html.tables import tidy_tables
 
 _BLOCKS_TAKEN_FOR_INLINE = ("center", "dialog", "fieldset", "form", "hgroup", "legend")
 _SCHEMES = ("http://", "https://", "mailto:", "ftp://")
+_MOST_ADDRESS_CHARS = 40_000_000
 _PERMALINK_MARKS = " \n\t#¶§🔗\u200b\uf0c1"
 _STYLED_INLINE = ":is(span, a, time, label, button)[class]"
 _BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
@@ -17,15 +18,19 @@ _BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
 def render(root: Element, base_url: str) -> str:
     for block in list(root.iter_elements(_BLOCKS_TAKEN_FOR_INLINE)):
         block.tag = "div"
+    # Each link grows by the length of the page's own address, which the site chooses.
+    for surplus in root.select("a, img")[_MOST_ADDRESS_CHARS // (len(base_url) + 1) :]:
+        surplus.attrs.clear()
     _keep_words_apart(root)
-    _tidy_images(root, base_url)
     _tidy_links(root, base_url)
+    _tidy_images(root, base_url)
     tidy_tables(root)
     for element in list(root.iter_elements((*HEADINGS, "li", "blockquote"))):
         if not element.text.strip() and not element.select_one("img"):
             element.extract()
     markdown = to_markdown(root).replace("\xa0", " ").replace("\u200b", "")
-    return _BLANK_LINES.sub(r"\n\1\n", markdown).replace(BLANK_LINE_KEEPER, "").strip()
+    markdown = _BLANK_LINES.sub(r"\n\1\n", markdown).replace(BLANK_LINE_KEEPER, "")
+    return markdown.strip().removeprefix("---\n").removesuffix("\n---").strip()
 
 
 def _keep_words_apart(root: Element) -> None:
@@ -40,25 +45,30 @@ def _keep_words_apart(root: Element) -> None:
 
 def _tidy_images(root: Element, base_url: str) -> None:
     """Keep the images that say what they show. The rest would be long addresses and nothing else."""
-    for image in list(root.iter_elements("img")):
+    images = list(root.iter_elements("img"))
+    # A card's picture repeats its title.
+    said = {link.text.strip() for link in root.iter_elements("a")} if images else set()
+    for image in images:
         source = image.attr("data-src", "") or image.attr("src", "")
         alt = " ".join(image.attr("alt", "").split())
-        if alt and _point(image, "src", source, base_url):
-            image.attrs["alt"] = alt
-        elif alt:
-            image.replace_with(new_element("span", alt))
-        else:
+        if not alt or alt in said:
             image.extract()
+        elif _point(image, "src", source, base_url):
+            image.attrs["alt"] = alt
+        else:
+            image.replace_with(new_element("span", alt))
 
 
 def _tidy_links(root: Element, base_url: str) -> None:
-    root.remove("a img")
     for link in list(root.iter_elements("a")):
         target = link.attr("href", "")
         if not link.text.strip(_PERMALINK_MARKS):
-            link.replace_with(new_element("span", " "))
+            # A permalink mark goes; a figure that links to its larger self stays.
+            figure = link.select_one("img") if link.closest("p, figure, td") else None
+            link.replace_with(figure or new_element("span", " "))
         elif not _point(link, "href", target, base_url):
             link.tag = "span"
+    root.remove("a img")
     # A card that is one link keeps its lines, and the link moves to its heading.
     for heading in root.select(f"a :is({', '.join(HEADINGS)})"):
         if card := heading.closest("a"):

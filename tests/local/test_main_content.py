@@ -1,0 +1,127 @@
+"""What is kept of a page, and what goes."""
+
+import pytest
+
+from tests.local.pages import ARTICLE, links, markdown, sentence, story
+
+THREAD = "https://example.com/threads/7"
+
+
+def article(inside="", *, before="", after="", head=ARTICLE):
+    return (
+        f"<title>Tides - Example</title>{head}<body>{before}"
+        f"<div><h1>Tides</h1>{story()}{inside}{story(2)}</div>{after}"
+    )
+
+
+def cards(word, count, kind="card"):
+    return "".join(
+        f'<div class="{kind}"><h3><a href="/{n}">{word} with a long title, {n}</a></h3>'
+        f"<p>{sentence(word)}</p></div>"
+        for n in range(count)
+    )
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"before": f"<nav>{links('Clutter')}</nav>"},
+        {"before": '<header><h1><a href="/">Clutter</a></h1></header>'},
+        {"before": f"<div>{links('Clutter')}</div>"},
+        {"before": f'<div id="cookieBanner">{sentence("Clutter")}</div>'},
+        {"inside": f'<div class="ad-slot">{sentence("Clutter")}</div>'},
+        {"inside": f'<p style="display: none">{sentence("Clutter")}</p>'},
+        {"inside": "<button>Clutter</button><select><option>Clutter</select><svg><text>Clutter</text></svg>"},
+        {"inside": f'<div id="comments"><p class="comment">{sentence("Clutter")}</p></div>'},
+        {"inside": f"<div><h2>You may also like</h2>{cards('Clutter', 2)}</div>"},
+        {"inside": f"<div><h2>相关阅读</h2>{links('Clutter')}</div>"},
+        {"after": f"<section>{cards('Clutter', 3)}</section>"},
+        {"after": f"<footer>{sentence('Clutter')}</footer>"},
+        {"after": f"<div>{sentence('Clutter')}</div>"},
+    ],
+)
+def test_the_site_around_an_article_goes(place):
+    assert markdown(article(**place)) == markdown(article())
+
+
+@pytest.mark.parametrize(
+    "inside",
+    [
+        '<div id="cookies"><h2>Cookies</h2><p>Wanted</p></div>',
+        '<dl><dt class="sig signature" id="share">Wanted(x)<dd>Does it.</dl>',
+        '<div class="signature">Wanted(x)</div>',
+        '<aside class="tip">Wanted</aside>',
+        '<div role="tabpanel" hidden>Wanted</div>',
+        '<div class="hidden md:block">Wanted</div>',
+        "<div hidden><pre>Wanted</pre></div>",
+        '<div class="tag-cookies has-sidebar">Wanted</div>',
+        '<p>To go on to the next step of the procedure, press <span class="menu">Wanted</span> twice.</p>',
+        "<h3><button>Wanted?</button></h3>",
+        "<blockquote>Words<footer>Wanted</footer></blockquote>",
+        f"<h2>See also</h2>{links('Wanted')}",
+    ],
+)
+def test_content_that_resembles_furniture_stays(inside):
+    assert "Wanted" in markdown(article(inside))
+
+
+@pytest.mark.parametrize(
+    "wrapper", ['<div class="sidebar-layout">', "<form>", "<nav>", "<noscript>", "<div hidden>"]
+)
+def test_a_misleading_wrapper_around_the_whole_story_is_ignored(wrapper):
+    assert markdown(f"<body>{wrapper}{story()}") == markdown(story())
+
+
+def test_a_headline_outside_main_is_brought_in():
+    assert markdown(f"<h1>Tides</h1><div>Clutter</div><main>{story()}</main>").startswith("# Tides\n\nTide 0")
+
+
+def test_short_sections_after_a_long_one_stay():
+    html = f"<h1>Tides</h1><div>{story(20)}</div><div><h2>Usage</h2><pre>tide --now</pre></div>"
+    assert "tide --now" in markdown(html)
+
+
+@pytest.mark.parametrize("kind", ["card", "promo", "search-result"])
+def test_every_item_of_a_listing_stays_whatever_it_is_called(kind):
+    html = (
+        f"{ARTICLE}<nav>{links('Clutter')}</nav><h1>News</h1>{story(1)}<div>{cards('Item', 12, kind)}</div>"
+    )
+    assert (markdown(html).count("### [Item"), "Clutter" in markdown(html)) == (12, False)
+
+
+@pytest.mark.parametrize("wrapper", ["<div>", "<nav>"])
+def test_a_page_of_nothing_but_links_keeps_them(wrapper):
+    assert markdown(wrapper + links("File")).count("[File number") == 6
+
+
+def post(author, body):
+    return (
+        f'<div class="comment"><div><a href="/u/{author}">{author}</a> <a href="/p/1">2 May 2024</a></div>'
+        f'<div>{body}</div><div class="signature">Clutter</div></div>'
+    )
+
+
+def test_a_thread_keeps_its_question_and_every_reply_with_its_author():
+    replies = post("ben", story(12)) + post("cho", "Thanks!")
+    text = markdown(
+        f"{ARTICLE}<h1>Why?</h1>{post('ana', sentence('Question'))}<div>{replies}</div>", url=THREAD
+    )
+    assert all(part in text for part in ("[ana]", "Question", "[ben]", "Tide 11", "[cho]", "Thanks!"))
+    assert "Clutter" not in text
+
+
+def test_a_reply_that_quotes_a_whole_post_keeps_only_its_opening():
+    quotes = f"<blockquote>{story()}</blockquote><blockquote>{sentence('Elsewhere') * 4}</blockquote>"
+    text = markdown(post("ana", story()) + post("ben", quotes), url=THREAD)
+    assert (text.count("Tide 0"), text.count("Tide 5"), text.count("Elsewhere")) == (2, 1, 4)
+
+
+def test_parts_that_react_streams_last_are_put_in_their_place():
+    html = f'<main>{story()}<template id="B:0"></template><p>End</main><div hidden id="S:0"><p>Late</p></div>'
+    assert markdown(html).endswith("Late\n\nEnd")
+
+
+def test_a_page_too_large_to_examine_closely_loses_its_footer_and_nothing_else():
+    html = f"{'<div><p>early</p></div>' * 10_500}<div>{story(3000)}</div><footer>Clutter</footer>"
+    text = markdown(html)
+    assert (text.count("early"), text.count("Tide"), "Clutter" in text) == (10_500, 3000, False)
