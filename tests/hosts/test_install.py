@@ -141,6 +141,16 @@ def test_installing_twice_is_installing_once_and_uninstalling_restores_every_byt
     assert "nothing to remove" in run("uninstall", host)
 
 
+def test_codex_is_told_to_wait_for_the_server_unless_the_user_has_chosen_how_long(run):
+    file = file_of("codex", "#:schema x\n")
+    run("install", "codex")
+    assert file.read_text().startswith("#:schema x\nmcp_optional_startup_grace_ms = 5000")
+    file.write_text("mcp_optional_startup_grace_ms = 5000\n")
+    run("install", "codex")
+    run("uninstall", "codex")
+    assert file.read_text() == "mcp_optional_startup_grace_ms = 5000\n"
+
+
 def test_a_comment_above_the_next_toml_table_survives_uninstalling(run):
     rest = '# about b\n[mcp_servers.b]\ncommand = "b"\n'
     file = file_of(

@@ -8,9 +8,9 @@ const STDERR_KEPT_CHARS = 500
 function start({ command, env }, args, { onLine, onEnd }) {
   const child = spawn(command, args, { env: { ...process.env, ...env }, windowsHide: true })
   let stderr = ''
+  child.on('error', (error) => (stderr = `${error.message}. Run "search-failover install dsh" again.`))
   child.stderr.setEncoding('utf8').on('data', (text) => (stderr = (stderr + text).slice(-STDERR_KEPT_CHARS)))
   child.stdin.on('error', () => {}) // A broken pipe is reported by 'close'.
-  child.on('error', (error) => (stderr = `${error.message}. Run "search-failover install dsh" again.`))
   child.on('close', () => onEnd(new Error(`search-failover stopped. ${stderr}`.trim())))
   createInterface({ input: child.stdout }).on('line', onLine)
   return child

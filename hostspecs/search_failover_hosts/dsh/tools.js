@@ -1,10 +1,10 @@
 // Translates between DSH's two web tools and ours. `ours(tool, args)` asks the server; `next()` runs DSH's own.
 
-// DSH's own defaults. Arguments that break them go to DSH, which words the refusal.
+// DSH's own defaults.
 const MAX_QUERIES = 10
 const MAX_MERGED_SOURCES = 10
-// Fits the 50,000 bytes beyond which DSH moves a result to a file, for text that is mostly ASCII.
-const PAGE_CHARS = 40000
+const PAGE_CHARS = 100000
+
 const GONE = [404, 410]
 
 const isText = (value) => typeof value === 'string' && value.trim() !== ''
@@ -13,6 +13,7 @@ const joined = (notes) => notes.filter(Boolean).join('\n\n')
 
 export async function webSearch({ arguments: args, signal }, next, ours) {
   const asked = args?.queries
+  // DSH words the refusal of bad arguments.
   if (!Array.isArray(asked) || !asked.length || asked.length > MAX_QUERIES || !asked.every(isText)) return next()
   const queries = [...new Set(asked)]
   const outcomes = await Promise.allSettled(queries.map((query) => ours('search', { query })))

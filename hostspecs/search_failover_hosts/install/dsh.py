@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -54,6 +55,10 @@ def uninstall(profiles: Sequence[str], *, dry_run: bool) -> bool:
     _run_plugin_commands([[profile, "remove", PACKAGE] for profile in chosen], dry_run=dry_run)
     if not dry_run and not installed_profiles():
         shutil.rmtree(_own_folder(), ignore_errors=True)
+        # pnpm leaves its links behind, now leading nowhere.
+        for modules in home().glob("profiles/*/node_modules"):
+            with suppress(OSError):
+                (modules / PACKAGE).unlink()
     return bool(chosen)
 
 

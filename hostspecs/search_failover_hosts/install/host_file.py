@@ -41,12 +41,18 @@ class HostFile:
             else:
                 self._update_env(wanted.pop(self.host.env_key, {}))
                 self._update(self.entry, wanted)
+            for key, value in self.host.top_level.items():
+                if key not in self._format.loads(self._text):
+                    self._text = toml_edit.add_signed(self._text, key, value)
+                    self.notes.append(f"The top-level {key} = {value} goes with it.")
 
     def remove(self) -> None:
         """Remove our entry, and the tables that held nothing else."""
         if self.entry is None:
             return
         with self._explaining():
+            if self.host.top_level:
+                self._text = toml_edit.remove_signed(self._text)
             self._remove(self._place)
             for depth in range(len(self.host.servers), 0, -1):
                 if self._is_bare(self._place[:depth]):
@@ -127,7 +133,7 @@ class HostFile:
 def snippet(host: Host, launch: Launch) -> str:
     """A file of the host's that holds only our entry."""
     text: str = _format_of(host.files[0]).set_value("", (*host.servers, SERVER_NAME), host.entry(launch))
-    return text
+    return "".join(f"{key} = {value}\n\n" for key, value in host.top_level.items()) + text
 
 
 def _format_of(name: str) -> Any:

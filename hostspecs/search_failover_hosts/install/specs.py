@@ -35,6 +35,8 @@ class Host:
     env_key: str = "env"
     timeouts_s: tuple[str, ...] = ()
     timeouts_ms: tuple[str, ...] = ()
+    top_level: Mapping[str, int] = field(default_factory=dict)
+    """Settings outside our entry, written only if the user has not chosen them. TOML only."""
     advice: str = ""
 
     def entry(self, launch: Launch) -> dict[str, Any]:
@@ -79,6 +81,8 @@ HOSTS = (
         project_files=(".codex/config.toml",),
         servers=("mcp_servers",),
         timeouts_s=("startup_timeout_sec", "tool_timeout_sec"),
+        # Codex would begin its first turn after one second, with or without our tools.
+        top_level={"mcp_optional_startup_grace_ms": 5000},
         advice="It reads a project's file only if you trust the project.",
     ),
     Host(

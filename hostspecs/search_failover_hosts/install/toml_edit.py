@@ -1,6 +1,7 @@
 """The edits of `jsonc_edit`, for TOML."""
 
 import difflib
+import re
 import tomllib
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,6 +9,8 @@ from typing import Any
 import tomlkit
 
 from search_failover_hosts.jsonc_edit import newline_of
+
+_SIGNATURE = "# added for search-failover"
 
 
 def loads(text: str) -> dict[str, Any]:
@@ -37,6 +40,17 @@ def remove_value(text: str, path: Sequence[str]) -> str:
         return edited[:-1] if left_a_gap else edited
 
     return _keeping_line_endings(text, edit)
+
+
+def add_signed(text: str, key: str, value: int) -> str:
+    """Add a top-level setting, with a comment by which `remove_signed` knows it from the user's own."""
+    line = f"{key} = {value} {_SIGNATURE}\n"
+    # A #:schema directive has to stay first.
+    return _keeping_line_endings(text, lambda plain: re.sub(r"\A(#:.*\n)*", lambda top: top[0] + line, plain))
+
+
+def remove_signed(text: str) -> str:
+    return re.sub(rf"(?m)^.* {_SIGNATURE}(\r?\n|\Z)", "", text)
 
 
 def _keeping_line_endings(text: str, edit: Callable[[str], str]) -> str:
