@@ -19,6 +19,7 @@ from search_failover.ledger.mirror import Mirror
 from search_failover.net.clients import REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard, system_resolver
 from search_failover.plugin.discovery import Plugins
+from search_failover.plugin.programs import ProgramEngine
 from search_failover.roles.arguments import engine_name
 from search_failover.spelling import did_you_mean
 from search_failover.stores.opening import open_store
@@ -54,6 +55,7 @@ class Probe:
             raise InvalidRequest(f"{self.name} has no account {account!r}. {did_you_mean(account, accounts)}")
         self._account = accounts[account] if account else usable[0].accounts[0]
         self.account = self._account.label
+        self.costs_money = any(seat.engine.opt_in or seat.engine.last_resort for seat in usable)
         # The roles of a provider share one usage look-up, which needs a key.
         self._steps = {
             scenario.name: (seat, scenario)
@@ -132,7 +134,8 @@ def _usable(seats: list[Seat]) -> list[Seat]:
     if not seats:
         raise InvalidRequest("Name the engine to probe.")
     name = seats[0].name
-    if all(seat.floor for seat in seats):
+    seats = [seat for seat in seats if not (seat.floor or isinstance(seat.engine, ProgramEngine))]
+    if not seats:
         raise InvalidRequest(f"{name} calls no provider's API, so there is nothing to record.")
     if not (usable := [seat for seat in seats if not seat.absence]):
         fixes = "; then ".join(filter(None, (seats[0].disabled, seats[0].unconfigured)))
