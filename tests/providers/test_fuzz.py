@@ -7,7 +7,7 @@ import random
 import httpx
 import pytest
 
-from search_failover import Context, EngineError, Hit, PageRequest, SearchRequest
+from search_failover import Context, EngineError, Hit, Page, PageRequest, SearchRequest
 from tests.providers.rig import FETCHERS, NOW, PAGE, SEARCHERS, plugin
 from tests.simulator import Request
 
@@ -109,7 +109,7 @@ async def test_a_mutated_reply_gives_results_or_a_classified_error(simulator, na
         except EngineError:
             continue
         if role == "fetch":
-            assert isinstance(answer.markdown, str), content
+            assert isinstance(answer, Page), content
         else:
             assert all(isinstance(hit, Hit) for hit in answer), content
             assert answer or truly_empty, content
