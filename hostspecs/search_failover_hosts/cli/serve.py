@@ -18,6 +18,12 @@ def serve(address: tuple[str, int] | None, *, smart: bool | None, without: Colle
 
         return Gateway(without=without)
 
+    if address:
+        from search_failover_hosts.server.http import serve_http
+
+        serving = serve_http(*address, smart=smart, without=without)
+    else:
+        serving = serve_stdio(Handlers(open_gateway, smart=smart).server())
     gc.freeze()
     gc.enable()
-    run(serve_stdio(Handlers(open_gateway, smart=smart).server()))
+    run(serving)
