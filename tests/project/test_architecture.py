@@ -1,0 +1,62 @@
+"""hostspecs → core ← providers."""
+
+import ast
+import re
+
+import pytest
+
+import search_failover
+from tests.support.installation import REPOSITORY
+
+CORE = sorted(REPOSITORY.glob("core/src/**/*.py"))
+HOSTS = sorted(REPOSITORY.glob("hostspecs/search_failover_hosts/**/*.py"))
+PROVIDERS = sorted(REPOSITORY.glob("providers/*/search_failover_*/**/*.py"))
+
+
+def imports(path):
+    """Every imported name, in full."""
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def offences(paths, forbidden):
+    assert paths
+    return [
+        f"{path.relative_to(REPOSITORY)}: {name}"
+        for path in paths
+        for name in imports(path)
+        if forbidden(path, name)
+    ]
+
+
+def test_core_imports_no_host_and_no_provider():
+    assert offences(CORE, lambda _, name: re.match(r"mcp\b|mcp_types|click\b|search_failover_", name)) == []
+
+
+def test_core_names_no_provider_and_no_host():
+    # `local` and `official` are ordinary words too.
+    providers = {path.name for path in (REPOSITORY / "providers").iterdir()} - {"local", "official"}
+    names = re.compile(
+        rf"\b({'|'.join(providers)}|deepseek|codex|opencode|zcode|gemini|claude)\b", re.IGNORECASE
+    )
+    assert [path.name for path in CORE if names.search(path.read_text(encoding="utf-8"))] == []
+
+
+@pytest.mark.parametrize("room", [HOSTS, PROVIDERS], ids=["hosts", "providers"])
+def test_the_outer_rooms_use_only_cores_public_names_and_not_each_other(room):
+    def forbidden(path, name):
+        package, _, rest = name.partition(".")
+        if package == "search_failover":
+            return rest not in ("", *search_failover.__all__) and not rest.startswith("testing.")
+        return package.startswith("search_failover_") and package not in path.parts
+
+    assert offences(room, forbidden) == []
+
+
+def test_providers_do_not_retry_sleep_or_build_clients():
+    assert offences(PROVIDERS, lambda _, name: re.match(r"(stamina|tenacity|sqlite3|mcp)\b", name)) == []
+    habits = re.compile(r"\bsleep\(|AsyncClient\(")
+    assert [path.name for path in PROVIDERS if habits.search(path.read_text(encoding="utf-8"))] == []
