@@ -48,6 +48,7 @@ def test_the_site_around_an_article_goes(place):
     "inside",
     [
         '<div id="cookies"><h2>Cookies</h2><p>Wanted</p></div>',
+        '<div id="the-file-menu"><h2>6.1. The File menu</h2><p>Wanted</p></div>',
         '<dl><dt class="sig signature" id="share">Wanted(x)<dd>Does it.</dl>',
         '<div class="signature">Wanted(x)</div>',
         '<aside class="tip">Wanted</aside>',
@@ -58,6 +59,7 @@ def test_the_site_around_an_article_goes(place):
         '<p>To go on to the next step of the procedure, press <span class="menu">Wanted</span> twice.</p>',
         "<h3><button>Wanted?</button></h3>",
         "<blockquote>Words<footer>Wanted</footer></blockquote>",
+        '<section><h2>Recommended settings</h2><p>Use <a href="/w">Wanted mode always</a>.</section>',
         f"<h2>See also</h2>{links('Wanted')}",
     ],
 )
@@ -76,6 +78,17 @@ def test_a_headline_outside_main_is_brought_in():
     assert markdown(f"<h1>Tides</h1><div>Clutter</div><main>{story()}</main>").startswith("# Tides\n\nTide 0")
 
 
+def test_a_short_introduction_stays_on_a_page_with_no_headline():
+    assert markdown(f"<p>First, a word.</p><section>And another.</section><div>{story()}</div>").startswith(
+        "First, a word.\n\nAnd another."
+    )
+
+
+def test_the_longest_post_of_an_unmarked_thread_is_not_taken_for_the_page():
+    text = markdown(post("ana", story(1)) + post("ben", story(20)) + post("cho", story(1)))
+    assert text.count("Tide 0") == 3
+
+
 def test_short_sections_after_a_long_one_stay():
     html = f"<h1>Tides</h1><div>{story(20)}</div><div><h2>Usage</h2><pre>tide --now</pre></div>"
     assert "tide --now" in markdown(html)
@@ -89,7 +102,7 @@ def test_every_item_of_a_listing_stays_whatever_it_is_called(kind):
     assert (markdown(html).count("### [Item"), "Clutter" in markdown(html)) == (12, False)
 
 
-@pytest.mark.parametrize("wrapper", ["<div>", "<nav>"])
+@pytest.mark.parametrize("wrapper", ["<div>", "<nav>", "<h1>Index</h1><nav>"])
 def test_a_page_of_nothing_but_links_keeps_them(wrapper):
     assert markdown(wrapper + links("File")).count("[File number") == 6
 

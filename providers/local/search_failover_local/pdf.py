@@ -30,5 +30,5 @@ def _texts(document: pypdfium2.PdfDocument) -> list[str]:
         page.close()
         if (size := size + len(text)) > _MOST_CHARS:
             raise Refused(f"the PDF holds over {_MOST_CHARS:,} characters")
-        texts.append(text.replace("\r\n", "\n").replace(_HYPHEN_AT_LINE_END, "").strip())
+        texts.append("\n".join(text.splitlines()).replace(_HYPHEN_AT_LINE_END, "").strip())
     return texts

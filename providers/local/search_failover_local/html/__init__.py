@@ -34,8 +34,10 @@ def read_html(download: Download) -> Converted | Moved:
         return Moved(onward)
     if is_shell(document.root, text):
         return Converted(f"{markdown}\n\n{facts.description}".strip(), facts.title or None, thin=True)
-    # A page of nothing but furniture, such as an index in a `<nav>`, has that for its content.
-    return Converted(markdown or render(_body(document), document.base_url), facts.title or None)
+    if not markdown or (markdown.startswith("#") and "\n" not in markdown):
+        # A page of nothing but furniture, such as an index in a `<nav>`, has that for its content.
+        markdown = render(_body(document), document.base_url)
+    return Converted(markdown, facts.title or None)
 
 
 def _body(document: dom.Document) -> dom.Element:

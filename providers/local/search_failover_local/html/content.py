@@ -20,21 +20,24 @@ _LONG_STORY = 2000
 _BYLINE = 40
 _LONGEST_TEASER = 700
 _SHORTEST_TEASER_TITLE = 20
-# Shares.
-_MAIN_SHARE = 0.3
-_CORE_SHARE = 0.6
-_LISTING_PROSE = 0.25
+_MAIN_SHARE = 0.3  # of the page's text, for `<main>` to be believed
+_CORE_SHARE = 0.6  # of the prose, which the core must hold
+_TEASER_SHARE = 0.7  # of a row's text, in cards
+_TITLE_SHARE = 0.4  # of the `<title>`, which a headline other than an `<h1>` must repeat
+_LISTING_PROSE = 0.25  # of the text; a page with less prose is a listing, and its links are its content
 
 _MAIN = "main, [role=main]"
 # Often half of a page's elements, so they go before the measuring, unless one encloses the content.
 _MENUS = ":is(nav, [role=navigation], [role=menu]):not(:has(h1, main, article, pre))"
 _RUNNING_TEXT = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details"}
+# Narrow on purpose: "Recommended settings" and "Similar triangles" are content.
 _SUGGESTIONS = re.compile(
-    r"""(related|similar|recommended|popular|trending|sponsored|more\ (from|stories|like|articles|posts))\b
+    r"""(related|similar|recommended|popular|trending|sponsored|latest|recent|more|most\ (read|popular))
+        (\ (posts|articles|stories|news|content|threads|questions|items|products|videos|for\ you|now))?\W*$
     | you\ (may|might)\ (also\ )?(like|enjoy|be\ interested) | (people|customers)\ (who\ .*)?also
-    | most\ (read|popular|viewed) | recently\ viewed | (latest|recent)\ (posts|articles|stories) | read\ next
-    | .{0,4}(相[关關](文章|阅读|閱讀|新闻|新聞|内容|问题)
-        | 推[荐薦] | 排行 | 热[门点文] | 熱門 | 猜你 | [也还還][在想]看).{0,4}$
+    | more\ (from|like\ this) | recently\ viewed | read\ next
+    | .{0,4}((相[关關]|推[荐薦]|热门|熱門)(文章|阅读|閱讀|新闻|新聞|问题)
+        | (相[关關]|热门|熱門|编辑|精彩|为[你您])推[荐薦] | 排行榜? | 猜你.. | [也还還][在想]看)$
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -84,9 +87,9 @@ class _Pruner:
         def score(box: Box) -> int:
             text = _squash(box.element.text) if box.size < 400 else ""
             repeated = len(text) if text in title else 0
-            if box.tag == "h1" and text and (not box.linked or repeated * 3 > len(title)):
+            if box.tag == "h1" and text and (not box.linked or repeated > _TITLE_SHARE * len(title)):
                 return repeated + 8
-            return repeated + (box.tag in HEADINGS) if repeated * 2 > len(title) else 0
+            return repeated + (box.tag in HEADINGS) if repeated > _TITLE_SHARE * len(title) else 0
 
         best = max(self._select("h1, h2, h3, [class*=title]"), key=score, default=None)
         return best if best and score(best) else None
@@ -143,7 +146,7 @@ class _Pruner:
         for heading in self._select("h2, h3, h4, h5, [class*=title]"):
             if not (0 < heading.size < 60 and _SUGGESTIONS.match(heading.element.text.strip())):
                 continue
-            section = heading
+            section = heading  # climb out of the wrappers that hold little but the heading
             while section.size < 2 * heading.size + 40 and section.parent and section.is_first:
                 section = section.parent
             if (
@@ -162,7 +165,7 @@ class _Pruner:
                 continue
             if len(box.children) >= 3 and box not in self.spine and not box.amid_prose:
                 cards = [child.size for child in box.children if self._is_teaser(child)]
-                if len(cards) >= 3 and sum(cards) > 0.7 * box.size:
+                if len(cards) >= 3 and sum(cards) > _TEASER_SHARE * box.size:
                     rows.append(box)
                     continue
             pending += box.children
@@ -185,6 +188,9 @@ class _Pruner:
         while best := max(core.children, key=lambda box: box.prose, default=None):
             if best.prose <= _CORE_SHARE * self.root.prose or best.tag in _RUNNING_TEXT or best.tag in INLINE:
                 break
+            # The longest of several posts or sections is not the whole.
+            if best.kind[1] and sum(box.kind == best.kind for box in core.children if box.prose) > 2:
+                break
             core = best
         return core
 
@@ -201,8 +207,9 @@ class _Pruner:
         start = self.headline if self.headline and self.root in self.spine else core
         before = [box for _, earlier, _ in self._way_up(start) for box in earlier]
         before = [box for box in before if not (box.mostly_prose or box.prose >= _STORY or box in self.spine)]
-        if start is core:
+        if start is core:  # a weaker sign than a headline, so more is spared
             before = [box for box in before if not (box.prose or box.amid_prose or _is_document_part(box))]
+        # If much would go, the start was misjudged.
         if sum(box.plain for box in before) * 2 < self.root.plain and _prose(before) * 5 <= self.root.prose:
             _drop(before)
 
@@ -251,7 +258,9 @@ def _squash(text: str) -> str:
 
 
 def _is_document_part(box: Box) -> bool:
-    return box.tag in HEADINGS or box.element.select_one(f"pre, th, {_MAIN}") is not None
+    if (box.tag in _RUNNING_TEXT or box.tag == "section") and box.linked * 2 < box.size:
+        return True
+    return box.element.select_one(f"pre, th, {_MAIN}") is not None
 
 
 def _prose(boxes: list[Box]) -> int:

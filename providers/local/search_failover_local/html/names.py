@@ -136,4 +136,8 @@ def _names_a_topic(anchor: str, box: Box) -> bool:
     if box.block.tag in HEADINGS or box.tag == "section":
         return True
     first = box.children[0] if box.children else box
-    return first.tag in HEADINGS and first.element.text.strip()[:4].lower() == anchor[:4].lower()
+    return first.tag in HEADINGS and _letters(anchor)[:10] in _letters(first.element.text[:200])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text)).lower()
