@@ -1,5 +1,7 @@
 """Every built-in engine runs the suite that other authors do."""
 
+import json
+
 import httpx
 
 from search_failover import (
@@ -7,14 +9,21 @@ from search_failover import (
     PageBlocked,
     PageNotFound,
     PageRefused,
+    ProgramOutput,
     QuotaExhausted,
     RateLimited,
     RequestError,
     ServerError,
     installed_engines,
 )
-from search_failover.testing import FetchConformance, SearchConformance
+from search_failover.testing import (
+    FetchConformance,
+    ProgramFetchConformance,
+    ProgramSearchConformance,
+    SearchConformance,
+)
 from tests.kit.simulated import error_classes, is_simulated, simulated
+from tests.social.programs import PAGE, POST, agy_reply, grok_reply
 
 ENGINES = {(engine.name, engine.role): engine for engine in installed_engines()}
 KINDS = {kind.outcome: kind for kind in (AuthFailure, QuotaExhausted, RateLimited, RequestError, ServerError)}
@@ -53,3 +62,46 @@ class TestLocal(FetchConformance):
             httpx.Response(200, headers={"Content-Type": "image/png"}, content=b"\x89PNG\r\n\x1a\n"),
         ),
     )
+
+
+def printed(reply, exit_code=0):
+    return ProgramOutput(exit_code, json.dumps(reply), "")
+
+
+class TestGrok(ProgramSearchConformance):
+    engine = ENGINES["grok", "social"]
+    answer = printed(grok_reply(POST))
+    empty = printed(grok_reply())
+    errors = (
+        (AuthFailure, printed({"type": "error", "message": "Not signed in"}, 1)),
+        (QuotaExhausted, printed({"type": "error", "message": "You are out of credits"}, 1)),
+        (RateLimited, printed({"type": "error", "message": "Too many requests"}, 1)),
+        (RequestError, ProgramOutput(2, "", "error: unexpected argument")),
+    )
+
+
+ANTIGRAVITY_ERRORS = (
+    (AuthFailure, ProgramOutput(1, "", "Authentication required")),
+    (QuotaExhausted, ProgramOutput(1, "", "Quota reached. Resets in 2h")),
+    (RateLimited, ProgramOutput(1, "", "RESOURCE_EXHAUSTED")),
+    (RequestError, ProgramOutput(2, "", "flag provided but not defined")),
+)
+
+
+class TestAntigravitySearch(ProgramSearchConformance):
+    engine = ENGINES["antigravity", "search"]
+    answer = printed(agy_reply({"items": [PAGE]}))
+    empty = printed(agy_reply({"items": []}))
+    errors = ANTIGRAVITY_ERRORS
+
+
+class TestAntigravityFetch(ProgramFetchConformance):
+    engine = ENGINES["antigravity", "fetch"]
+    answer = printed(agy_reply({"read": True, "title": "An article", "content": "Some words."}))
+    missing = printed(agy_reply({"read": False, "title": "", "content": ""}))
+    errors = ANTIGRAVITY_ERRORS
+
+
+def test_every_installed_engine_is_held_to_a_suite():
+    suites = [value for name, value in globals().items() if name.startswith("Test")]
+    assert {suite.engine for suite in suites} == set(ENGINES.values())

@@ -26,6 +26,8 @@ Reply = httpx.Response | Callable[[httpx.Request], httpx.Response | Awaitable[ht
 Request = SearchRequest | PageRequest | None
 """None asks for the account's usage."""
 
+_UNKNOWN_DATES = ("0001-01-01", "1970-01-01")
+
 
 class Setup(Model):
     """Everything besides the key that can change what an engine sends."""
@@ -119,11 +121,12 @@ async def _ask(engine: Engine, request: Request, context: Context[Any], reading:
         reading.found = [reading.usage.to_json()]
     elif isinstance(request, SearchRequest) and isinstance(engine, SearchEngine):
         hits = await engine.search(tailor(request, engine, context.now, context.notes), context)
+        if isinstance(hits, Sequence) and hits:
+            reading.flaws += _flaws_of(hits, request, context.now)
         reading.found = [
             f"{result.url} | {result.title} | {result.published_date or 'undated'}"
             for result in clean(hits, request, Redactor(), context.now)
         ]
-        reading.flaws += _flaws_of(hits, request, context.now)
     elif isinstance(request, PageRequest) and isinstance(engine, FetchEngine):
         reading.found = [_describe(await engine.fetch(request, context))]
     else:
@@ -131,7 +134,7 @@ async def _ask(engine: Engine, request: Request, context: Context[Any], reading:
 
 
 def _describe(page: Page) -> str:
-    if not page.markdown.strip():
+    if not (isinstance(page.markdown, str) and page.markdown.strip()):
         raise PageError("the page has no text")
     if looks_like_wall(page.title, page.markdown):
         raise PageBlocked("bot wall")
@@ -147,7 +150,8 @@ def _flaws_of(hits: Sequence[Hit], request: SearchRequest, now: datetime) -> Ite
         yield f"{outside} of {len(hits)} hits are outside the domain filter"
     if not any(isinstance(hit.title, str) and hit.title for hit in hits):
         yield "no hit has a title"
-    if odd := [hit.published for hit in hits if hit.published and not read_date(hit.published, now)]:
+    dates = [hit.published for hit in hits if hit.published]
+    if odd := [day for day in dates if not read_date(day, now) and not str(day).startswith(_UNKNOWN_DATES)]:
         yield f"the date {odd[0]!r:.60} cannot be read"
 
 
