@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -121,6 +122,12 @@ USERS_FILES = [
     ("codex", 'mcp_servers.a.command = "a"\n\n\n'),
     ("codex", 'mcp_servers = {a = {command = "a"}}\n'),
     ("codex", "# nothing yet\n"),
+    ("codex", "a = 1\r\nb = 2\n"),
+    ("codex", "a = 1\nb = 2\r\n"),
+    ("codex", ""),
+    ("cursor", "{}\n"),
+    ("cursor", '{\n  "mcpServers": {}\n}\n'),
+    ("zcode", '{\n  "a": 1,\n  "mcp": {}\n}\n'),
 ]
 
 
@@ -133,7 +140,7 @@ def test_installing_twice_is_installing_once_and_uninstalling_restores_every_byt
     run("install", host)
     installed = file.read_bytes()
     assert entry_of(host)["env"] == {"SEARCH_FAILOVER_HOME": str(Path.cwd() / "state")}
-    assert installed.count(b"\r\n") == (installed.count(b"\n") if "\r\n" in text else 0)
+    assert set(re.findall(r"\r?\n", installed.decode())) <= set(re.findall(r"\r?\n", text) or "\n")
     assert "up to date" in run("install", host)
     assert file.read_bytes() == installed
     run("uninstall", host)

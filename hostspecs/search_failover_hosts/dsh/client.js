@@ -28,7 +28,10 @@ window.__ModuleLoader__.load({
     function apply(ctx) {
       async function ask(endpoint, payload) {
         try {
-          const reply = await ctx.connection.rpc.call('/failover-search', endpoint, payload)
+          // The host half has one of these two routes, depending on DSH's version.
+          const reply = await ctx.connection.rpc
+            .call('/api', `failover-search/${endpoint}`, payload)
+            .catch(() => ctx.connection.rpc.call('/failover-search', endpoint, payload))
           return reply.ok ? reply.value : { problem: reply.error.message }
         } catch (error) {
           return { problem: error.message }
@@ -73,12 +76,12 @@ window.__ModuleLoader__.load({
         if (problem) return h('p', { role: 'alert' }, `${words().unavailable} (${problem})`)
         if (!url) return h('p', null, words().loading)
         const link = { color: 'var(--dsw-alias-state-business-primary)', fontSize: 13 }
-        const frame = { display: 'block', width: '100%', height: '70vh', marginTop: 8, border: 0, borderRadius: 8 }
+        const frame = { display: 'block', width: '100%', height: '78vh', marginTop: 8, border: 0, borderRadius: 8 }
         return h(
           'div',
           null,
           h('a', { href: url, target: '_blank', rel: 'noreferrer', style: link }, words().newTab),
-          h('iframe', { src: url, title: TITLE, style: frame }),
+          h('iframe', { src: url, title: TITLE, allow: 'clipboard-write', style: frame }),
         )
       }
 

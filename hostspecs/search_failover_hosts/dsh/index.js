@@ -44,22 +44,35 @@ export function apply(ctx, launch) {
     },
     settings: ({ origin }) => settings.url(origin),
   }
-  ctx.inject(['connection', 'webServer'], (web) => serve(web.connection, endpoints))
+  ctx.inject(['connection'], (connected) => serve(connected, endpoints))
   ctx.inject(['web', 'systemPrompt'], offerWebFetch)
 }
 
-/** Answers the browser half with `{answer}` or `{problem}`. */
-function serve(connection, endpoints) {
-  const handle = async (endpoint, payload, _signal, peer) => {
+/** Answers the browser half's calls with `{answer}` or `{problem}`. */
+function serve(ctx, endpoints) {
+  const handle = async (endpoint, payload) => {
     try {
-      // Newer versions ignore `authority` and name the caller instead; a guest must not reach the keys.
-      if (peer?.principal && peer.principal.kind !== 'owner') throw new Error('Only the owner may do this.')
       return { ok: true, value: { answer: await endpoints[endpoint](payload) } }
     } catch (error) {
       return { ok: true, value: { problem: error.message } }
     }
   }
-  connection.rpc.handle(`/${name}`, handle, { authority: 'loopback' })
+  if (!ctx.connection.fetch?.register) {
+    ctx.inject(['webServer'], (web) => void web.connection.rpc.handle(`/${name}`, handle, { authority: 'loopback' }))
+    return
+  }
+  // From 0.1.5, `rpc.handle` throws for a plugin. These routes replace it, behind DSH's own sign-in.
+  for (const endpoint of Object.keys(endpoints)) {
+    ctx.connection.fetch.register({
+      path: `/api/${name}/${endpoint}`,
+      methods: ['POST'],
+      requestBody: 'buffered',
+      async fetch(request) {
+        const { rpcId, payload } = await request.json()
+        return Response.json({ type: 'server-response', rpcId, result: await handle(endpoint, payload) })
+      },
+    })
+  }
 }
 
 /** Before 0.1.5 DSH had no fetcher and left `web_fetch` off. From then on, off is the user's choice. */

@@ -12,8 +12,9 @@ from pathlib import Path
 
 import click
 
-from search_failover import Config, ConfigError, Gateway, KeyFile, Locations
+from search_failover import Config, ConfigError, Gateway, Locations
 from search_failover_hosts import jsonc_edit
+from search_failover_hosts.accounts.keeping import key_file
 from search_failover_hosts.install.specs import SERVER_NAME, Launch
 
 _START_UP_S = 10
@@ -96,7 +97,7 @@ def _plain_settings(gateway: Gateway) -> dict[str, str]:
 
 
 def _key_offers(gateway: Gateway) -> Iterator[_Offer]:
-    file = KeyFile(gateway.locations.keys)
+    file = key_file(gateway)
     stored = {(account.engine, account.key) for account in file.accounts()}
 
     def store(engine: str, keys: list[str]) -> None:

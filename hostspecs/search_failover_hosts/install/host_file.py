@@ -1,13 +1,15 @@
 """Our entry in one of a host's config files."""
 
+import hashlib
+import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import click
 
-from search_failover import Locations
+from search_failover import Locations, write_atomically
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.install import toml_edit
 from search_failover_hosts.install.specs import SERVER_NAME, Host, Launch
@@ -25,6 +27,11 @@ class HostFile:
         with self._explaining():
             self._saved = self._text = jsonc_edit.read_text(path)
             self.entry = self._table(self._place)
+        # Remembers an empty file or table that was there before us, which nothing else would tell from ours.
+        digest = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:20]
+        self._receipt = Locations.of(os.environ).ledger.with_name("installs") / digest
+        self._found_empty: int | None = None
+        self._unwanted = False
 
     @property
     def changed(self) -> bool:
@@ -35,6 +42,7 @@ class HostFile:
         wanted = self.host.entry(launch)
         with self._explaining():
             if self.entry is None:
+                self._found_empty = next(filter(self._is_bare, range(len(self._place))), None)
                 self._set((), wanted)
             elif "url" in self.entry or "httpUrl" in self.entry:
                 raise ValueError(f"its {SERVER_NAME} is a remote server; uninstall that first to replace it")
@@ -47,25 +55,31 @@ class HostFile:
                     self.notes.append(f"The top-level {key} = {value} goes with it.")
 
     def remove(self) -> None:
-        """Remove our entry, and the tables that held nothing else."""
+        """Remove our entry, and the tables or the file that exist only for it."""
         if self.entry is None:
             return
         with self._explaining():
             if self.host.top_level:
                 self._text = toml_edit.remove_signed(self._text)
             self._remove(self._place)
-            for depth in range(len(self.host.servers), 0, -1):
-                if self._is_bare(self._place[:depth]):
+            users_depth = int(self._receipt.read_bytes()) if self._receipt.exists() else -1
+            for depth in range(len(self.host.servers), max(users_depth, 0), -1):
+                if self._is_bare(depth):
                     self._remove(self._place[:depth])
+            self._unwanted = users_depth < 0 and self._is_bare(0) and not self.path.is_symlink()
 
     def save(self) -> None:
         with self._explaining():
             self._format.loads(self._text)
-            if self._without_spaces() in ("", "{}") and not self.path.is_symlink():
-                # Some hosts reject a file that lacks their table of servers.
+            if self._unwanted:
                 self.path.unlink()
             else:
                 jsonc_edit.write_text(self.path, self._text)
+        with suppress(OSError):
+            if self._found_empty is not None:
+                write_atomically(self._receipt, b"%d" % self._found_empty)
+            elif self.entry is None or self._table(self._place) is None:
+                self._receipt.unlink()
 
     def _update(self, entry: dict[str, Any], wanted: dict[str, Any]) -> None:
         old = entry.get("command")
@@ -108,12 +122,12 @@ class HostFile:
                 return None
         return dict(table)
 
-    def _is_bare(self, path: Sequence[str]) -> bool:
-        """Whether the table is an empty JSON object, with no comment in it either."""
-        return self._table(path) == {} and f'"{path[-1]}":{{}}' in self._without_spaces()
-
-    def _without_spaces(self) -> str:
-        return "".join(self._text.split())
+    def _is_bare(self, depth: int) -> bool:
+        """Whether the file, or the JSON object `depth` keys down, is there but holds not even a comment."""
+        squeezed = "".join(self._text.split())
+        if depth == 0:
+            return self.path.exists() and squeezed in ("", "{}")
+        return self._table(self._place[:depth]) == {} and f'"{self._place[depth - 1]}":{{}}' in squeezed
 
     def _set(self, keys: Sequence[str], value: object) -> None:
         self._text = self._format.set_value(self._text, (*self._place, *keys), value)

@@ -83,7 +83,7 @@ HOSTS = (
         timeouts_s=("startup_timeout_sec", "tool_timeout_sec"),
         # Codex would begin its first turn after one second, with or without our tools.
         top_level={"mcp_optional_startup_grace_ms": 5000},
-        advice="It reads a project's file only if you trust the project.",
+        advice="With --project, the project must be one that Codex trusts.",
     ),
     Host(
         name="cursor",

@@ -3,6 +3,7 @@
 import difflib
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -28,49 +29,47 @@ def set_value(text: str, path: Sequence[str], value: Any) -> str:
         _parent(document, path)[path[-1]] = value
         return document.as_string()
 
-    return _keeping_line_endings(text, edit)
+    return _keeping_the_rest(text, edit)
 
 
 def remove_value(text: str, path: Sequence[str]) -> str:
     def edit(plain: str) -> str:
         document = tomlkit.parse(plain)
         _parent(document, path).pop(path[-1], None)
-        edited = _with_comments_of(plain, document.as_string())
+        edited = document.as_string()
         left_a_gap = edited.endswith("\n\n") and not plain.endswith("\n\n")
         return edited[:-1] if left_a_gap else edited
 
-    return _keeping_line_endings(text, edit)
+    return _keeping_the_rest(text, edit)
 
 
 def add_signed(text: str, key: str, value: int) -> str:
     """Add a top-level setting, with a comment by which `remove_signed` knows it from the user's own."""
     line = f"{key} = {value} {_SIGNATURE}\n"
     # A #:schema directive has to stay first.
-    return _keeping_line_endings(text, lambda plain: re.sub(r"\A(#:.*\n)*", lambda top: top[0] + line, plain))
+    return _keeping_the_rest(text, lambda plain: re.sub(r"\A(#:.*\n)*", lambda top: top[0] + line, plain))
 
 
 def remove_signed(text: str) -> str:
     return re.sub(rf"(?m)^.* {_SIGNATURE}(\r?\n|\Z)", "", text)
 
 
-def _keeping_line_endings(text: str, edit: Callable[[str], str]) -> str:
-    """tomlkit writes only LF, and needs the last line ended."""
+def _keeping_the_rest(text: str, edit: Callable[[str], str]) -> str:
+    """Make up for tomlkit, which writes only LF and takes the comments below a table away with it."""
     newline = newline_of(text)
-    plain = text.replace("\r\n", "\n") if newline == "\r\n" else text
-    if plain and not plain.endswith("\n"):
-        return edit(plain + "\n").removesuffix("\n").replace("\n", newline)
-    return edit(plain).replace("\n", newline)
-
-
-def _with_comments_of(before: str, after: str) -> str:
-    """tomlkit counts the comments below a table as part of it, though they usually introduce the next."""
-    old, new = before.splitlines(keepends=True), after.splitlines(keepends=True)
+    unended = bool(text) and not text.endswith("\n")
+    old = (text + newline if unended else text).splitlines(keepends=True)
+    plain = [line.replace("\r\n", "\n") for line in old]
+    new = edit("".join(plain)).splitlines(keepends=True)
+    lost = {line.strip() for line in Counter(plain) - Counter(new) if line.lstrip().startswith("#")}
     lines = []
-    for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        lines += new[new_start:new_end]
-        if change != "equal":
-            lines += [line for line in old[start:end] if line.lstrip().startswith("#")]
-    return "".join(lines)
+    for change, start, end, new_start, new_end in difflib.SequenceMatcher(None, plain, new).get_opcodes():
+        if change == "equal":
+            lines += old[start:end]
+        else:
+            lines += [line.replace("\n", newline) for line in new[new_start:new_end]]
+            lines += [line for line in old[start:end] if line.strip() in lost]
+    return "".join(lines).removesuffix(newline if unended else "")
 
 
 def _parent(document: Any, path: Sequence[str]) -> Any:

@@ -1,0 +1,110 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.support.installation import COMMAND, REPOSITORY
+
+pytestmark = pytest.mark.hosts
+OUR_RESULT = "https://tavily.example/tavily/tides/1"
+each_scope = pytest.mark.parametrize("scope", [[], ["--project"]], ids=["user", "project"])
+
+
+@pytest.fixture
+def codex(machine, model):
+    machine.get("codex")
+    machine.write(
+        ".codex/config.toml",
+        f"""check_for_update_on_startup = false
+model = "fake"
+model_provider = "fake"
+analytics.enabled = false
+feedback.enabled = false
+features.apps = false
+
+[model_providers.fake]
+name = "fake"
+base_url = "{model.url}"
+wire_api = "responses"
+
+[projects.'{Path.cwd()}']
+trust_level = "trusted"
+""",
+    )
+    return machine
+
+
+def tools_in_codex(machine):
+    with machine.start("codex", "app-server") as server:
+
+        def ask(method, **params):
+            print(
+                json.dumps({"id": method, "method": method, "params": params}), file=server.stdin, flush=True
+            )
+            return next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == method)[
+                "result"
+            ]
+
+        ask("initialize", clientInfo={"name": "test", "version": "0"})
+        print('{"method": "initialized"}', file=server.stdin)
+        return {tool for entry in ask("mcpServerStatus/list")["data"] for tool in entry["tools"]}
+
+
+@each_scope
+def test_codex_connects_after_install_and_its_model_gets_our_results(codex, model, scope):
+    codex.ours("install", "codex", *scope)
+    model.will_call(("mcp__search_failover", "search"), query="tides")
+    codex.run("codex", "exec", "--skip-git-repo-check", "hi")
+    assert OUR_RESULT in model.results[0]
+
+
+def test_codex_lists_our_tools_until_uninstall(codex):
+    codex.ours("install", "codex")
+    assert tools_in_codex(codex) == {"search", "fetch", "status"}
+    codex.ours("uninstall", "codex")
+    assert tools_in_codex(codex) == set()
+
+
+def test_codex_installs_the_plugin_from_the_marketplace_file(codex):
+    codex.put_on_path(Path(COMMAND).parent)
+    codex.run("codex", "plugin", "marketplace", "add", REPOSITORY)
+    codex.run("codex", "plugin", "add", "search-failover@search-failover")
+    assert tools_in_codex(codex) == {"search", "fetch", "status"}
+    assert list(codex.home.glob(".codex/plugins/**/skills/search-failover/SKILL.md"))
+
+
+@each_scope
+def test_opencode_connects_after_install_and_its_model_gets_our_results(machine, model, scope):
+    switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
+    machine.get("opencode", **{f"OPENCODE_DISABLE_{name}": "1" for name in switches})
+    options = {"baseURL": model.url, "apiKey": "x"}
+    fake = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
+    settings = json.dumps({"model": "fake/m", "provider": {"fake": fake}}, indent=2)
+    machine.write(".config/opencode/opencode.jsonc", f"// mine\n{settings}")
+    machine.ours("install", "opencode", *scope)
+    listing = machine.run("opencode", "mcp", "list")
+    assert "✓ search-failover" in listing
+    assert "connected" in listing
+    model.will_call("search-failover_search", query="tides")
+    machine.run("opencode", "run", "hi")
+    assert OUR_RESULT in model.results[0]
+
+
+@each_scope
+def test_gemini_connects_after_install_and_its_model_gets_our_results(machine, model, scope):
+    machine.get(
+        "gemini", GEMINI_CLI_TRUST_WORKSPACE="true", GEMINI_API_KEY="x", GOOGLE_GEMINI_BASE_URL=model.url
+    )
+    settings = {
+        "privacy": {"usageStatisticsEnabled": False},
+        "general": {"enableAutoUpdate": False, "enableAutoUpdateNotification": False},
+        "telemetry": {"enabled": False},
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+    }
+    machine.write(".gemini/settings.json", json.dumps(settings))
+    machine.ours("install", "gemini", *scope)
+    assert "- Connected" in machine.run("gemini", "mcp", "list")
+    tool = "mcp_search-failover_search"
+    model.will_call(tool, query="tides")
+    machine.run("gemini", "-m", "gemini-2.5-pro", "--allowed-tools", tool, "-p", "hi")
+    assert OUR_RESULT in model.results[0]
