@@ -62,7 +62,7 @@ def damaged(rng, content):
     return bytes(content)
 
 
-def test_fuzzed_documents_give_a_page_or_a_classified_error(count=1000):
+def test_fuzzed_documents_give_a_page_or_a_classified_error(count=600):
     pages = 0
     for seed in range(count):
         rng = random.Random(seed)

@@ -135,6 +135,6 @@ def test_parts_that_react_streams_last_are_put_in_their_place():
 
 
 def test_a_page_too_large_to_examine_closely_loses_its_footer_and_nothing_else():
-    html = f"{'<div><p>early</p></div>' * 10_500}<div>{story(3000)}</div><footer>Clutter</footer>"
+    html = f"{'<div><p>early</p></div>' * 8000}<div>{story(3000)}</div><footer>Clutter</footer>"
     text = markdown(html)
-    assert (text.count("early"), text.count("Tide"), "Clutter" in text) == (10_500, 3000, False)
+    assert (text.count("early"), text.count("Tide"), "Clutter" in text) == (8000, 3000, False)

@@ -12,6 +12,7 @@ _LINE_NUMBERS = (
     ".linenumber, .hljs-ln-numbers, span.line-number"
 )
 _LINES = "div, p, li, tr, span.line, span.token-line, span.code-line, [data-line]"
+_LANGUAGE_HINT = "[class*=lang], [class*=highlight-], [class*=brush], [data-lang], [data-language]"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#-]{1,20})")
 _BLANK_LINE = re.compile(r"\n(?=[> ]*+\n)")
 _NOT_A_LANGUAGE = {"auto", "default", "none", "nohighlight", "plaintext", "text"}
@@ -29,9 +30,11 @@ def flatten_code(body: Element) -> None:
         line_break.replace_with(new_element("span", "\n"))
     for pre in body.select(f"pre:not(pre *):has({_LINES})"):
         _end_lines(pre)
+    hinted = set(body.select(_LANGUAGE_HINT))
     for pre in body.select("pre:not(pre *)"):
         if text := pre.text.replace("\xa0", " ").rstrip().lstrip("\n"):
-            pre.attrs["class"] = _language_class(pre)
+            if hinted:
+                pre.attrs["class"] = _language_class(pre, hinted)
             pre.text = _BLANK_LINE.sub(f"\n{BLANK_LINE_KEEPER}", text)
         else:
             pre.extract()
@@ -46,9 +49,11 @@ def _end_lines(pre: Element) -> None:
                 line.append(new_element("span", "\n"))
 
 
-def _language_class(pre: Element) -> str:
+def _language_class(pre: Element, hinted: set[Element]) -> str:
     """Highlighters name the language on the `<code>`, on the `<pre>`, or on one of two wrappers."""
     for element in (next(pre.iter_elements("code"), pre), pre, pre.parent, pre.parent.parent):
+        if element not in hinted:
+            continue
         named = element.attr("data-language", "") or element.attr("data-lang", "")
         if found := _LANGUAGE.search(f"lang-{named}" if named else element.attr("class", "")):
             return "" if found[1].lower() in _NOT_A_LANGUAGE else f"language-{found[1].lower()}"

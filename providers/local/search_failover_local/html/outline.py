@@ -13,7 +13,7 @@ HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 # No rule asks about these, so they get no box: their text counts for the element around them.
 _EMPHASIS = word_set("abbr b bdi big br cite code del em font img ins kbd mark q s samp strong sub tt u var")
 INLINE = word_set("a i label small span sup time")
-_MOST_BOXES = 20_000
+_MOST_BOXES = 15_000
 SENTENCE = 80
 """The size from which a block's text counts as prose rather than as a label."""
 

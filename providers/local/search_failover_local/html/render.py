@@ -80,12 +80,13 @@ def _tidy_links(root: Element, base_url: str) -> None:
 
 
 def _point(element: Element, attribute: str, target: str, base_url: str) -> bool:
-    """Leave `element` with one attribute, an absolute address. False if it leads to no other document."""
+    """Give `element` an absolute address, and no tooltip. False if it leads to no other document."""
     target = target.strip()
     if not target or target[0] == "#":
         return False
-    element.attrs.clear()
-    element.attrs[attribute] = target
+    if element.attr("title", "") or element.attr(attribute, "") != target:
+        element.attrs.clear()
+        element.attrs[attribute] = target
     try:
         element.resolve_links(base_url)
     except ValueError:
