@@ -1,0 +1,1 @@
+"""The settings page: a small API, and the static files that use it."""
