@@ -1,6 +1,7 @@
 """Looks up what providers report about each account, away from any search's path."""
 
 import asyncio
+import math
 from collections.abc import Callable
 
 from search_failover.config.accounts import Account
@@ -57,13 +58,26 @@ async def _refresh_account(
         async with crowd:
             if await ledger.claim_lookup(account, interval_s):
                 asked_at = ledger.clock()
-                await ledger.saw_usage(account, asked_at, await _look_up(runtime, lineup, seat, account))
+                usage = await _look_up(runtime, lineup, seat, account, _retriable(seat.engine, interval_s))
+                await ledger.saw_usage(account, asked_at, usage)
 
     # A refresh that the user asked for joins one under way, rather than returning before it.
     await runtime.merger.share(("usage", account.id), claim_and_ask)
 
 
-async def _look_up(runtime: Runtime, lineup: Lineup, seat: Seat, account: Account) -> Usage | EngineError:
+def _retriable(engine: Engine, interval_s: float) -> tuple[type[EngineError], ...]:
+    """A retry that reaches a provider who rations look-ups must fit in the ration too."""
+    rationed = engine.usage_interval_s > Engine.usage_interval_s
+    return (
+        (NetworkError,)
+        if rationed and interval_s < 2 * engine.usage_interval_s
+        else (NetworkError, ServerError)
+    )
+
+
+async def _look_up(
+    runtime: Runtime, lineup: Lineup, seat: Seat, account: Account, retriable: tuple[type[EngineError], ...]
+) -> Usage | EngineError:
     async def ask() -> Usage:
         try:
             async with asyncio.timeout(seat.timeout_s):
@@ -74,13 +88,13 @@ async def _look_up(runtime: Runtime, lineup: Lineup, seat: Seat, account: Accoun
     import stamina  # slow to import, and only needed once a look-up is due
 
     try:
-        async for retry in stamina.retry_context(
-            on=(NetworkError, ServerError), attempts=2, wait_initial=0.2, wait_jitter=0.2
-        ):
+        async for retry in stamina.retry_context(on=retriable, attempts=2, wait_initial=0.2, wait_jitter=0.2):
             with retry:
                 usage = await ask()
     except EngineError as error:
         return error
+    if not all(math.isfinite(figure or 0) for figure in (usage.used, usage.limit, usage.balance)):
+        return ServerError("invalid_response")
     texts = {name: getattr(usage, name) for name in ("unit", "plan", "detail")}
     return usage.model_copy(
         update={name: lineup.redactor.message(text) for name, text in texts.items() if text}

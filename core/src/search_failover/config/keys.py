@@ -33,8 +33,10 @@ class _Contents(Section):
 
 def key_problem(key: str) -> str | None:
     """Why `key` cannot be sent in a header, if it cannot."""
-    if not key or is_unexpanded(key):
-        return "the key is blank or an unexpanded variable"
+    if not key:
+        return "the key is blank"
+    if is_unexpanded(key):
+        return "the key is an unexpanded variable"
     if not _KEY.fullmatch(key):
         return "the key has a space, a comma, a line break or a non-ASCII character in it, or is too long"
     return None

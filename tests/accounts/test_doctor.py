@@ -1,0 +1,114 @@
+import json
+import os
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+from search_failover import installed_engines
+from search_failover_hosts.accounts import catalogue
+
+
+def test_it_gives_chains_and_fixes_and_contacts_nobody(run, installation, simulator, home):
+    installation.configure("tavily", "exa", network={"proxy": "http://me:hunter2@127.0.0.1:9"})
+    result = run("doctor", EXA_API_KEY="")
+    text = " ".join(result.stdout.split())
+    assert result.exit_code == 0
+    assert "search: tavily in tavily ready" in text and "fetch: local > tavily" in text
+    assert "set EXA_API_KEY or run `search-failover keys add exa`" in text
+    assert str(home / "config.json") in text and str(home / "ledger.sqlite3") in text
+    assert "127.0.0.1:9" in text and "hunter2" not in text
+    assert simulator["tavily"].requests == []
+
+
+def test_it_fails_when_no_engine_can_search(run):
+    result = run("doctor")
+    assert result.exit_code == 1
+    assert "No engine can search" in result.stdout
+
+
+@pytest.mark.parametrize("file", ["config.json", "keys.json"])
+def test_a_broken_file_is_reported_and_nothing_is_tried(run, installation, simulator, home, file):
+    installation.configure("tavily")
+    (home / file).write_text('{"version": 1,,}')
+    result = run("doctor", "--json", "--live")
+    report = json.loads(result.stdout)
+    assert result.exit_code == 2
+    assert file in report["config_error"] and "line 1" in report["config_error"]
+    assert "live" not in report and simulator["tavily"].requests == []
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes")
+def test_a_key_file_that_others_can_read_gets_its_chmod(run, key_file):
+    key_file.add("tavily", "the-key")
+    assert "chmod" not in run("doctor").stdout
+    key_file.path.chmod(0o644)
+    assert f"chmod 600 {key_file.path}" in run("doctor").stdout
+
+
+def test_live_tries_each_engine_in_use_once_and_no_other(run, installation, simulator):
+    installation.configure(
+        "tavily", "brave", {"name": "exa", "enabled": False}, {"name": "serper", "priority": 9}
+    )
+    simulator["brave"].fail("auth_failure")
+    result = run("doctor", "--live", "--json")
+    trials = {
+        trial["engine"]: (trial["ok"], trial["steps"][0]["outcome"])
+        for trial in json.loads(result.stdout)["live"]
+    }
+    assert trials == {"tavily": (True, "ok"), "brave": (False, "auth_failure")}
+    assert result.exit_code == 1
+    assert [len(simulator[name].requests) for name in ("tavily", "brave", "exa", "serper")] == [1, 1, 0, 0]
+
+    again = run("doctor", "--live").stdout
+    assert "skipped:auth_failure" in again and "Not every live search worked" in again
+    assert "Correct BRAVE_API_KEY" in again
+
+
+@pytest.mark.parametrize("sign", ["variable", "key file", "config"])
+def test_an_engine_that_is_wanted_but_not_installed_gets_its_command(
+    run, installation, key_file, change_plugins, sign
+):
+    change_plugins(without=["tavily", "brave"])
+    if sign == "key file":
+        key_file.add("tavily", "the-key")
+    if sign == "config":
+        installation.configure("tavily", keys=False)
+    output = run("doctor", TAVILY_API_KEY="the-key" if sign == "variable" else "").stdout
+    assert "tavily is not installed" in output and "search-failover[tavily] @ file:" in output
+    assert "brave is not installed" not in output
+
+
+def test_the_catalogue_agrees_with_the_real_engines():
+    real = {
+        catalogue.Extra(engine.name, engine.key_variable or engine.base_url_variable, engine.aliases)
+        for engine in installed_engines()
+    }
+    assert set(catalogue.EXTRAS) == real
+
+
+FOLDER = {"url": "file:///src", "dir_info": {}}
+GIT = {"url": "https://git.example/s", "vcs_info": {"vcs": "git", "commit_id": "abc"}}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the quoting is a POSIX shell's")
+@pytest.mark.parametrize(
+    ("installer", "origin", "advice"),
+    [
+        ("pip", FOLDER, "Run: python -m pip install 'search-failover[exa] @ file:///src'"),
+        ("pip", GIT, "Run: python -m pip install 'search-failover[exa] @ git+https://git.example/s@abc'"),
+        ("pip", {}, "In the source folder, run: python -m pip install '.[exa]'"),
+        ("uv", FOLDER, "Run: uv pip install --python python 'search-failover[exa] @ file:///src'"),
+        ("uv tool", FOLDER, "Run: uv tool install 'search-failover[brave,exa] @ file:///src'"),
+    ],
+)
+def test_the_install_command_follows_how_this_copy_was_installed(
+    monkeypatch, tmp_path, installer, origin, advice
+):
+    files = {"INSTALLER": installer.split()[0], "direct_url.json": json.dumps(origin)}
+    if installer == "uv tool":
+        (tmp_path / "uv-receipt.toml").touch()
+    monkeypatch.setattr(catalogue, "distribution", lambda name: SimpleNamespace(read_text=files.get))
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr(sys, "executable", "python")
+    assert catalogue.how_to_install("exa", [SimpleNamespace(name="brave")]) == advice
