@@ -5,7 +5,6 @@ reached a little early rather than passed.
 """
 
 import asyncio
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -117,14 +116,15 @@ class Mirror:
 
     async def _write_queue(self, key: str) -> None:
         """Changes that queued during one round trip to the store share the next."""
-        lost, last_win = 0, time.monotonic()
+        now = asyncio.get_running_loop().time
+        lost, last_win = 0, now()
         try:
             while batch := self._waiting(key):
                 if await self._commit(key, batch):
-                    lost, last_win = 0, time.monotonic()
+                    lost, last_win = 0, now()
                     continue
                 lost += 1
-                if lost >= _OUTRUN_AFTER_TRIES and time.monotonic() - last_win >= _OUTRUN_AFTER_S:
+                if lost >= _OUTRUN_AFTER_TRIES and now() - last_win >= _OUTRUN_AFTER_S:
                     self.leave("nearer processes keep writing to it first")
         except Exception as error:
             for change in self._waiting(key):

@@ -9,7 +9,7 @@ from search_failover.stores.redis_line import RedisLine
 # #revision, and for each record KEY and @KEY, the revision that wrote it.
 _LEDGER = ("search-failover:ledger",)
 _OPEN_LEDGER = f"""
-local ledger = KEYS[1]
+local ledger, seen_epoch, seen_revision = KEYS[1], ARGV[1], tonumber(ARGV[2])
 local function begin_epoch(revision)
     local epoch = table.concat(redis.call('TIME'), '.')
     redis.call('HSET', ledger, '#format', {FORMAT_VERSION}, '#epoch', epoch, '#revision', revision)
@@ -19,14 +19,16 @@ local format, epoch, revision = unpack(redis.call('HMGET', ledger, '#format', '#
 if format and tonumber(format) > {FORMAT_VERSION} then return redis.error_reply('NEWERFORMAT ' .. format) end
 revision = tonumber(revision) or 0
 epoch = epoch or begin_epoch(revision)
--- A restart or a failover can bring back an old copy, epoch and all. Some accounts may not use INFO.
+-- A restart or a failover can bring back an old copy, epoch and all. The run id shows that; for a user who
+-- may not read it, a revision that has gone back does.
 local info = redis.pcall('INFO', 'server')
 local run = type(info) == 'string' and string.match(info, 'run_id:(%x+)') or ''
+if seen_epoch == epoch .. run and seen_revision > revision then epoch = begin_epoch(revision) end
+epoch = epoch .. run
 """
 _CHANGES = f"""{_OPEN_LEDGER}
-local after = ARGV[1] == epoch .. run and tonumber(ARGV[2]) or 0
-if after > revision then epoch, after = begin_epoch(revision), 0 end
-local reply = {{epoch .. run, revision}}
+local after = ARGV[3] == epoch and tonumber(ARGV[4]) or 0
+local reply = {{epoch, revision}}
 for _, field in ipairs(after < revision and redis.call('HKEYS', ledger) or {{}}) do
     if string.sub(field, 1, 1) == '@' and tonumber(redis.call('HGET', ledger, field)) > after then
         table.insert(reply, string.sub(field, 2))
@@ -36,12 +38,12 @@ end
 return reply
 """
 _SWAP = f"""{_OPEN_LEDGER}
-local known_epoch, key, old, new = unpack(ARGV)
-if known_epoch ~= '' and known_epoch ~= epoch .. run then return {{'replaced', false}} end
+local key, old, new = unpack(ARGV, 3)
+if seen_epoch ~= '' and seen_epoch ~= epoch then return {{'replaced', revision, false}} end
 local current = redis.call('HGET', ledger, key)
-if (current or '') ~= old then return {{'changed', current}} end
+if (current or '') ~= old then return {{'changed', revision, current}} end
 redis.call('HSET', ledger, key, new, '@' .. key, revision + 1, '#revision', revision + 1)
-return {{'swapped', false}}
+return {{'swapped', revision + 1, false}}
 """
 
 # A hash of answers, beside its #bytes and #uses, and two sorted sets of their keys.
@@ -84,24 +86,29 @@ while entries > 0 and (entries > tonumber(most_entries) or bytes > tonumber(most
     drop(expired or redis.call('ZRANGE', by_use, 0, 0)[1])
 end
 """
+_NOWHERE = Cursor("", 0)
 
 
 class RedisStore:
     def __init__(self, url: str) -> None:
         self._line = RedisLine(url)
-        self._epoch = ""
+        self._seen = _NOWHERE
+        """The furthest that Redis is known to have got, by our reads and writes."""
 
     async def changes(self, since: Cursor | None) -> tuple[Cursor, dict[str, bytes]]:
-        epoch, revision, *records = await self._run(_CHANGES, _LEDGER, *(since or ("", 0)), shared=True)
-        self._epoch = epoch.decode()
+        epoch, revision, *records = await self._run(
+            _CHANGES, _LEDGER, *self._seen, *(since or _NOWHERE), shared=True
+        )
+        self._seen = Cursor(epoch.decode(), revision)
         keys = (key.decode() for key in records[::2])
-        return Cursor(self._epoch, revision), dict(zip(keys, records[1::2], strict=True))
+        return self._seen, dict(zip(keys, records[1::2], strict=True))
 
     async def swap(self, key: str, old: bytes | None, new: bytes) -> tuple[bool, bytes | None]:
-        verdict, current = await self._run(_SWAP, _LEDGER, self._epoch, key, old or b"", new)
+        verdict, revision, current = await self._run(_SWAP, _LEDGER, *self._seen, key, old or b"", new)
         if verdict == b"replaced":
             # Its record may be one begun afresh, which must not be taken for news of ours.
             raise StoreUnavailable("Redis was restarted or emptied")
+        self._seen = Cursor(self._seen.epoch, revision)
         return (True, new) if verdict == b"swapped" else (False, current)
 
     async def get_answer(self, key: str) -> bytes | None:
