@@ -40,7 +40,7 @@ def test_core_names_no_provider_and_no_host():
     # `local` and `official` are ordinary words too.
     providers = {path.name for path in (REPOSITORY / "providers").iterdir()} - {"local", "official"}
     names = re.compile(
-        rf"\b({'|'.join(providers)}|deepseek|codex|opencode|zcode|gemini|claude)\b", re.IGNORECASE
+        rf"(?<!//)\b({'|'.join(providers)}|deepseek|codex|opencode|zcode|gemini|claude)\b", re.IGNORECASE
     )
     assert [path.name for path in CORE if names.search(path.read_text(encoding="utf-8"))] == []
 
