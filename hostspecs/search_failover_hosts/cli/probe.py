@@ -59,7 +59,7 @@ def _show_plan(planned: Probe, folder: Path) -> None:
         click.echo(f"  {scenario.purpose} ({f'costs {cost:g}' if cost else 'free'})")
     click.echo(f"In all that spends as much as {sum(costs.values()):g} ordinary searches.")
     if planned.costs_money:
-        click.secho(f"{planned.name} may bill for each of them.", fg="yellow")
+        click.secho(f"{planned.name} may bill you for that.", fg="yellow")
     click.echo(f"Cassettes go in {folder}, replacing any of the same name.")
 
 

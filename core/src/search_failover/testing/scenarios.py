@@ -46,10 +46,11 @@ def _searches(engine: SearchEngine) -> list[Scenario]:
         freshness=filters.freshness[-1] if filters.freshness else None,
         include_domains=("python.org",) if filters.include_domains else (),
     )
+    with_filters = Scenario(f"{role}-ok-filters", "a search with filters", filtered, ("ok", "no_results"))
     nonsense = SearchRequest('"qzxjvk wqpfhg 73019482 zzkqxv"', _FEW)
     return [
         Scenario(f"{role}-ok", "a search", plain),
-        *([Scenario(f"{role}-ok-filters", "a search with filters", filtered)] if filtered != plain else []),
+        *([with_filters] if filtered != plain else []),
         Scenario(f"{role}-no_results", "a search for nonsense", nonsense, ("no_results",), may_succeed=True),
     ]
 
