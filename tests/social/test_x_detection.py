@@ -123,6 +123,7 @@ twitter stock price history
 who founded twitter
 x.com login problem
 twitter card meta tags
+train bert on twitter data
 twitter snowflake id format
 twitter sentiment analysis python
 tweets dataset kaggle

@@ -42,7 +42,7 @@ _ASKS_FOR_TALK = (
 _ASKS_FOR_POSTS = (
     r"\btweets\b|\b(?:re)?tweet(?:ed|ing)\b",
     rf"(?:\b(?:{_LATEST}|last|did|that)\b|'s\b|@\w).*\btweet\b|\btweet (?:by|from|where|saying|announcing)\b",
-    r"\bon twitter\b(?![-/])",
+    r"\bon twitter\b(?![-/]| data)",
     rf"\b(?:posts|replies|threads {_TOPIC})\b.*{_ON_X}|\b(?:post|threads?) {_ON_X} {_TOPIC}\b",
     rf"\b(?:twitter|x\.com) (?:{_POSTS}|{_ITS_TALK}|trends|trending)\b",
     rf"\b(?:{_ITS_TALK}|trending(?: topics)?) twitter\b",
