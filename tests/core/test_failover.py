@@ -12,6 +12,7 @@ from search_failover import (
     Hit,
     InvalidRequest,
     NetworkError,
+    Options,
     QuotaExhausted,
     RateLimited,
     RequestError,
@@ -41,6 +42,20 @@ async def test_any_failure_moves_on_and_is_named_in_the_chain(error):
 async def test_a_bug_in_an_engine_is_its_server_error(bug):
     async with gateway_with(engine("a", answer=bug), engine("b")) as gateway:
         assert trail(await gateway.search("q")) == ["a:server_error"]
+
+
+class Required(Options):
+    region: str
+
+
+@pytest.mark.parametrize(
+    "facts",
+    [{"options": Required}, *({name: lambda *_: 1 / 0} for name in ("cost", "missing", "timeout_for"))],
+)
+@virtual_time
+async def test_an_engine_that_cannot_be_set_up_stops_no_other(facts):
+    async with gateway_with(engine("a", **facts), engine("b")) as gateway:
+        assert (await gateway.search("q")).meta.provider_used == "b"
 
 
 @virtual_time

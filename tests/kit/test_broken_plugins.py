@@ -15,6 +15,11 @@ PLUGINS = {
         "@hookimpl\ndef search_engines(): return [Twin()]",
         "tavily",
     ),
+    "misdeclared": (
+        "class Odd(SearchEngine):\n    name, position = 'odd', 'first'\n    async def search(self): ...\n"
+        "@hookimpl\ndef search_engines(): return [Odd()]",
+        "odd.position",
+    ),
     "misspelt": ("@hookimpl\ndef serch_engines(): return []", "serch_engines"),
     "observer": ("@hookimpl\ndef attempt_finished(attempt): raise RuntimeError('disk full')", "disk full"),
 }
@@ -52,7 +57,6 @@ async def test_each_broken_plugin_is_named_in_status_and_search_goes_on(installa
         assert words in problems[name]
 
 
-@pytest.mark.xfail(strict=True, reason="of two plugins that clash, the first in the alphabet wins")
 async def test_a_clashing_plugin_cannot_displace_the_one_that_bears_the_name(installation, folder):
     install(folder, "a_twin", PLUGINS["twin"][0])
     async with installation.gateway() as gateway:

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import (
     AfterValidator,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     IPvAnyNetwork,
@@ -64,7 +65,7 @@ class Section(BaseModel):
 
 
 class QuotaSettings(Section):
-    type: QuotaType | None = None
+    type: Annotated[QuotaType, BeforeValidator(lambda word: str(word).strip().lower())] | None = None
     limit: int | None = Field(default=None, ge=0)
     reset_day: int | None = Field(default=None, ge=1, le=31)
     quota_retry_s: Seconds | None = None

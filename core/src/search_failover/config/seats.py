@@ -70,7 +70,11 @@ def build_seat(
     retry = _given(entry.quota_retry_s, (entry.quota or QuotaSettings()).quota_retry_s, DEFAULT_QUOTA_RETRY_S)
     declared_rates = tuple(Rate(rate.limit, rate.seconds + RATE_MARGIN_S) for rate in engine.rates)
     rates = configured_rates(entry)
-    lacking = _lacking(engine, entry, without_key, base_url, options, environ)
+    try:
+        lacking = _lacking(engine, entry, without_key, base_url, options) or engine.missing(options, environ)
+        timeout_ms = entry.timeout_ms or engine.timeout_for(options)
+    except Exception as error:
+        lacking, timeout_ms = f"its plugin failed with {type(error).__name__}; upgrade or remove it", None
     return Seat(
         engine=engine,
         accounts=keys or (() if lacking else (keyless_account(engine.name, base_url),)),
@@ -79,7 +83,7 @@ def build_seat(
         site=digest(base_url) if base_url else "usual",
         quota=Quota() if without_key and not lacking and not entry.quota else quota,
         rates=rates if rates is not None else () if without_key else declared_rates,
-        timeout_s=(entry.timeout_ms or engine.timeout_for(options) or defaults.timeout_ms) / 1000,
+        timeout_s=(timeout_ms or defaults.timeout_ms) / 1000,
         cooldown_default_s=defaults.cooldown_default_s,
         cooldown_max_s=_given(entry.cooldown_max_s, engine.cooldown_max_s, defaults.cooldown_max_s),
         quota_retry_s=retry,
@@ -116,6 +120,8 @@ def _given(*choices: float | None) -> float:
 def _options(engine: Engine, entry: ProviderSettings, index: int, environ: Mapping[str, str]) -> Options:
     sources = {name: source for name, source in engine.option_variables.items() if name not in entry.options}
     supplied = {name: value for name, source in sources.items() if (value := variable(environ, source))}
+    if not supplied and not entry.options and _required(engine):
+        return engine.options.model_construct()
     try:
         return validate(engine.options, supplied | entry.options, "providers", index, "options")
     except ConfigError as error:
@@ -123,6 +129,10 @@ def _options(engine: Engine, entry: ProviderSettings, index: int, environ: Mappi
         raise ConfigError.at(
             {places.get(place, place): why for place, why in error.mistakes.items()}
         ) from None
+
+
+def _required(engine: Engine) -> list[str]:
+    return [name for name, field in engine.options.model_fields.items() if field.is_required()]
 
 
 def _base_url_from(environ: Mapping[str, str], name: str | None) -> str | None:
@@ -134,19 +144,13 @@ def _base_url_from(environ: Mapping[str, str], name: str | None) -> str | None:
 
 
 def _lacking(
-    engine: Engine,
-    entry: ProviderSettings,
-    without_key: bool,
-    base_url: str | None,
-    options: Options,
-    environ: Mapping[str, str],
+    engine: Engine, entry: ProviderSettings, without_key: bool, base_url: str | None, options: Options
 ) -> str | None:
     wants_keyless = entry.keyless if entry.keyless is not None else engine.keyless == "default"
     if without_key and (engine.keyless == "never" or not wants_keyless):
         return f"set {engine.key_variable} or run `search-failover keys add {engine.name}`"
     if engine.base_url_variable and not base_url:
         return f"set {engine.base_url_variable}, or its base_url in the config"
-    try:
-        return engine.missing(options, environ)
-    except Exception as error:
-        return f"its plugin failed with {type(error).__name__}; upgrade or remove it"
+    if unset := [name for name in _required(engine) if name not in options.model_fields_set]:
+        return f"give {', '.join(unset)} under its options in the config"
+    return None

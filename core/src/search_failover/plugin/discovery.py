@@ -1,19 +1,30 @@
 """Finds plugins one by one, so that a broken one never stops the rest."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from importlib.metadata import entry_points
+from types import UnionType
 
 import pluggy
 
 from search_failover.models import Role
 from search_failover.plugin import hookspecs
-from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
+from search_failover.plugin.engine import Engine, FetchEngine, Filters, Options, Quota, SearchEngine
 from search_failover.text.redaction import redacted_logger
 
 log = redacted_logger(__name__)
 _ENGINE_HOOKS = {"search_engines": SearchEngine, "fetch_engines": FetchEngine}
 _NAME = re.compile(r"[a-z][a-z0-9_-]*")
+_FACT_TYPES: dict[str, type | UnionType] = {
+    "position": int | float,
+    "aliases": tuple | list,
+    "languages": tuple | list,
+    "key_variable": str | None,
+    "timeout_ms": int | float | None,
+    "quota": Quota,
+    "filters": Filters,
+    "option_variables": Mapping,
+}
 
 Provider = dict[Role, Engine]
 
@@ -28,7 +39,11 @@ class Plugins:
         self.names: dict[str, str] = {}
         """Every name and alias, to the provider's name."""
         self.problems: dict[str, str] = {}
-        for entry in sorted(entry_points(group=hookspecs.GROUP), key=str) if discover else ():
+        entries = entry_points(group=hookspecs.GROUP) if discover else ()
+        self._entry_names = {entry.name for entry in entries}
+        for entry in sorted(
+            entries, key=lambda e: (e.name, e.module != f"search_failover_{e.name}", e.value)
+        ):
             try:
                 self._add(entry.name, entry.load())
             except (Exception, SystemExit) as error:
@@ -61,31 +76,46 @@ class Plugins:
             for hook, kind in _ENGINE_HOOKS.items():
                 for implementation in getattr(self._manager.hook, hook).get_hookimpls():
                     if implementation.plugin is plugin:
-                        self._seat(implementation.function(), kind)
+                        for engine in implementation.function():
+                            self._seat(_checked(engine, kind), name)
         except Exception:
             self._manager.unregister(plugin)
             raise
 
-    def _seat(self, engines: Iterable[object], kind: type[Engine]) -> None:
-        for engine in engines:
-            if not isinstance(engine, kind):
-                raise TypeError(f"{engine!r} is not an instance of {kind.__name__}")
-            if not _NAME.fullmatch(engine.name):
-                raise ValueError(
-                    f"the engine name {engine.name!r} must be lower-case letters, digits, - or _"
-                )
-            if engine.role in self.providers.get(engine.name, ()):
-                raise ValueError(f"another plugin already has a {engine.role} engine named {engine.name!r}")
-            spellings = (engine.name, *engine.aliases)
-            if taken := [word for word in spellings if self.names.get(word, engine.name) != engine.name]:
-                raise ValueError(f"the name {taken[0]!r} already belongs to {self.names[taken[0]]!r}")
-            self.names.update(dict.fromkeys(spellings, engine.name))
-            self.providers.setdefault(engine.name, {})[engine.role] = engine
+    def _seat(self, engine: Engine, plugin_name: str) -> None:
+        if engine.role in self.providers.get(engine.name, ()):
+            raise ValueError(f"another plugin already has a {engine.role} engine named {engine.name!r}")
+        spellings = (engine.name, *engine.aliases)
+        for word in spellings:
+            # An entry point's name is kept for it, so that one loaded earlier cannot take over its keys.
+            reserved = word != plugin_name and word in self._entry_names
+            if reserved or self.names.get(word, engine.name) != engine.name:
+                raise ValueError(f"the name {word!r} belongs to another plugin")
+        self.names.update(dict.fromkeys(spellings, engine.name))
+        self.providers.setdefault(engine.name, {})[engine.role] = engine
 
     def _report(self, name: str, error: BaseException) -> None:
         if name not in self.problems:
             log.warning("Plugin %s failed with %s; status has the details", name, type(error).__name__)
         self.problems[name] = f"{type(error).__name__}: {error}"
+
+
+def _checked(engine: object, kind: type[Engine]) -> Engine:
+    """Facts are read on every call, for every engine, so a wrong one must be caught here."""
+    if not isinstance(engine, kind):
+        raise TypeError(f"{engine!r} is not an instance of {kind.__name__}")
+    if not _NAME.fullmatch(engine.name):
+        raise ValueError(f"the engine name {engine.name!r} must be lower-case letters, digits, - or _")
+    for fact, expected in _FACT_TYPES.items():
+        if hasattr(engine, fact) and not isinstance(getattr(engine, fact), expected):
+            raise TypeError(f"{engine.name}.{fact} has the wrong type")
+    if engine.role not in (("fetch",) if kind is FetchEngine else ("search", "social")):
+        raise ValueError(f"{engine.name}.role cannot be {engine.role!r}")
+    if not issubclass(engine.options, Options) or not all(
+        rate.limit > 0 < rate.seconds for rate in engine.rates
+    ):
+        raise ValueError(f"{engine.name} needs options derived from Options, and rates above zero")
+    return engine
 
 
 def facts(provider: Provider) -> Engine:

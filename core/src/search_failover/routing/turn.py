@@ -42,9 +42,13 @@ class Turn:
     async def claim(self, request: object) -> Account | Hold:
         """An account whose request is now counted, or the hold that will end first."""
         ledger = self.runtime.ledger
+        try:
+            cost = float(self.seat.engine.cost(request, self.seat.options))
+        except Exception as error:
+            return Hold("request_error", f"its plugin failed with {type(error).__name__}")
         asked = Admission(
             self.seat,
-            self.seat.engine.cost(request, self.seat.options),
+            cost,
             self.lineup.config.usage,
             probing=self.candidate.cooling is not None,
             insisting=self.insisting,
