@@ -137,6 +137,11 @@ def test_long_snippets_keep_the_sentences_that_match(query, filler, answer):
     assert "max_output_chars" in reply.meta.note
 
 
+def test_a_token_that_is_not_ours_is_kept_out_of_errors_too():
+    reply = search(engine("a", answer=AuthFailure("login ya29.a0AfH6SMBx7-abcdefgh expired")))
+    assert reply.meta.fallback_chain[0].detail == "login [redacted] expired"
+
+
 def test_a_key_reaches_no_reply_log_or_file(home, tmp_path, caplog):
     caplog.set_level(logging.DEBUG)
     echo = "x" * 190 + "a-secret-0 and a-secret-1 at https://user:hunter2@host/"

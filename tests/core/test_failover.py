@@ -170,13 +170,17 @@ async def test_an_answer_that_the_filter_empties_is_filtered_and_cools_nothing()
         ("北京天气", None, "cn"),
         ("東京の天気", None, "a"),
         ("weather", None, "a"),
+        ("北京天气", ["*", "posts"], "cn"),
         ("北京天气", ["a", "cn"], "a"),
     ],
 )
 @virtual_time
 async def test_chinese_engines_lead_for_chinese_under_the_default_order(query, providers, expected):
     async with gateway_with(
-        engine("a"), engine("cn", languages=("zh",)), config={"providers": providers}
+        engine("a"),
+        engine("cn", languages=("zh",)),
+        engine("posts", role="social"),
+        config={"providers": providers},
     ) as gateway:
         assert (await gateway.search(query)).meta.provider_used == expected
 

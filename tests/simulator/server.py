@@ -20,7 +20,7 @@ class Simulator:
         self._servers = []
         self._connections = set()
         self._crashes = []
-        self._loop = asyncio.new_event_loop()
+        self._loop = asyncio.SelectorEventLoop()
         self._loop.set_exception_handler(self._note_crash)
         self._thread = threading.Thread(target=self._loop.run_forever, name="simulator", daemon=True)
         self._thread.start()

@@ -89,13 +89,13 @@ def build_lineup(
         seats=by_role,
         chains=chains,
         preferred=preferred,
-        default_order=not any(link.named and link.settings.enabled is not False for link in order.values()),
+        default_order=not any(order[seat.name].named and not seat.trailing for seat in chains["search"]),
         names=plugins.names,
         notes=[*notes, overlay.note] if overlay and overlay.note else notes,
         warnings=keyring.warnings,
         redactor=Redactor(secrets),
         proxies=proxies,
-        child_environ=_without_secrets(environ, plugins, secrets),
+        child_environ=_without_secrets(environ, plugins, secrets) | _proxy_variables(config),
         fingerprint=_fingerprint(config, chains),
     )
 
@@ -182,6 +182,11 @@ def _without_secrets(environ: Mapping[str, str], plugins: Plugins, secrets: set[
         and not name.startswith("SEARCH_FAILOVER_")
         and value.strip() not in secrets
     }
+
+
+def _proxy_variables(config: Config) -> dict[str, str]:
+    proxy = config.network.proxy
+    return dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"), proxy) if proxy else {}
 
 
 def _fingerprint(config: Config, chains: dict[Role, list[Seat]]) -> str:

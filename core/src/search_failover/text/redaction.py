@@ -11,7 +11,8 @@ from search_failover.text.plain import plain, shorten
 MASK = "[redacted]"
 _SHORTEST_KEY = 6
 _CREDENTIALS = re.compile(
-    r"(?<=://)[^/\s]{1,512}(?=@)|(?<=Bearer )[\w.~+/=-]{12,}|(?<=key=)[^&\s\"']{6,}|(?<=token=)[^&\s\"']{6,}",
+    r"(?<=://)[^/\s]{1,512}(?=@)|(?<=Bearer )[\w.~+/=-]{12,}|(?<=key=)[^&\s\"']{6,}|(?<=token=)[^&\s\"']{6,}"
+    r"|\b(?:sk-|AIza|ya29\.|gh[pousr]_|eyJ)[\w.-]{16,}",
     re.IGNORECASE,
 )
 _in_use: "weakref.WeakSet[Redactor]" = weakref.WeakSet()
