@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import time
+from functools import cached_property
 
 REDIS_SERVER = shutil.which("redis-server")
 
@@ -53,13 +54,16 @@ class Replica:
         self.process = process
         self.log = b""
 
-    def __enter__(self):
+    @cached_property
+    def url(self):
         for line in self.process.stderr:
             self.log += line
             if line.startswith(b"Serving MCP at "):
-                self.url = line.split()[-1].decode()
-                return self
+                return line.split()[-1].decode()
         raise RuntimeError(f"the server did not start: {self.log}")
+
+    def __enter__(self):
+        return self
 
     def __exit__(self, *exception):
         self.process.kill()
@@ -69,10 +73,6 @@ class Replica:
         if not self.process.stderr.closed:
             self.log += self.process.communicate(timeout=20)[1]
         return self.process.returncode
-
-
-def start_replica(installation, **environ):
-    return Replica(installation.spawn("--http", "--port", "0", environ=environ))
 
 
 async def until(condition, seconds=10):

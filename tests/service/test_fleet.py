@@ -8,7 +8,7 @@ import httpx
 import pytest
 
 from tests.service.caller import LEGACY, MODERN, Caller, call_once
-from tests.service.servers import start_replica, until
+from tests.service.servers import Replica, until
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
 queries = (f"query {number}" for number in itertools.count())
@@ -70,11 +70,12 @@ async def test_two_replicas_act_as_one_gateway_and_outlive_each_other_and_redis(
     config = str(installation.home / "config.json")
     for name in ("tavily", "brave", "exa", "bocha", "serper"):
         installation.environ[f"{name.upper()}_API_KEY"] = installation.simulator[name].key("a")
-    starting = [
-        start_replica(installation, SEARCH_FAILOVER_CONFIG=config, SEARCH_FAILOVER_HOME=str(tmp_path / name))
-        for name in ("one", "two")
-    ]
-    with starting[0] as one, starting[1] as two:
+
+    def replica(name):
+        environ = {"SEARCH_FAILOVER_CONFIG": config, "SEARCH_FAILOVER_HOME": str(tmp_path / name)}
+        return Replica(installation.spawn("--http", "--port", "0", environ=environ))
+
+    with replica("one") as one, replica("two") as two:
         fleet = Fleet(installation, redis, one, two)
         await send_exactly_the_local_limit(fleet)
         await keep_one_request_a_second_between_them(fleet)

@@ -2,15 +2,20 @@
 
 import asyncio
 import re
+import subprocess
+import sys
 from contextlib import asynccontextmanager
+from unittest.mock import AsyncMock
 
 import click
 import httpx
 import pytest
 from mcp import Client
 from prometheus_client.parser import text_string_to_metric_families
+from starlette.responses import PlainTextResponse
 
 from search_failover_hosts.server.http import MAX_CALLS_VARIABLE, TOKEN_VARIABLE, serve_http
+from search_failover_hosts.web_guard import WebGuard
 from tests.service.caller import LEGACY, MODERN, Caller, call_once
 from tests.service.servers import until
 
@@ -23,7 +28,8 @@ eras = pytest.mark.parametrize("mode", ["auto", "legacy"])
 @pytest.fixture
 def service(installation, monkeypatch, capsys, caplog):
     installation.configure({"name": "tavily", "quota": {"limit": 50}, **UNPACED})
-    monkeypatch.setattr("gc.freeze", lambda: None)
+    for tuning in ("gc.freeze", "gc.set_threshold"):
+        monkeypatch.setattr(tuning, lambda *arguments: None)
 
     @asynccontextmanager
     async def serving(**environ):
@@ -51,8 +57,8 @@ def message(method, id=None, **params):
     return {"jsonrpc": "2.0", "method": method, "params": params} | ({} if id is None else {"id": id})
 
 
-def search(query, id=1):
-    return message("tools/call", id, name="search", arguments={"query": query})
+def search(query, id=1, **meta):
+    return message("tools/call", id, name="search", arguments={"query": query}, _meta=meta)
 
 
 async def scrape(http):
@@ -65,13 +71,16 @@ async def scrape(http):
 
 
 @eras
-async def test_a_client_lists_searches_and_cancels(service, simulator, mode):
+@pytest.mark.parametrize("progress", [None, AsyncMock()], ids=["plain", "streamed"])
+async def test_a_client_lists_searches_and_cancels(service, simulator, mode, progress):
     tavily = simulator["tavily"]
     async with service() as http, Client(http.mcp, mode=mode) as client:
         assert client.protocol_version == (LEGACY if mode == "legacy" else MODERN)
         assert [tool.name for tool in (await client.list_tools()).tools] == ["search", "fetch", "status"]
         tavily.fail("hang", times=1)
-        hanging = asyncio.create_task(client.call_tool("search", {"query": "never mind"}))
+        hanging = asyncio.create_task(
+            client.call_tool("search", {"query": "never mind"}, progress_callback=progress)
+        )
         await until(lambda: tavily.searches)
         hanging.cancel()
         await until(lambda: tavily.searches[0].abandoned, seconds=5)
@@ -93,8 +102,9 @@ async def test_progress_reaches_a_waiting_client(service, simulator, monkeypatch
     assert "Still waiting" in beats[0]
 
 
+@pytest.mark.parametrize("meta", [{}, {"progressToken": 0}], ids=["plain", "streamed"])
 async def test_a_full_server_refuses_calls_but_takes_a_cancellation_from_their_own_session(
-    service, simulator
+    service, simulator, meta
 ):
     tavily = simulator["tavily"]
     tavily.fail("hang", times=1)
@@ -102,7 +112,7 @@ async def test_a_full_server_refuses_calls_but_takes_a_cancellation_from_their_o
     async with service(**{MAX_CALLS_VARIABLE: "1"}) as http:
         # Sessions that another replica named: none is kept, so any will do.
         ours, theirs = {"mcp-session-id": "ours"}, {"mcp-session-id": "theirs"}
-        hanging = asyncio.create_task(http.post("/mcp", json=search("hangs", 7), headers=ours))
+        hanging = asyncio.create_task(http.post("/mcp", json=search("hangs", 7, **meta), headers=ours))
         await until(lambda: tavily.searches)
         assert (await http.post("/mcp", json=cancel, headers=theirs)).status_code == 202
         refused = await http.post("/mcp", json=search("one too many", 8))
@@ -113,7 +123,7 @@ async def test_a_full_server_refuses_calls_but_takes_a_cancellation_from_their_o
         await http.post("/mcp", json=cancel, headers=ours)
         assert "Request cancelled" in (await hanging).text
         await until(lambda: tavily.searches[0].abandoned, seconds=5)
-        assert "tavily.example" in (await http.post("/mcp/", json=search("room again"))).text
+        assert not (await http.post("/mcp/", json=search("room again"))).json()["result"]["isError"]
 
 
 @pytest.mark.parametrize("era", [MODERN, LEGACY])
@@ -168,6 +178,14 @@ async def test_the_token_guards_everything_but_the_health_check(service):
         assert await status("/metrics?token=s3cret%2B%2Ftoken%3D") == 200
         assert await status("/mcp", f"Bearer {TOKEN}") == 405
         assert await status("/other", f"Bearer {TOKEN}") == 404
+
+
+async def test_beyond_loopback_any_host_name_will_do_but_no_other_sites_origin():
+    guarded = WebGuard(PlainTextResponse("in"), loopback=False, token=TOKEN)
+    options = {"base_url": "https://search.example", "headers": {"authorization": f"Bearer {TOKEN}"}}
+    async with httpx.AsyncClient(transport=httpx.ASGITransport(guarded), **options) as http:
+        assert (await http.get("/", headers={"origin": "https://search.example"})).text == "in"
+        assert (await http.get("/", headers={"origin": "https://other.example"})).status_code == 403
 
 
 async def test_a_large_slow_or_broken_body_is_refused(service, simulator, monkeypatch):
@@ -252,3 +270,10 @@ async def test_a_port_in_use_is_named(service):
     async with service() as http:
         with pytest.raises(click.ClickException, match=f"Cannot listen on 127.0.0.1:{http.base_url.port}"):
             await serve_http("127.0.0.1", http.base_url.port, smart=None, without=())
+
+
+def test_serving_stdio_loads_none_of_this():
+    script = "import sys, search_failover_hosts.cli.serve; from search_failover import Gateway; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "search_failover_hosts.server.stdio" in loaded
+    assert not {"search_failover_hosts.web_guard", "prometheus_client", "redis"} & set(loaded)

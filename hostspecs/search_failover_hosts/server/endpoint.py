@@ -7,6 +7,8 @@ cancellations of clients from before 2026-07-28, which come as separate requests
 import asyncio
 import json
 import secrets
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
 import anyio
@@ -14,7 +16,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.streamable_http import MCP_SESSION_ID_HEADER, REQUEST_CANCELLED
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.types import INTERNAL_ERROR
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 from starlette.datastructures import MutableHeaders
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse
@@ -25,27 +27,31 @@ BODY_PATIENCE_S = 10
 RequestId = int | str | None
 
 
-class _Params(BaseModel):
-    cancelled_id: RequestId = Field(default=None, alias="requestId")
-
-
 class _Envelope(BaseModel):
     """The little of a message that is needed here. Judging the rest is left to the SDK."""
 
     method: str = ""
     id: RequestId = None
-    params: _Params | None = None
+    cancelled_id: RequestId = Field(default=None, validation_alias=AliasPath("params", "requestId"))
+    progress_token: Any = Field(default=None, validation_alias=AliasPath("params", "_meta", "progressToken"))
 
 
 class Endpoint:
     def __init__(self, server: Server[None], max_calls: int) -> None:
         # No tool takes an argument from a header. Otherwise the SDK lists the tools on each call to check.
         server.get_tool_input_schema = lambda name: None
-        self.manager = StreamableHTTPSessionManager(server, stateless=True)
+        # Plain JSON costs far less than an event stream, but cannot carry progress.
+        self._plain = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
+        self._streaming = StreamableHTTPSessionManager(server, stateless=True)
+        self._max_calls = max_calls
+        self._cancellable: dict[tuple[str | None, RequestId], anyio.CancelScope] = {}
         self.in_flight = 0
         self.refused = 0
-        self._max_calls = max_calls
-        self._cancellable: dict[tuple[str, RequestId], anyio.CancelScope] = {}
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        async with self._plain.run(), self._streaming.run():
+            yield
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope, receive)
@@ -56,62 +62,65 @@ class Endpoint:
             late = PlainTextResponse("The request's body did not arrive.", 408, {"Connection": "close"})
             await late(scope, receive, send)
             return
-        message, session = _read_envelope(body), request.headers.get(MCP_SESSION_ID_HEADER, "")
-        receive = _replaying(body, receive)
+        message, session = _read_envelope(body), request.headers.get(MCP_SESSION_ID_HEADER)
         if message.method == "tools/call":
-            await self._call(session, message.id, scope, receive, send)
+            await self._call(request, message, session, send)
             return
         if message.method == "initialize":
             send = _naming_a_session(send)
-        elif (
-            message.method == "notifications/cancelled"
-            and message.params
-            and (call := self._cancellable.get((session, message.params.cancelled_id)))
-        ):
+        cancelling = session and message.method == "notifications/cancelled"
+        if cancelling and (call := self._cancellable.get((session, message.cancelled_id))):
             call.cancel()
-        await self.manager.handle_request(scope, receive, send)
+        await self._plain.handle_request(scope, _replaying(body, receive), send)
 
-    async def _call(self, session: str, call: RequestId, scope: Scope, receive: Receive, send: Send) -> None:
+    async def _call(self, request: Request, message: _Envelope, session: str | None, send: Send) -> None:
         if self.in_flight >= self._max_calls:
             self.refused += 1
             why = f"The server is busy with {self._max_calls} calls, and no engine was asked. Try again."
-            busy = JSONResponse(_error(call, INTERNAL_ERROR, why), 503, {"Retry-After": "1"})
-            await busy(scope, receive, send)
+            busy = JSONResponse(_error(message.id, INTERNAL_ERROR, why), 503, {"Retry-After": "1"})
+            await busy(request.scope, request.receive, send)
             return
-        self.in_flight += 1
-        try:
-            if session:
-                await self._until_cancelled(session, call, scope, receive, send)
-            else:
-                await self.manager.handle_request(scope, receive, send)
-        finally:
-            self.in_flight -= 1
-
-    async def _until_cancelled(
-        self, session: str, call: RequestId, scope: Scope, receive: Receive, send: Send
-    ) -> None:
-        last_sent: Message | None = None
-
-        async def send_and_note(message: Message) -> None:
-            nonlocal last_sent
-            await send(message)
-            last_sent = message
-
-        with anyio.CancelScope() as cancellation:
-            self._cancellable[session, call] = cancellation
+        manager = self._plain if message.progress_token is None else self._streaming
+        receive, reply = _replaying(await request.body(), request.receive), _Reply(send)
+        with anyio.CancelScope() as call:
+            name = (session, message.id)
+            self._cancellable[name] = call
+            self.in_flight += 1
+            watcher = asyncio.create_task(_cancel_on_hang_up(request.receive, call))
             try:
-                await self.manager.handle_request(scope, receive, send_and_note)
+                await manager.handle_request(request.scope, receive, reply.send)
             finally:
-                self._cancellable.pop((session, call), None)
-        if not cancellation.cancel_called:
-            return
-        # These clients expect even a cancelled request's stream to end with a reply.
-        reply = _error(call, REQUEST_CANCELLED, "Request cancelled")
-        if last_sent is None:
-            await JSONResponse(reply)(scope, receive, send)
-        elif last_sent["type"] == "http.response.start" or last_sent.get("more_body"):
-            event = f"event: message\r\ndata: {json.dumps(reply)}\r\n\r\n"
-            await send({"type": "http.response.body", "body": event.encode()})
+                watcher.cancel()
+                self.in_flight -= 1
+                self._cancellable.pop(name, None)
+        if call.cancel_called:
+            await reply.end_with(_error(message.id, REQUEST_CANCELLED, "Request cancelled"), request)
+
+
+class _Reply:
+    """Follows how much of a reply is sent, since even a cancelled call's must be brought to an end."""
+
+    def __init__(self, send: Send) -> None:
+        self._send = send
+        self._started = self._ended = False
+
+    async def send(self, message: Message) -> None:
+        await self._send(message)
+        self._started = True
+        self._ended = message["type"] == "http.response.body" and not message.get("more_body")
+
+    async def end_with(self, error: dict[str, Any], request: Request) -> None:
+        if not self._started:
+            await JSONResponse(error)(request.scope, request.receive, self._send)
+        elif not self._ended:
+            event = f"event: message\r\ndata: {json.dumps(error)}\r\n\r\n"
+            await self._send({"type": "http.response.body", "body": event.encode()})
+
+
+async def _cancel_on_hang_up(receive: Receive, call: anyio.CancelScope) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    call.cancel()
 
 
 def _read_envelope(body: bytes) -> _Envelope:

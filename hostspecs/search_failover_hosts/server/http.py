@@ -28,6 +28,8 @@ DEFAULT_MAX_CALLS = 500
 # Longer than any default budget.
 DRAIN_S = 60
 _OPEN_FILES = 10_240
+# At Python's default, the collector keeps rescanning the objects of calls that are merely waiting.
+_COLLECT_AFTER_OBJECTS = 20_000
 
 
 async def serve_http(host: str, port: int, *, smart: bool | None, without: Collection[str]) -> None:
@@ -50,6 +52,8 @@ async def serve_http(host: str, port: int, *, smart: bool | None, without: Colle
             any_local_origin=True,
         )
         await _warm_up(gateway)
+        gc.freeze()
+        gc.set_threshold(_COLLECT_AFTER_OBJECTS)
         print(f"Serving MCP at {listener.url}/mcp", file=sys.stderr, flush=True)
         await listener.serve(app, drain_s=DRAIN_S)
 
@@ -69,7 +73,7 @@ def _routes(endpoint: Endpoint, gateway: Gateway, metrics: Metrics) -> Starlette
 
     routes = [Route(path, endpoint, methods=["POST"]) for path in ("/mcp", "/mcp/")]
     routes += [Route("/healthz", health), Route("/metrics", scrape)]
-    return Starlette(routes=routes, lifespan=lambda app: endpoint.manager.run())
+    return Starlette(routes=routes, lifespan=lambda app: endpoint.running())
 
 
 async def _warm_up(gateway: Gateway) -> None:
@@ -78,7 +82,6 @@ async def _warm_up(gateway: Gateway) -> None:
         await gateway.status(smart=False)
     except ConfigError as error:
         log.error("Calls will fail until the config is mended. %s", without_controls(str(error)))
-    gc.freeze()
 
 
 def _read_token() -> str | None:
