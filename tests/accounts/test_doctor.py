@@ -1,5 +1,6 @@
 import json
 import os
+import socket
 import sys
 from types import SimpleNamespace
 
@@ -19,6 +20,16 @@ def test_it_gives_chains_and_fixes_and_contacts_nobody(run, installation, simula
     assert str(home / "config.json") in text and str(home / "ledger.sqlite3") in text
     assert "127.0.0.1:9" in text and "hunter2" not in text
     assert simulator["tavily"].requests == []
+
+
+def test_the_store_is_named_without_its_password(run, installation):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{closed.getsockname()[1]}/2"
+        installation.configure("tavily", store=f"redis://me:hunter2@{address}")
+        output = run("doctor").stdout
+    assert f"redis://{address}" in output and "hunter2" not in output
+    assert "The store is unavailable" in output
 
 
 def test_it_fails_when_no_engine_can_search(run):
@@ -65,6 +76,12 @@ def test_live_tries_each_engine_in_use_once_and_no_other(run, installation, simu
     assert "Correct BRAVE_API_KEY" in again
 
 
+def test_live_tries_an_x_engine_on_x(run, installation, simulator):
+    installation.configure("tavily", "xai")
+    assert run("doctor", "--live").exit_code == 0
+    assert [len(simulator[name].searches) for name in ("tavily", "xai")] == [1, 1]
+
+
 @pytest.mark.parametrize("sign", ["variable", "key file", "config"])
 def test_an_engine_that_is_wanted_but_not_installed_gets_its_command(
     run, installation, key_file, change_plugins, sign
@@ -99,7 +116,7 @@ GIT = {"url": "https://git.example/s", "vcs_info": {"vcs": "git", "commit_id": "
         ("pip", GIT, "Run: python -m pip install 'search-failover[exa] @ git+https://git.example/s@abc'"),
         ("pip", {}, "In the source folder, run: python -m pip install '.[exa]'"),
         ("uv", FOLDER, "Run: uv pip install --python python 'search-failover[exa] @ file:///src'"),
-        ("uv tool", FOLDER, "Run: uv tool install 'search-failover[brave,exa] @ file:///src'"),
+        ("uv tool", FOLDER, "Run: uv tool install 'search-failover[redis,exa] @ file:///src'"),
     ],
 )
 def test_the_install_command_follows_how_this_copy_was_installed(
@@ -107,8 +124,8 @@ def test_the_install_command_follows_how_this_copy_was_installed(
 ):
     files = {"INSTALLER": installer.split()[0], "direct_url.json": json.dumps(origin)}
     if installer == "uv tool":
-        (tmp_path / "uv-receipt.toml").touch()
+        (tmp_path / "uv-receipt.toml").write_text('tool.requirements = [{name = "s", extras = ["redis"]}]')
     monkeypatch.setattr(catalogue, "distribution", lambda name: SimpleNamespace(read_text=files.get))
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
     monkeypatch.setattr(sys, "executable", "python")
-    assert catalogue.how_to_install("exa", [SimpleNamespace(name="brave")]) == advice
+    assert catalogue.how_to_install("exa") == advice

@@ -5,6 +5,7 @@ import os
 import shlex
 import subprocess
 import sys
+import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib.metadata import distribution
@@ -48,30 +49,24 @@ def not_installed(engines: Iterable[Engine]) -> list[Extra]:
     return [extra for extra in EXTRAS if extra.name not in installed]
 
 
-def how_to_install(name: str, engines: Iterable[Engine]) -> str:
+def how_to_install(name: str) -> str:
     """A sentence with the command that adds an extra to this copy, from wherever this copy came."""
     this_copy = distribution(_DISTRIBUTION)
     origin = json.loads(this_copy.read_text("direct_url.json") or "{}")
-    by_uv = (this_copy.read_text("INSTALLER") or "").strip() == "uv"
-    prefix = Path(sys.prefix)
-    # uv makes these environments anew from the requirement, so it must name the present extras too.
-    is_tool, is_uvx = (prefix / "uv-receipt.toml").exists(), prefix.parent.name.startswith("archive-v")
-    absent = not_installed(engines)
-    extras = ",".join(
-        extra.name for extra in EXTRAS if extra.name == name or ((is_tool or is_uvx) and extra not in absent)
-    )
-    source = _source(origin)
+    source, tool_extras = _source(origin), _uv_tool_extras()
+    extras = ",".join([*(tool_extras or ()), name])
     requirement = f"{_DISTRIBUTION}[{extras}] @ {source}" if source else f".[{extras}]"
-    target = ["-e", requirement] if origin.get("dir_info", {}).get("editable") else [requirement]
-    if is_uvx:
-        return f"Start it with: {shell_command('uvx', '--from', requirement, _DISTRIBUTION)}"
-    if is_tool:
+    if Path(sys.prefix).parent.name.startswith("archive-v"):  # uvx's cache
+        return f"Add it to the extras that you give uvx, as in: {shell_command('--from', requirement)}"
+    if tool_extras is not None:
         command = ["uv", "tool", "install"]
-    elif by_uv:
+    elif (this_copy.read_text("INSTALLER") or "").strip() == "uv":
         command = ["uv", "pip", "install", "--python", sys.executable]
     else:
         command = [sys.executable, "-m", "pip", "install"]
-    return f"{'Run' if source else 'In the source folder, run'}: {shell_command(*command, *target)}"
+    if origin.get("dir_info", {}).get("editable"):
+        command.append("-e")
+    return f"{'Run' if source else 'In the source folder, run'}: {shell_command(*command, requirement)}"
 
 
 def shell_command(*words: str) -> str:
@@ -83,3 +78,12 @@ def _source(origin: dict[str, dict[str, str]]) -> str | None:
     if vcs := origin.get("vcs_info"):
         return f"{vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
     return str(origin["url"]) if "dir_info" in origin else None
+
+
+def _uv_tool_extras() -> list[str] | None:
+    """The extras of a uv tool, which installing it again must repeat. None if that would drop a `--with`."""
+    receipt = Path(sys.prefix) / "uv-receipt.toml"
+    requirements = (
+        tomllib.loads(receipt.read_text("utf-8"))["tool"]["requirements"] if receipt.exists() else []
+    )
+    return list(requirements[0].get("extras", ())) if len(requirements) == 1 else None

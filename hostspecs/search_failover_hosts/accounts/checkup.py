@@ -7,7 +7,6 @@ import stat
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal
-from urllib.parse import urlsplit
 
 from pydantic import BaseModel
 
@@ -129,9 +128,7 @@ def _wanted_but_absent(gateway: Gateway, config_error: str | None) -> Iterator[F
             sign = f"{extra.variable} is set"
         else:
             continue
-        yield Finding(
-            problem=f"{extra.name} is not installed. {sign}.", fix=how_to_install(extra.name, gateway.engines)
-        )
+        yield Finding(problem=f"{extra.name} is not installed. {sign}.", fix=how_to_install(extra.name))
 
 
 def _rejected_keys(status: Status) -> Iterator[Finding]:
@@ -147,8 +144,8 @@ def _rejected_keys(status: Status) -> Iterator[Finding]:
 
 
 def _without_credentials(url: str) -> str:
-    parts = urlsplit(url)
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+    scheme, _, rest = url.partition("://")
+    return f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
 
 
 async def _try_each(gateway: Gateway, status: Status) -> list[Trial]:

@@ -13,7 +13,7 @@ def key_file(gateway: Gateway) -> KeyFile:
 def engine_taking_keys(gateway: Gateway, word: str) -> Engine:
     for extra in not_installed(gateway.engines):
         if word.strip().lower() in (extra.name, *extra.aliases):
-            advice = how_to_install(extra.name, gateway.engines)
+            advice = how_to_install(extra.name)
             raise ConfigError.at({"engine": f"{extra.name} is not installed. {advice}"})
     return key_file(gateway).engine_taking_keys(word)
 

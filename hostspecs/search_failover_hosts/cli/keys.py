@@ -47,6 +47,7 @@ def add(context: click.Context, engine: str, label: str | None) -> None:
     provider = next(provider for provider in status.providers if provider.name == chosen.name)
     if not provider.in_chain:
         click.echo(f"{chosen.name} is not in use yet: {provider.roles[chosen.role].fix}.")
+        click.echo("The settings page has a switch for each engine: search-failover ui")
 
 
 @keys.command("list")

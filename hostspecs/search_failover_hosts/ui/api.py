@@ -52,10 +52,7 @@ class Api:
         self._settings = SettingsFile(gateway)
         self._facts: Json = {
             "engines": {engine.name: _describe(engine) for engine in gateway.engines},
-            "extras": {
-                extra.name: how_to_install(extra.name, gateway.engines)
-                for extra in not_installed(gateway.engines)
-            },
+            "extras": {extra.name: how_to_install(extra.name) for extra in not_installed(gateway.engines)},
             "fields": fields(),
         }
 
