@@ -22,6 +22,7 @@ def set_up_logging() -> None:
     level = logging.getLevelNamesMapping().get(os.environ.get("LOG", "").strip().upper(), logging.WARNING)
     # Other libraries stay quiet at any level: their lines hold URLs, headers and queries.
     logging.basicConfig(level=max(level, logging.WARNING), format="%(levelname)s %(name)s: %(message)s")
+    logging.getLogger("stamina").setLevel(logging.ERROR)
     for name in ("search_failover", "search_failover_hosts"):
         logging.getLogger(name).setLevel(level)
 

@@ -124,7 +124,8 @@ def _why_off(engine: Engine, link: Link) -> str | None:
     # In files that give priorities, listing an opt-in engine never switched it on.
     opted_in = link.named and (entry.enabled or entry.priority is None)
     if engine.opt_in and not opted_in:
-        return f'it is opt-in; add {{"name": "{engine.name}", "enabled": true}} to providers in the config'
+        listed = f'{{"name": "{engine.name}", "enabled": true}}'
+        return f'it is opt-in; list it in the config, as in "providers": [{{"name": "*"}}, {listed}]'
     if not link.included and not getattr(engine, "floor", False):
         return f'the providers list leaves it out; add {{"name": "{engine.name}"}} or {{"name": "*"}}'
     return None
