@@ -126,11 +126,12 @@ class Listener:
             )
         )
         serving = asyncio.create_task(server.serve([self._socket]))
-        try:
-            await asyncio.shield(serving)
-        except asyncio.CancelledError:
-            server.should_exit = True
-            await serving
+        # One stop can arrive twice: from a supervisor, and passed on by a launcher such as uvx.
+        while not serving.done():
+            try:
+                await asyncio.shield(serving)
+            except asyncio.CancelledError:
+                server.should_exit = True
 
 
 class _Server(uvicorn.Server):

@@ -147,7 +147,9 @@ async def drain_on_sigterm(fleet):
     async with Caller(replica.url, MODERN) as modern, Caller(replica.url, LEGACY) as legacy:
         calls = asyncio.gather(*(caller.call("search", query=next(queries)) for caller in (modern, legacy)))
         await until(lambda: len(serper.searches) == before + 2)
-        replica.process.terminate()
+        for _ in range(2):
+            replica.process.terminate()
+            await asyncio.sleep(0.15)
         assert all(reply["results"] for reply in await calls)
         assert replica.wait() == 0
     assert b"in-the-query" not in replica.log

@@ -121,7 +121,7 @@ async def test_a_full_server_refuses_calls_but_takes_a_cancellation_from_their_o
         assert metrics["calls_in_flight",] == metrics["calls_refused_total",] == 1
 
         await http.post("/mcp", json=cancel, headers=ours)
-        assert "Request cancelled" in (await hanging).text
+        assert (await hanging).text == ""
         await until(lambda: tavily.searches[0].abandoned, seconds=5)
         assert not (await http.post("/mcp/", json=search("room again"))).json()["result"]["isError"]
 
@@ -273,7 +273,7 @@ async def test_a_port_in_use_is_named(service):
 
 
 def test_serving_stdio_loads_none_of_this():
-    script = "import sys, search_failover_hosts.cli.serve; from search_failover import Gateway; print(*sys.modules)"
+    script = "import sys, search_failover_hosts.cli.serve, search_failover.gateway; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "search_failover_hosts.server.stdio" in loaded
     assert not {"search_failover_hosts.web_guard", "prometheus_client", "redis"} & set(loaded)

@@ -5,7 +5,6 @@ cancellations of clients from before 2026-07-28, which come as separate requests
 """
 
 import asyncio
-import json
 import secrets
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,7 +12,7 @@ from typing import Any
 
 import anyio
 from mcp.server.lowlevel import Server
-from mcp.server.streamable_http import MCP_SESSION_ID_HEADER, REQUEST_CANCELLED
+from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.types import INTERNAL_ERROR
 from pydantic import AliasPath, BaseModel, Field, ValidationError
@@ -77,8 +76,8 @@ class Endpoint:
         if self.in_flight >= self._max_calls:
             self.refused += 1
             why = f"The server is busy with {self._max_calls} calls, and no engine was asked. Try again."
-            busy = JSONResponse(_error(message.id, INTERNAL_ERROR, why), 503, {"Retry-After": "1"})
-            await busy(request.scope, request.receive, send)
+            busy = {"jsonrpc": "2.0", "id": message.id, "error": {"code": INTERNAL_ERROR, "message": why}}
+            await JSONResponse(busy, 503, {"Retry-After": "1"})(request.scope, request.receive, send)
             return
         manager = self._plain if message.progress_token is None else self._streaming
         receive, reply = _replaying(await request.body(), request.receive), _Reply(send)
@@ -94,7 +93,7 @@ class Endpoint:
                 self.in_flight -= 1
                 self._cancellable.pop(name, None)
         if call.cancel_called:
-            await reply.end_with(_error(message.id, REQUEST_CANCELLED, "Request cancelled"), request)
+            await reply.end()
 
 
 class _Reply:
@@ -109,12 +108,13 @@ class _Reply:
         self._started = True
         self._ended = message["type"] == "http.response.body" and not message.get("more_body")
 
-    async def end_with(self, error: dict[str, Any], request: Request) -> None:
+    async def end(self) -> None:
+        """With no message: clients report an answer to a call that they cancelled as an error."""
         if not self._started:
-            await JSONResponse(error)(request.scope, request.receive, self._send)
-        elif not self._ended:
-            event = f"event: message\r\ndata: {json.dumps(error)}\r\n\r\n"
-            await self._send({"type": "http.response.body", "body": event.encode()})
+            headers = [(b"content-type", b"text/event-stream")]
+            await self._send({"type": "http.response.start", "status": 200, "headers": headers})
+        if not self._ended:
+            await self._send({"type": "http.response.body", "body": b""})
 
 
 async def _cancel_on_hang_up(receive: Receive, call: anyio.CancelScope) -> None:
@@ -149,7 +149,3 @@ def _naming_a_session(send: Send) -> Send:
         await send(message)
 
     return send_with_name
-
-
-def _error(call: RequestId, code: int, message: str) -> dict[str, Any]:
-    return {"jsonrpc": "2.0", "id": call, "error": {"code": code, "message": message}}
