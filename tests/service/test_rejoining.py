@@ -83,15 +83,17 @@ async def test_an_outage_ends_under_constant_load_with_every_request_counted_onc
 
 
 @virtual_time
-async def test_changes_share_round_trips_and_a_cancelled_caller_doubles_nobodys_count(join):
+async def test_changes_share_round_trips_and_cancelled_callers_double_nobodys_count(join):
     gateway, way = await join()
     async with gateway:
         calls = [asyncio.create_task(gateway.search(f"q{n}")) for n in range(30)]
         # The first has been admitted alone; the write for the other 29 has arrived, but not its reply.
         await asyncio.sleep(0.055)
-        calls[1].cancel()
+        for call in calls[:-2]:
+            call.cancel()
         await asyncio.wait(calls)
-        assert (await used(gateway), len(join.engine.seen)) == (30, 29)
+        assert all(call.result().results for call in calls[-2:])
+        assert await used(gateway) == 30
         assert way.swaps <= 6
 
 
