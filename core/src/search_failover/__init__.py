@@ -5,6 +5,7 @@ from search_failover.config.files import Locations, write_atomically
 from search_failover.config.jsonc import blank_comments
 from search_failover.config.keys import KeyFile, StoredAccount
 from search_failover.config.model import Config
+from search_failover.config.variables import variable
 from search_failover.errors import (
     AuthFailure,
     CallFailed,
@@ -167,6 +168,7 @@ __all__ = [
     "seconds",
     "site_operators",
     "supported_posts",
+    "variable",
     "without_controls",
     "write_atomically",
     "written_hits",

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import click
 
-from search_failover import Config, ConfigError, Gateway, Locations
+from search_failover import Config, ConfigError, Gateway, Locations, variable
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.accounts.keeping import key_file
 from search_failover_hosts.install.specs import SERVER_NAME, Launch
@@ -124,4 +124,4 @@ def _proxy_offers(gateway: Gateway) -> Iterator[_Offer]:
 
 
 def _value(name: str) -> str:
-    return os.environ.get(name, "").strip(" \"'")
+    return variable(os.environ, name)
