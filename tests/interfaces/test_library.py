@@ -1,5 +1,6 @@
-"""The blocking calls."""
+"""The library from code that is not async."""
 
+import asyncio
 import pickle
 
 import pytest
@@ -29,3 +30,15 @@ def test_a_blocking_call_returns_models_and_raises_with_the_chain(configured, si
 
 async def test_a_blocking_call_works_inside_a_running_loop(configured):
     assert search_failover.search("q").meta.provider_used == "tavily"
+
+
+def test_a_key_set_between_two_blocking_calls_is_used(configured, simulator, monkeypatch):
+    search_failover.search("one")
+    monkeypatch.setenv("TAVILY_API_KEY", simulator["tavily"].key("b"))
+    search_failover.search("two")
+    assert simulator["tavily"].searches[1].key == simulator["tavily"].key("b")
+
+
+def test_one_gateway_serves_one_asyncio_run_after_another(configured):
+    gateway = search_failover.Gateway()
+    assert [asyncio.run(gateway.search(query)).meta.fallback_chain for query in "ab"] == [[], []]

@@ -7,6 +7,7 @@ import asyncio
 import atexit
 import os
 import threading
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from functools import cache
 from typing import Concatenate, ParamSpec, TypeVar
@@ -22,28 +23,38 @@ class _Worker:
     def __init__(self) -> None:
         self._pid = os.getpid()
         self._loop = asyncio.new_event_loop()
-        self._gateways: dict[frozenset[tuple[str, str]], Gateway] = {}
+        self._gateway: Gateway | None = None
+        self._environ: dict[str, str] = {}
+        self._calls: Counter[Gateway] = Counter()
         threading.Thread(target=self._loop.run_forever, name="search-failover", daemon=True).start()
         atexit.register(self._close)
 
     def run(self, call: Callable[[Gateway], Awaitable[T]]) -> T:
-        # Programs often set a key in os.environ between two calls.
-        environ = frozenset(os.environ.items())
-
-        async def on_loop() -> T:
-            if environ not in self._gateways:
-                self._gateways[environ] = Gateway(environ=dict(environ), refresh_usage=False)
-            return await call(self._gateways[environ])
-
-        future = asyncio.run_coroutine_threadsafe(on_loop(), self._loop)
+        future = asyncio.run_coroutine_threadsafe(self._on_loop(call, dict(os.environ)), self._loop)
         try:
             return future.result()
         finally:
             future.cancel()
 
+    async def _on_loop(self, call: Callable[[Gateway], Awaitable[T]], environ: dict[str, str]) -> T:
+        # Programs often set a key in os.environ between two calls.
+        if self._gateway is None or environ != self._environ:
+            self._gateway, self._environ = Gateway(environ=environ, refresh_usage=False), environ
+        gateway = self._gateway
+        self._calls[gateway] += 1
+        try:
+            return await call(gateway)
+        finally:
+            self._calls[gateway] -= 1
+            for idle in [
+                each for each, calls in self._calls.items() if not calls and each is not self._gateway
+            ]:
+                del self._calls[idle]
+                await idle.aclose()
+
     def _close(self) -> None:
         if os.getpid() == self._pid:
-            for gateway in list(self._gateways.values()):
+            for gateway in list(self._calls):
                 asyncio.run_coroutine_threadsafe(gateway.aclose(), self._loop).result()
 
 

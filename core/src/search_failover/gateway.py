@@ -78,6 +78,7 @@ class Gateway:
         self._guard = Guard(resolver)
         self._reader = Reader()
         self._runtimes: dict[str | None, Runtime] = {}
+        self._loop: asyncio.AbstractEventLoop | None = None
         self._refresh_usage = refresh_usage
         self._refresher: Background | None = None
         self._born = time.monotonic()
@@ -234,6 +235,11 @@ class Gateway:
             raise GatewayError(f"The reset was not saved: the store is unavailable ({ledger.mirror.outage}).")
 
     def _runtime(self, lineup: Lineup, *, smart: bool) -> Runtime:
+        if (loop := asyncio.get_running_loop()) is not self._loop:
+            if self._runtimes and self._loop and not self._loop.is_closed():
+                raise GatewayError("This Gateway is in use in another event loop; make one for each loop.")
+            # Connections left by an earlier `asyncio.run` would fail, and be taken for the providers' faults.
+            self._loop, self._runtimes, self._refresher = loop, {}, None
         store_url = lineup.config.store
         if store_url not in self._runtimes:
             mirror, background = Mirror(open_store(store_url, self.locations.ledger)), Background()

@@ -2,7 +2,7 @@
 
 import socket
 import ssl
-from http.cookiejar import CookieJar, DefaultCookiePolicy
+from http.cookiejar import CookieJar
 
 import anyio
 import httpx
@@ -56,7 +56,7 @@ class Clients:
         if (proxies, limit) not in self._api:
             self._api[proxies, limit] = httpx.AsyncClient(
                 transport=_ApiTransport(self._connections, proxies, limit),
-                cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+                cookies=_NoCookies(),
                 headers=_HEADERS,
                 timeout=None,
                 trust_env=False,
@@ -76,6 +76,11 @@ class Clients:
 
     async def aclose(self) -> None:
         await self._connections.aclose()
+
+
+class _NoCookies(CookieJar):
+    def extract_cookies(self, response: object, request: object) -> None:
+        """Keep none."""
 
 
 class _ApiTransport(httpx.AsyncBaseTransport):

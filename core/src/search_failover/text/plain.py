@@ -30,6 +30,8 @@ def plain(text: str) -> str:
         text = _TAG.sub(lambda tag: "" if tag[1] else " ", _SCRIPT.sub(" ", text))
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if text.isprintable() and "  " not in text:
+        return text.strip()
     return " ".join(without_controls(" ".join(text.split())).split())
 
 

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import compress, repeat
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
@@ -41,13 +42,12 @@ def scores(pieces: Sequence[str], query: str) -> list[float]:
         if term.isascii():
             # A stem matches the start of a word; one of two letters, only a whole word.
             needle = b" " + term.encode() + (b" " if len(term) < 3 else b"")
-            counts = [piece.count(needle) for piece in spaced]
+            counts = list(map(bytes.count, spaced, repeat(needle)))
         else:
-            counts = [piece.count(term) for piece in lowered]
+            counts = list(map(str.count, lowered, repeat(term)))
         rarity = math.log(1 + len(pieces) / (len(counts) - counts.count(0) + 0.5))
-        for index, count in enumerate(counts):
-            if count:
-                totals[index] += rarity * count / (count + 0.6 + 0.4 * len(pieces[index]) / usual_length)
+        for index, count in compress(enumerate(counts), counts):
+            totals[index] += rarity * count / (count + 0.6 + 0.4 * len(pieces[index]) / usual_length)
     return totals
 
 
@@ -56,7 +56,7 @@ def best_within(
 ) -> list[int]:
     """The indexes, in order, of the best pieces that fit. The very best is taken even if it does not."""
     chosen: list[int] = []
-    for index in sorted(range(len(ranks)), key=lambda index: -ranks[index]):
+    for index in sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True):
         if ranks[index] >= at_least and (not chosen or sizes[index] <= budget):
             chosen.append(index)
             budget -= sizes[index]

@@ -1,12 +1,10 @@
 """Fits results into the output budget."""
 
-import re
-
 from search_failover.models import Result
 from search_failover.text.plain import shorten
 from search_failover.text.relevance import best_within, scores
 
-_SENTENCE = re.compile(r".+?(?:[.!?] |[。！？] ?|\[\.\.\.\] |$)")
+_SENTENCE_ENDS = (". ", "! ", "? ", "[...] ", "… ", "。", "！", "？")
 _GAP = "… "
 MAX_TITLE_CHARS = 200
 
@@ -32,7 +30,9 @@ def fit(results: list[Result], query: str, budget: int) -> bool:
 
 
 def _best_sentences(text: str, query: str, limit: int) -> str:
-    sentences = _SENTENCE.findall(text)
+    for end in _SENTENCE_ENDS:
+        text = text.replace(end, f"{end}\n")
+    sentences = text.splitlines()
     sizes = [len(sentence) + len(_GAP) for sentence in sentences]
     chosen = best_within(scores(sentences, query), sizes, limit - len(_GAP))
     kept = "".join(
