@@ -3,7 +3,6 @@
 import gc
 import logging
 import os
-import re
 import sys
 from collections.abc import Collection
 from contextlib import suppress
@@ -15,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from search_failover import ConfigError, Gateway, without_controls
+from search_failover import ConfigError, Gateway, variable, without_controls
 from search_failover_hosts.server.endpoint import Endpoint
 from search_failover_hosts.server.handlers import Handlers
 from search_failover_hosts.server.metrics import Metrics
@@ -85,17 +84,17 @@ async def _warm_up(gateway: Gateway) -> None:
 
 
 def _read_token() -> str | None:
-    # Env files and cmd.exe leave quotes on.
-    token = os.environ.get(TOKEN_VARIABLE, "").strip().strip("\"'")
-    if re.fullmatch(r"\$\{.*\}|\$\w+|%\w+%", token):
-        raise click.UsageError(f"{TOKEN_VARIABLE} holds a variable's name that was not expanded.")
+    token = variable(os.environ, TOKEN_VARIABLE)
+    # Whoever set it meant the server to be guarded.
+    if not token and os.environ.get(TOKEN_VARIABLE, "").strip():
+        raise click.UsageError(f"{TOKEN_VARIABLE} holds only quotes, or a name that was not expanded.")
     if not (token.isascii() and token.isprintable()):
         raise click.UsageError(f"{TOKEN_VARIABLE} must be one line of ASCII, to fit in a header.")
     return token or None
 
 
 def _read_max_calls() -> int:
-    given = os.environ.get(MAX_CALLS_VARIABLE, "").strip() or str(DEFAULT_MAX_CALLS)
+    given = variable(os.environ, MAX_CALLS_VARIABLE) or str(DEFAULT_MAX_CALLS)
     if not given.isdecimal() or not int(given):
         raise click.UsageError(f"{MAX_CALLS_VARIABLE} must be a whole number, 1 or more.")
     return int(given)
