@@ -103,13 +103,21 @@ def hang(contender):
         return f"{run.search('hung')[0][0]:.2f} s"
 
 
-def burst(contender):
+def burst(contender, warm_up=0):
     """Slowest of 20 parallel searches; the first provider allows 1 a second, the second is idle"""
     with fresh(contender, one_a_second=True) as run:
+        for number in range(warm_up):
+            run.search(f"healthy {number}")
+            time.sleep(1)
         run.first.rate_limit = (1, 1.0)
         slowest = max(seconds for seconds, _ in run.search(*(f"burst {number}" for number in range(20))))
         refused = sum(request.status == 429 for request in run.first.searches)
         return f"{slowest:.2f} s, {refused} refused with 429"
+
+
+def later_burst(contender):
+    """The same, once the first provider has answered 8 times"""
+    return burst(contender, warm_up=8)
 
 
 def identical(contender):
@@ -162,7 +170,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         contenders = Ours(), Peer(Path(folder, "peer"))
         print(f"| Scenario | {' | '.join(contender.name for contender in contenders)} |\n|---|---|---|")
-        for scenario in (hang, burst, identical, healthy, added_time, reply_size):
+        for scenario in (hang, burst, later_burst, identical, healthy, added_time, reply_size):
             print(f"| {scenario.__doc__} | {' | '.join(map(scenario, contenders))} |", flush=True)
 
 

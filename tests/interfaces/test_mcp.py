@@ -165,6 +165,18 @@ def test_cancelling_and_bad_lines_leave_the_server_working(wire, simulator):
     assert chain(json.loads(answer["result"]["content"][0]["text"])) == []
 
 
+def test_a_client_that_writes_much_before_it_reads_gets_every_answer(wire):
+    for number in range(1, 301):
+        wire.send("tools/list", {"_meta": {"padding": "x" * 2000}}, id=number)
+    assert sorted(wire.receive()["id"] for _ in range(300)) == list(range(1, 301))
+
+
+def test_a_file_serves_as_input(installation, tmp_path):
+    (tmp_path / "input").write_text('{"jsonrpc": "2.0", "id": 7, "method": "ping"}\r\n')
+    with (tmp_path / "input").open() as file:
+        assert json.loads(installation.run(stdin=file).stdout) == {"jsonrpc": "2.0", "id": 7, "result": {}}
+
+
 @pytest.mark.parametrize("how", ["stdin closes", "stdout closes", "terminated"])
 def test_the_server_leaves_quietly_in_the_middle_of_a_call(wire, simulator, how):
     simulator["tavily"].fail("hang", times=1)

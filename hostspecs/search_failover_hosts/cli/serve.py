@@ -11,6 +11,9 @@ from search_failover_hosts.server.stdio import serve_stdio
 if TYPE_CHECKING:
     from search_failover import Gateway
 
+# At Python's default, the collector keeps rescanning the objects of calls that are merely waiting.
+_COLLECT_AFTER_OBJECTS = 20_000
+
 
 def serve(address: tuple[str, int] | None, *, smart: bool | None, without: Collection[str]) -> None:
     def open_gateway() -> "Gateway":
@@ -25,5 +28,6 @@ def serve(address: tuple[str, int] | None, *, smart: bool | None, without: Colle
     else:
         serving = serve_stdio(Handlers(open_gateway, smart=smart).server())
     gc.freeze()
+    gc.set_threshold(_COLLECT_AFTER_OBJECTS)
     gc.enable()
     run(serving)

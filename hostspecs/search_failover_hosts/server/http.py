@@ -27,8 +27,6 @@ DEFAULT_MAX_CALLS = 500
 # Longer than any default budget.
 DRAIN_S = 60
 _OPEN_FILES = 10_240
-# At Python's default, the collector keeps rescanning the objects of calls that are merely waiting.
-_COLLECT_AFTER_OBJECTS = 20_000
 
 
 async def serve_http(host: str, port: int, *, smart: bool | None, without: Collection[str]) -> None:
@@ -52,7 +50,6 @@ async def serve_http(host: str, port: int, *, smart: bool | None, without: Colle
         )
         await _warm_up(gateway)
         gc.freeze()
-        gc.set_threshold(_COLLECT_AFTER_OBJECTS)
         print(f"Serving MCP at {listener.url}/mcp", file=sys.stderr, flush=True)
         await listener.serve(app, drain_s=DRAIN_S)
 

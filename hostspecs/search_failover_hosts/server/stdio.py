@@ -1,7 +1,7 @@
 """Serves MCP on stdin and stdout.
 
 The SDK's own streams hand each read, write and flush to a worker thread, which takes longer than a cached
-search does. These keep its framing, with one reading thread and direct writes.
+search does. These keep its framing, but read and write on the event loop.
 """
 
 import asyncio
@@ -9,8 +9,7 @@ import os
 import sys
 import threading
 from collections.abc import AsyncIterator
-from contextlib import suppress
-from typing import Any, BinaryIO, cast
+from typing import Any, cast
 
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -25,38 +24,82 @@ _TOO_LARGE = (
 class _Wire:
     def __init__(self) -> None:
         # From here on, a stray print goes to stderr, and a child process cannot read our input.
-        self._input = os.fdopen(os.dup(0), "rb")
-        self._output = os.fdopen(os.dup(1), "wb")
+        self._input = os.dup(0)
+        self._output = os.dup(1)
         os.dup2(2, 1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        self._lines: asyncio.Queue[bytes] = asyncio.Queue()
+        self._loop = asyncio.get_running_loop()
+        self._received = asyncio.StreamReader(limit=MAX_MESSAGE_BYTES)
+        self._open = self._watching = True
+        self._writing = asyncio.Lock()
+        try:
+            self._loop.add_reader(self._input, lambda: self._receive(self._read()))
+            # A client that is slow to read must not stop us from reading, or from timing requests.
+            os.set_blocking(self._output, os.isatty(self._output))
+        except (NotImplementedError, OSError):
+            # Event loops cannot watch a regular file, nor a pipe on Windows.
+            self._watching = False
+            threading.Thread(target=self._read_in_thread, daemon=True).start()
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        reading = (self._input, asyncio.get_running_loop())
-        threading.Thread(target=self._read, args=reading, daemon=True).start()
-        while line := await self._lines.get():
-            if len(line) > MAX_MESSAGE_BYTES:
+        too_large = False
+        while not self._received.at_eof():
+            try:
+                line = await self._received.readuntil(b"\n")
+            except asyncio.IncompleteReadError as ending:
+                line = ending.partial
+            except asyncio.LimitOverrunError as overrun:
+                await self._received.readexactly(overrun.consumed)
+                too_large = True
+                continue
+            if too_large:
+                too_large = False
                 await self.write(_TOO_LARGE)
-            elif not line.isspace():
+            elif line.strip():
                 yield line.decode("utf-8-sig", errors="replace")
 
     async def write(self, text: str) -> None:
-        try:
-            self._output.write(text.encode())
-            self._output.flush()
-        except OSError:
-            self._lines.put_nowait(b"")
+        rest = memoryview(text.encode())
+        async with self._writing:
+            while rest:
+                try:
+                    rest = rest[os.write(self._output, rest) :]
+                except BlockingIOError:
+                    await self._until_writable()
+                except OSError:
+                    self._receive(b"")
+                    break
 
     async def flush(self) -> None:
         """`write` has already."""
 
-    def _read(self, file: BinaryIO, loop: asyncio.AbstractEventLoop) -> None:
-        with suppress(OSError):
-            while line := file.readline(MAX_MESSAGE_BYTES + 1):
-                loop.call_soon_threadsafe(self._lines.put_nowait, line)
-                while line and not line.endswith(b"\n"):
-                    line = file.readline(MAX_MESSAGE_BYTES)
-        loop.call_soon_threadsafe(self._lines.put_nowait, b"")
+    async def _until_writable(self) -> None:
+        writable = asyncio.Event()
+        self._loop.add_writer(self._output, writable.set)
+        try:
+            await writable.wait()
+        finally:
+            self._loop.remove_writer(self._output)
+
+    def _read(self) -> bytes:
+        try:
+            return os.read(self._input, 65536)
+        except OSError:
+            return b""
+
+    def _read_in_thread(self) -> None:
+        while data := self._read():
+            self._loop.call_soon_threadsafe(self._receive, data)
+        self._loop.call_soon_threadsafe(self._receive, b"")
+
+    def _receive(self, data: bytes) -> None:
+        if data and self._open:
+            self._received.feed_data(data)
+        elif self._open:
+            self._open = False
+            self._received.feed_eof()
+            if self._watching:
+                self._loop.remove_reader(self._input)
 
 
 async def serve_stdio(server: Server[None]) -> None:
