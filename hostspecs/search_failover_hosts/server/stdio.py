@@ -15,6 +15,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 MAX_MESSAGE_BYTES = 4_000_000
+_LAST_TURNS = 50
 _TOO_LARGE = (
     f'{{"jsonrpc":"2.0","id":null,"error":{{"code":-32600,'
     f'"message":"The message is larger than {MAX_MESSAGE_BYTES} bytes."}}}}\n'
@@ -57,6 +58,9 @@ class _Wire:
                 await self.write(_TOO_LARGE)
             elif line.strip():
                 yield line.decode("utf-8-sig", errors="replace")
+        # The end of input cancels every call, so first let the loop answer what needs no provider.
+        for _ in range(_LAST_TURNS):
+            await asyncio.sleep(0.001)
 
     async def write(self, text: str) -> None:
         rest = memoryview(text.encode())
