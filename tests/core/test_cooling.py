@@ -186,5 +186,6 @@ async def test_a_new_key_or_a_reset_starts_fresh():
         assert (await gateway.search("one")).results
     async with gateway_with(only) as gateway:
         assert trail(await outcome(gateway.search("two"))) == ["a:skipped:auth_failure"]
-        await gateway.reset("A")
+        async with gateway_with(only, environ={"A_API_KEY": ""}) as shell_without_the_key:
+            await shell_without_the_key.reset("A")
         assert (await gateway.search("two")).results

@@ -228,9 +228,8 @@ class Gateway:
         name = arguments.engine_name("engine", engine, lineup)
         ledger = self._runtime(lineup, smart=False).ledger
         await ledger.mirror.refresh()
-        seats = [seat for seats in lineup.seats.values() for seat in seats if name in (None, seat.name)]
         if not ledger.mirror.outage:
-            await ledger.reset([seat for seat in seats if seat.accounts], counts=counts)
+            await ledger.reset(name, counts=counts)
         if ledger.mirror.outage:
             raise GatewayError(f"The reset was not saved: the store is unavailable ({ledger.mirror.outage}).")
 

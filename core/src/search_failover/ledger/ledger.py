@@ -1,7 +1,7 @@
 """Applies the rules for counting, cooling and learning to the shared records."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from search_failover.config.accounts import Account
@@ -149,7 +149,9 @@ class Ledger:
 
         await self.mirror.change(account.id, note)
 
-    async def reset(self, seats: Iterable[Seat], *, counts: bool) -> None:
+    async def reset(self, name: str | None, *, counts: bool) -> None:
+        """Reaches every account in the store: a host may have given its server keys that we lack."""
+
         def reset_engine(record: EngineRecord) -> None:
             record.health, record.outlasted_ms = Health(since=self.clock()), 0
 
@@ -160,10 +162,11 @@ class Ledger:
             if counts:
                 record.meters = {role: Meter(sent=meter.sent) for role, meter in record.meters.items()}
 
-        for seat in seats:
-            await self.mirror.change(_engine_key(seat), reset_engine)
-            for account in seat.accounts:
-                await self.mirror.change(account.id, reset_account)
+        scope = f"{name}/" if name else ""
+        for key in self.mirror.keys_under(f"engine/{scope}"):
+            await self.mirror.change(key, reset_engine)
+        for key in self.mirror.keys_under(f"account/{scope}"):
+            await self.mirror.change(key, reset_account)
 
     def _last_worked_at(self, account: Account, scope: str) -> float:
         sent_at = self._last_worked.get((account.id, scope), 0)

@@ -61,6 +61,9 @@ class Mirror:
             self._records[key] = decode(key, self._raw.get(key))
         return self._records[key]
 
+    def keys_under(self, prefix: str) -> list[str]:
+        return [key for key in self._raw if key.startswith(prefix)]
+
     async def refresh(self) -> None:
         if not self._online:
             return
