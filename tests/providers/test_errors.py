@@ -135,7 +135,7 @@ TABLES = {
         (Reply(302, "", {"Location": "https://elsewhere.example/"}), REQUEST),
         (Reply(302, "", {"Location": "/"}), RATE),
         (Reply(301, "", {"Location": "https://127.0.0.1/search"}), SERVER),
-        (Reply(429, "Too Many Requests"), RATE),
+        (Reply(429, "Too Many Requests"), rate(HOUR)),
         (Reply(500, {"error": "search error"}), SERVER),
         (Reply(200, {"results": [{"url": "http:///url?opi=1", "title": "Hostless"}]}), SERVER),
     ],

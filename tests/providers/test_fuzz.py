@@ -3,13 +3,15 @@
 import json
 import os
 import random
+from contextlib import suppress
 
 import httpx
 import pytest
 
-from search_failover import Context, EngineError, Hit, Page, PageRequest, SearchRequest
+from search_failover import Context, EngineError, Hit, Page, PageRequest, ProgramOutput, SearchRequest
 from tests.providers.rig import FETCHERS, NOW, PAGE, SEARCHERS, plugin
 from tests.simulator import Request
+from tests.social import programs
 
 JUNK = [
     None,
@@ -32,6 +34,7 @@ ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
 CASES = [
     *((name, "search", {}) for name in SEARCHERS),
     ("official", "search", {"route": "messages"}),
+    ("xai", "search", {}),
     *((name, "fetch", {}) for name in FETCHERS),
 ]
 
@@ -113,3 +116,27 @@ async def test_a_mutated_reply_gives_results_or_a_classified_error(simulator, na
         else:
             assert all(isinstance(hit, Hit) for hit in answer), content
             assert answer or truly_empty, content
+
+
+@pytest.mark.parametrize(
+    ("name", "role", "reply"),
+    [
+        ("grok", "search", programs.grok_reply(programs.POST)),
+        ("antigravity", "search", programs.agy_reply({"items": [programs.PAGE]}, denied_actions=[{}])),
+        ("antigravity", "fetch", programs.agy_reply({"read": True, "title": "A", "content": "Text"})),
+    ],
+)
+def test_a_programs_mutated_output_gives_results_or_a_classified_error(name, role, reply):
+    engine, chance = getattr(plugin(name), f"{role}_engines")()[0], random.Random(f"{name} {role}")
+    request = SearchRequest("rust") if role == "search" else PageRequest(PAGE)
+
+    def read(content):
+        output = ProgramOutput(0, content.decode(errors="replace"), "")
+        return engine.parse(output, request, Context(None, "", engine.options(), programs.WRITTEN, 10))
+
+    seed = json.dumps(reply).encode()
+    assert read(seed)
+    for _ in range(ROUNDS):
+        content, _ = mutate(seed, chance)
+        with suppress(EngineError):
+            assert read(content), content

@@ -89,3 +89,18 @@ async def test_braves_monthly_headers_count_only_when_there_is_a_cap(rig):
     await engine.search()
     account = await engine.account()
     assert (account.usage.used, account.usage.limit, account.quota_warning) == (1850, 2000, True)
+
+
+@pytest.mark.parametrize("figure", [None, "NaN"])
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("tavily", lambda figure: {"account": {"plan_usage": figure, "plan_limit": 0}}),
+        ("firecrawl", lambda figure: {"success": True, "data": {"remainingCredits": figure}}),
+        ("serper", lambda figure: {"balance": figure}),
+    ],
+)
+async def test_an_unreadable_figure_is_an_error_and_never_marks_an_account_spent(rig, name, body, figure):
+    account = await rig(name, Reply(200, body(figure)), kind="usage").account(refresh=True)
+    assert (account.usage, account.state) == (None, "active")
+    assert "invalid_response" in account.usage_error

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 # Unquoted, such a word would pick an engine, a language or a timeout, or redirect off-site.
 COMMAND = re.compile(r"(?<!\S)[!:<]\S+")
 SUSPENSIONS_S = {"captcha": 3600, "too many requests": 180}
+LIMITER_WINDOW_S = 3600
 
 
 class SearXNG(SearchEngine):
@@ -71,6 +72,8 @@ def _error(response: "httpx.Response", body: dict[str, Any]) -> EngineError:
         return http_error(response, "JSON is off: add json to search.formats in settings.yml", AuthFailure)
     if response.status_code == 404:
         return http_error(response, "the URL should be the instance's front page, without /search")
+    if response.status_code == 429:
+        return http_error(response, "refused by the instance's limiter", cooldown=LIMITER_WINDOW_S)
     if not response.is_redirect:
         return http_error(response, body.get("error"))
     target = urlsplit(urljoin(str(response.url), response.headers.get("location", "")))

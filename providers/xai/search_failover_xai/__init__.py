@@ -106,7 +106,8 @@ def _answer(body: dict[str, Any]) -> tuple[str, list[Post]]:
     messages = [objects(item.get("content")) for item in output if item.get("type") == "message"]
     if not messages:
         raise ServerError("the model gave no answer")
-    text = "".join(part.get("text") or "" for part in messages[-1] if part.get("type") == "output_text")
+    written = (part.get("text") for part in messages[-1] if part.get("type") == "output_text")
+    text = "".join(piece for piece in written if isinstance(piece, str))
     citations = (
         note for parts in messages for part in parts for note in objects(part.get("annotations") or [])
     )
