@@ -30,7 +30,9 @@ def test_an_account_is_added_rekeyed_renamed_and_removed_and_only_show_prints_it
     assert all(result.output and "secret-" not in result.output for result in outputs)
 
 
-@pytest.mark.parametrize("typed", ["the-key", "the-key\r\n", '"the-key" \n', "\ufeffthe-key\n"])
+@pytest.mark.parametrize(
+    "typed", ["the-key", "the-key\r\n", '"the-key" \n', "\ufeffthe-key\n", "the-key\r\n".encode("utf-16")]
+)
 def test_a_key_is_taken_as_shells_pipe_it_and_an_alias_names_the_engine(run, key_file, typed):
     assert run("keys", "add", "deepseek", input=typed).exit_code == 0
     assert stored(key_file) == [("official", "key-1", "the-key")]
@@ -49,6 +51,7 @@ def test_a_key_is_taken_as_shells_pipe_it_and_an_alias_names_the_engine(run, key
         ("add tavily new-key", "", "at the prompt or on stdin"),
         ("edit tavily a --new-label b", "", "already has an account called 'b'"),
         ("remove tavily", "", "Choose from: a, b"),
+        ("remove tavily a --label b", "", "Give one label"),
         ("show tavly", "", "Did you mean 'tavily'?"),
     ],
 )
@@ -60,6 +63,12 @@ def test_a_mistake_is_named_and_changes_nothing(run, key_file, arguments, typed,
     assert (result.exit_code, key_file.path.read_bytes()) == (2, before)
     assert message in result.stderr
     assert "new-key" not in result.output
+
+
+def test_an_empty_label_does_not_name_the_only_account(run, key_file):
+    key_file.add("tavily", "the-key")
+    assert run("keys", "remove", "tavily", "--label", "").exit_code == 2
+    assert key_file.accounts()
 
 
 def test_a_key_for_an_opt_in_engine_comes_with_the_way_to_enable_it(run):

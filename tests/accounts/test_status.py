@@ -28,6 +28,11 @@ def test_the_table_shows_usage_cooling_and_latency_in_80_columns(
     assert "\x1b" not in result.stdout
 
 
+def test_a_narrow_terminal_shows_usage_below_the_account(run, installation):
+    installation.configure("tavily")
+    assert "0% of 1,000 a month" in run("status", COLUMNS="40").stdout
+
+
 def test_without_refresh_no_provider_is_asked(run, installation, simulator):
     installation.configure("tavily")
     providers = json.loads(run("status", "--json").stdout)["providers"]

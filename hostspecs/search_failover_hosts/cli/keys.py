@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from functools import wraps
 
 import click
 
@@ -19,13 +20,22 @@ def keys() -> None:
 
 
 def _names_an_account(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives the command `engine` and `label`, which is an argument or an option."""
+
+    @wraps(command)
+    def with_one_label(bare_label: str | None, label: str | None, **others: object) -> None:
+        if None not in (bare_label, label) and bare_label != label:
+            raise click.UsageError("Give one label: as an argument or with --label, not both.")
+        command(label=bare_label if label is None else label, **others)
+
+    decorated: Callable[..., None] = with_one_label
     for decorate in (
         click.option("-l", "--label", help="Which account, if the engine has several."),
         click.argument("bare_label", metavar="[LABEL]", required=False),
         click.argument("engine"),
     ):
-        command = decorate(command)
-    return command
+        decorated = decorate(decorated)
+    return decorated
 
 
 @keys.command(context_settings={"allow_extra_args": True})
@@ -87,12 +97,10 @@ def list_accounts(as_json: bool) -> None:
 @_names_an_account
 @click.option("--new-label", metavar="LABEL", help="Rename the account, and keep its key.")
 @click.option("--new-key", is_flag=True, help="With --new-label: replace the key as well.")
-def edit(
-    engine: str, bare_label: str | None, label: str | None, new_label: str | None, new_key: bool
-) -> None:
+def edit(engine: str, label: str | None, new_label: str | None, new_key: bool) -> None:
     """Replace an account's key, read as for `add`, or rename the account."""
     file = key_file(Gateway())
-    old = file.find(engine, label or bare_label)
+    old = file.find(engine, label)
     key = _read_key("New key (blank keeps the old one)") if new_key or new_label is None else None
     new = file.edit(old.engine, old.label, new_label=new_label, new_key=key)
     renamed = f" is now {new.label!r} and" if new.label != old.label else ""
@@ -102,23 +110,24 @@ def edit(
 
 @keys.command()
 @_names_an_account
-def remove(engine: str, bare_label: str | None, label: str | None) -> None:
+def remove(engine: str, label: str | None) -> None:
     """Delete an account from the key file."""
-    removed = key_file(Gateway()).remove(engine, label or bare_label)
+    removed = key_file(Gateway()).remove(engine, label)
     click.echo(f"Removed {without_controls(removed.engine)} account {removed.label!r}.")
 
 
 @keys.command()
 @_names_an_account
-def show(engine: str, bare_label: str | None, label: str | None) -> None:
+def show(engine: str, label: str | None) -> None:
     """Print one key from the key file."""
-    click.echo(key_file(Gateway()).find(engine, label or bare_label).key)
+    click.echo(key_file(Gateway()).find(engine, label).key)
 
 
 def _read_key(prompt: str) -> str:
     if sys.stdin.isatty():
         return str(click.prompt(prompt, hide_input=True, default="", show_default=False, err=True)).strip()
-    return sys.stdin.buffer.read(_MOST_BYTES_READ).decode(errors="replace").strip()
+    data = sys.stdin.buffer.read(_MOST_BYTES_READ)
+    return data.decode(json.detect_encoding(data), errors="replace").strip()
 
 
 def _status() -> Status:

@@ -15,6 +15,7 @@ from search_failover_hosts.cli.runtime import json_option, smart_switch, with_ga
 from search_failover_hosts.cli.terminal import text
 
 _BAR_CELLS = 10
+_LEAST_WIDTH_FOR_USAGE_COLUMN = 70
 _PERIODS = {"daily": "a day", "monthly": "a month", "one_time": "in all"}
 
 
@@ -35,15 +36,16 @@ def _show(report: Status) -> None:
     console = terminal.console()
     cells = "#-" if console.options.ascii_only else "█░"
     shown = [provider for provider in report.providers if provider.in_chain or _has_key(provider)]
-    widths = (
-        max([len("Engine"), *(len(provider.name) for provider in shown)]),
-        max([len("Account"), *(cell_len(each.label) for provider in shown for each in provider.accounts)]),
-    )
+    labels = [cell_len(account.label) for provider in shown for account in provider.accounts]
+    name_width = max([len("Engine"), *(len(provider.name) for provider in shown)])
+    widths = (name_width, min(max([len("Account"), *labels]), 12), 8, 8)
+    narrow = console.width < _LEAST_WIDTH_FOR_USAGE_COLUMN
 
     # Each row is a table of its own, so that a remark below it can run across the columns.
     def print_row(*row: Text) -> None:
+        row = row[: len(widths)] if narrow else row
         table = terminal.table(*[""] * len(row))
-        for column, width in zip(table.columns, (widths[0], min(widths[1], 12), 8, 8), strict=False):
+        for column, width in zip(table.columns, widths, strict=False):
             column.width = width
         table.add_row(*row)
         console.print(table)
@@ -51,15 +53,16 @@ def _show(report: Status) -> None:
     print_row(*(text(word, "bold dim") for word in ("Engine", "Account", "State", "Latency", "Usage")))
     for provider in shown:
         for number, account in enumerate(provider.accounts):
+            usage = list(_usage(provider, account, cells))
             print_row(
                 text("" if number else provider.name, "bold"),
                 text("no key", "dim") if account.origin == "keyless" else text(account.label),
                 _verdict(provider, account),
                 text("" if number else _latency(provider)),
-                Text("\n").join(_usage(provider, account, cells)),
+                Text("\n").join(usage),
             )
-            for remark in _remarks(provider, account):
-                console.print(Padding.indent(remark, widths[0] + 4))
+            for remark in (*(usage if narrow else ()), *_remarks(provider, account)):
+                console.print(Padding.indent(remark, 2 if narrow else name_width + 4))
     console.print()
     for line in _footnotes(report, shown):
         console.print(line, soft_wrap=True)
