@@ -17,7 +17,7 @@ from search_failover_hosts.jsonc_edit import loads
 
 NAME = "search-failover"
 BY_NAME = {host.name: host for host in HOSTS}
-posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX paths and modes")
+COMMAND = f"{NAME}.exe" if sys.platform == "win32" else NAME
 
 
 @pytest.fixture
@@ -63,7 +63,6 @@ def entry_of(host, file=None):
     return table[NAME]
 
 
-@posix_only
 @pytest.mark.parametrize(
     ("host", "user_file", "project_file", "table", "fields"),
     [
@@ -98,7 +97,7 @@ def entry_of(host, file=None):
 def test_each_host_gets_its_own_kind_of_entry_and_loses_it_again(
     run, home, host, user_file, project_file, table, fields
 ):
-    app = "Library/Application Support" if sys.platform == "darwin" else ".config"
+    app = {"darwin": "Library/Application Support", "win32": "AppData/Roaming"}.get(sys.platform, ".config")
     scopes = {(): home / user_file.replace("APP", app)}
     scopes |= {("--project",): Path(project_file)} if project_file else {}
     for flags, file in scopes.items():
@@ -106,7 +105,7 @@ def test_each_host_gets_its_own_kind_of_entry_and_loses_it_again(
         assert table in file.read_text()
         entry = entry_of(host, file)
         command = Path(entry.pop("command")[0] if host == "opencode" else entry.pop("command"))
-        assert (command.is_absolute(), command.is_file(), command.name) == (True, True, NAME)
+        assert (command.is_absolute(), command.is_file(), command.name.lower()) == (True, True, COMMAND)
         assert entry == fields | ({} if host == "opencode" else {"args": []})
         run("uninstall", host, *flags)
         assert not file.exists()
@@ -282,6 +281,18 @@ def test_a_server_given_only_the_entry_finds_the_same_files_and_has_time_for_its
     assert (entry["env"]["SEARXNG_URL"], entry["tool_timeout_sec"]) == ("http://localhost:8888", 100)
 
 
+@pytest.mark.parametrize(
+    ("host", "text"),
+    [
+        ("codex", f"[mcp_servers.{NAME}]\nenabled = false\n"),
+        ("cursor", json.dumps({"mcpServers": {NAME: {"disabled": True}}})),
+    ],
+)
+def test_an_entry_that_the_user_switched_off_is_pointed_out(run, host, text):
+    file_of(host, text)
+    assert "switched off" in run("install", host)
+
+
 @pytest.fixture
 def secrets(home, monkeypatch):
     monkeypatch.setenv("TAVILY_API_KEY", "tvly-hunter1, tvly-hunter2")
@@ -294,6 +305,7 @@ def secrets(home, monkeypatch):
 def test_outside_a_terminal_secrets_are_named_but_written_nowhere(run, home, secrets):
     output = run("install", "codex")
     assert "TAVILY_API_KEY, EXA_API_KEY, HTTPS_PROXY" in output
+    assert "SEARXNG_URL holds a password" in output
     assert "hunter" not in output + "".join(file.read_text() for file in home.rglob("*") if file.is_file())
 
 
@@ -307,13 +319,12 @@ def test_in_a_terminal_only_what_the_user_accepts_is_stored_and_not_asked_again(
     assert run("install", "codex", typed="n\n").count("Store ") == 1
 
 
-@posix_only
 def test_a_temporary_command_is_installed_with_a_warning(run, home, monkeypatch):
-    command = home / NAME
+    command = home / COMMAND
     command.touch(0o755)
     monkeypatch.setattr(sys, "argv", [str(command)])
     assert "looks temporary" in run("install", "cursor")
-    assert entry_of("cursor")["command"] == str(command)
+    assert Path(entry_of("cursor")["command"]) == command
     assert environment.looks_temporary(f"/home/me/.cache/uv/archive-v0/x/bin/{NAME}")
     assert not environment.looks_temporary(f"/home/me/.local/bin/{NAME}")
 

@@ -7,7 +7,7 @@ import click
 
 from search_failover import Gateway
 from search_failover_hosts.install import dsh
-from search_failover_hosts.install.environment import launch_for, looks_temporary, offer_to_store
+from search_failover_hosts.install.environment import launch_for, left_out, looks_temporary, offer_to_store
 from search_failover_hosts.install.host_file import HostFile, snippet
 from search_failover_hosts.install.places import config_files, is_present
 from search_failover_hosts.install.specs import HOSTS, Host, Launch
@@ -63,6 +63,8 @@ def install(name: str | None, project: bool, profiles: tuple[str, ...], dry_run:
             click.echo(f"Restart {dsh.TITLE} to use it.")
     else:
         _add_entry(_BY_NAME[name], launch, project, dry_run)
+    for warning in left_out(gateway):
+        click.echo(warning)
     if not dry_run:
         offer_to_store(gateway)
 

@@ -42,6 +42,17 @@ def looks_temporary(command: str) -> bool:
     return in_cache or path.is_relative_to(Path(tempfile.gettempdir()).resolve())
 
 
+def left_out(gateway: Gateway) -> list[str]:
+    """A warning for each engine whose address this shell has and the host's file will not."""
+    variables = {engine.name: engine.base_url_variable for engine in gateway.engines}
+    return [
+        f"{name} holds a password, so the server does not get it. "
+        f"Give it as {engine}'s base_url in {gateway.locations.config}."
+        for engine, name in variables.items()
+        if name and _holds_password(_value(name))
+    ]
+
+
 def offer_to_store(gateway: Gateway) -> None:
     """Ask about each key or proxy that only the environment has; outside a terminal, only name them."""
     offers = [*_key_offers(gateway), *_proxy_offers(gateway)]
@@ -92,8 +103,11 @@ def _plain_settings(gateway: Gateway) -> dict[str, str]:
     ]
     if gateway.config.network.proxy or any(map(_value, _PROXY_VARIABLES)):
         names += ["NO_PROXY", "no_proxy"]
-    # A URL with @ holds a password, which a host's file must not.
-    return {name: value for name in names if (value := _value(name)) and "@" not in value}
+    return {name: value for name in names if (value := _value(name)) and not _holds_password(value)}
+
+
+def _holds_password(url: str) -> bool:
+    return "@" in url
 
 
 def _key_offers(gateway: Gateway) -> Iterator[_Offer]:

@@ -49,6 +49,8 @@ class HostFile:
             else:
                 self._update_env(wanted.pop(self.host.env_key, {}))
                 self._update(self.entry, wanted)
+                if self.entry.get("enabled") is False or self.entry.get("disabled") is True:
+                    self.notes.append(f"The entry is switched off; switch it on in {self.host.title}.")
             for key, value in self.host.top_level.items():
                 if key not in self._format.loads(self._text):
                     self._text = toml_edit.add_signed(self._text, key, value)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
+from search_failover import variable
 from search_failover_hosts.install.specs import Host
 
 
@@ -32,7 +33,7 @@ def _expand(template: str) -> Path | None:
     if root == "APP":
         usual = {"win32": ("$APPDATA", "~/AppData/Roaming"), "darwin": ("~/Library/Application Support",)}
         base = first_folder(usual.get(sys.platform, ("$XDG_CONFIG_HOME", "~/.config")))
-    elif value := (os.environ.get(root[1:], "").strip() if root.startswith("$") else root):
+    elif value := (variable(os.environ, root[1:]) if root.startswith("$") else root):
         base = Path(value).expanduser().absolute()
     else:
         return None
