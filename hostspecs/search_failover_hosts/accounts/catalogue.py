@@ -51,22 +51,23 @@ def not_installed(engines: Iterable[Engine]) -> list[Extra]:
 
 def how_to_install(name: str) -> str:
     """A sentence with the command that adds an extra to this copy, from wherever this copy came."""
-    this_copy = distribution(_DISTRIBUTION)
-    origin = json.loads(this_copy.read_text("direct_url.json") or "{}")
+    origin = json.loads(distribution(_DISTRIBUTION).read_text("direct_url.json") or "{}")
     source, tool_extras = _source(origin), _uv_tool_extras()
     extras = ",".join([*(tool_extras or ()), name])
     requirement = f"{_DISTRIBUTION}[{extras}] @ {source}" if source else f".[{extras}]"
     if Path(sys.prefix).parent.name.startswith("archive-v"):  # uvx's cache
         return f"Add it to the extras that you give uvx, as in: {shell_command('--from', requirement)}"
-    if tool_extras is not None:
-        command = ["uv", "tool", "install"]
-    elif (this_copy.read_text("INSTALLER") or "").strip() == "uv":
-        command = ["uv", "pip", "install", "--python", sys.executable]
-    else:
-        command = [sys.executable, "-m", "pip", "install"]
+    command = installer() if tool_extras is None else ["uv", "tool", "install"]
     if origin.get("dir_info", {}).get("editable"):
         command.append("-e")
     return f"{'Run' if source else 'In the source folder, run'}: {shell_command(*command, requirement)}"
+
+
+def installer() -> list[str]:
+    """The start of a command that adds packages to the environment that this copy runs in."""
+    if (distribution(_DISTRIBUTION).read_text("INSTALLER") or "").strip() == "uv":
+        return ["uv", "pip", "install", "--python", sys.executable]
+    return [sys.executable, "-m", "pip", "install"]
 
 
 def shell_command(*words: str) -> str:

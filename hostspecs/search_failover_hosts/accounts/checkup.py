@@ -10,7 +10,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from search_failover import CallFailed, ConfigError, Gateway, RoleStatus, Status, Step, __version__
+from search_failover import CallFailed, ConfigError, Gateway, RoleStatus, Status, Step, __version__, variable
 from search_failover_hosts.accounts.catalogue import how_to_install, not_installed, shell_command
 from search_failover_hosts.accounts.keeping import key_file, status_despite_config
 
@@ -124,7 +124,7 @@ def _wanted_but_absent(gateway: Gateway, config_error: str | None) -> Iterator[F
             sign = "The config lists it"
         elif stored.intersection(spellings):
             sign = "The key file has a key for it"
-        elif extra.variable and variables.get(extra.variable, "").strip():
+        elif variable(variables, extra.variable):
             sign = f"{extra.variable} is set"
         else:
             continue

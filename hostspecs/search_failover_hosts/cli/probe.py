@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from search_failover.testing import Probe
-from search_failover_hosts.cli.installing import install_command
+from search_failover_hosts.accounts.catalogue import installer, shell_command
 from search_failover_hosts.cli.runtime import run
 
 _VCRPY = "vcrpy>=10,<11"
@@ -33,7 +33,7 @@ def probe(engine: str, account: str | None, output: Path, yes: bool) -> None:
     Exits 1 if the engine misread a reply or the provider did not answer.
     """
     if not find_spec("vcr"):
-        command = install_command(_VCRPY)
+        command = shell_command(*installer(), _VCRPY)
         raise click.ClickException(f"probe needs vcrpy, from the `probe` extra. Run: {command}")
     planned = Probe(engine, account)
     folder = output / planned.name

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from search_failover import CallFailed, ConfigError, Engine, Gateway, GatewayError, SearchReply
+from search_failover import CallFailed, ConfigError, Engine, Gateway, GatewayError, SearchReply, variable
 from search_failover_hosts.accounts.catalogue import how_to_install, not_installed
 from search_failover_hosts.accounts.keeping import engine_taking_keys, key_file, status_despite_config
 from search_failover_hosts.ui.settings import PROVIDERS_VARIABLE, Change, SettingsFile, fields
@@ -76,7 +76,7 @@ class Api:
             settings, status.config.error = None, status.config.error or str(error)
         overlay = self._gateway.locations.project_config
         overrides = [
-            os.environ.get(PROVIDERS_VARIABLE, "").strip() and PROVIDERS_VARIABLE,
+            variable(os.environ, PROVIDERS_VARIABLE) and PROVIDERS_VARIABLE,
             overlay and overlay.exists() and str(overlay.absolute()),
         ]
         return {
