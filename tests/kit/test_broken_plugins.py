@@ -66,7 +66,7 @@ async def test_a_clashing_plugin_cannot_displace_the_one_that_bears_the_name(ins
 
 
 def test_the_status_command_names_them(installation, folder):
-    done = installation.run("status", environ={"PYTHONPATH": str(folder)})
+    done = installation.run("status", environ={"PYTHONPATH": str(folder), "PYTHONIOENCODING": "utf-8"})
 
     assert done.returncode == 0
     for name in PLUGINS.keys() - {"observer"}:

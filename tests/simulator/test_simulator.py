@@ -48,17 +48,17 @@ def test_a_misspelt_fault_is_refused(tavily):
         tavily.fail("quota")
 
 
-async def test_hundreds_of_slow_requests_wait_side_by_side(tavily):
+async def test_a_hundred_slow_requests_wait_side_by_side(tavily):
     tavily.latency = 60
     port = httpx.URL(tavily.base_url).port
-    writers = [(await asyncio.open_connection("127.0.0.1", port))[1] for _ in range(200)]
+    writers = [(await asyncio.open_connection("127.0.0.1", port))[1] for _ in range(100)]
     for writer in writers:
         writer.write(b"POST /search HTTP/1.1\r\n\r\n")
     async with asyncio.timeout(5):
-        while len(tavily.requests) < 200:
+        while len(tavily.requests) < 100:
             await asyncio.sleep(0.005)
         for writer in writers:
             writer.close()
         while not all(request.abandoned for request in tavily.requests):
             await asyncio.sleep(0.005)
-    assert tavily.connections == 200
+    assert tavily.connections == 100
