@@ -35,6 +35,7 @@ async def test_credit_is_reported_and_an_empty_balance_skips_only_where_it_is_pr
     ("key", "account", "expected"),
     [
         ({"usage": 50, "limit": 50}, {"plan_usage": 300}, (50, 50, True)),
+        ({"usage": 50, "limit": 50}, {"plan_usage": 300, "paygo_limit": 100}, (50, 50, None)),
         ({"usage": 10, "limit": 500}, {"plan_usage": 1000}, (1000, 1000, True)),
         ({"usage": 10}, {"plan_usage": 1000, "paygo_usage": 5, "paygo_limit": 100}, (1000, 1000, False)),
         ({"usage": 10}, {"plan_usage": 1000, "paygo_usage": 100, "paygo_limit": 100}, (1000, 1000, True)),

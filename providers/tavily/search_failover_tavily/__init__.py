@@ -51,25 +51,22 @@ class Tavily(Engine):
     async def usage(self, context: Context[Options]) -> Usage:
         body = await self._call(context, "GET", "/usage")
         plan = dig(body, "account", "current_plan")
-        meters = [
-            (float(used), float(limit))
-            for used, limit in (
-                (dig(body, "account", "plan_usage"), dig(body, "account", "plan_limit")),
-                (dig(body, "key", "usage"), dig(body, "key", "limit")),
-            )
-            if used is not None and limit is not None
-        ]
-        if not meters:
+        plan_meter = _meter(dig(body, "account", "plan_usage"), dig(body, "account", "plan_limit"))
+        key_meter = _meter(dig(body, "key", "usage"), dig(body, "key", "limit"))
+        if not (meters := [meter for meter in (plan_meter, key_meter) if meter]):
             return Usage(used=float(dig(body, "key", "usage")), plan=plan)
         used, limit = min(meters, key=lambda meter: meter[1] - meter[0])
         paygo_used = float(dig(body, "account", "paygo_usage") or 0)
         paygo_limit = float(dig(body, "account", "paygo_limit") or 0)
+        spent = used >= limit and paygo_used >= paygo_limit
+        # Paying as it goes extends the plan, but may not extend a key's own limit.
+        key_capped = key_meter and key_meter[0] >= key_meter[1]
         return Usage(
             used=used,
             limit=limit,
             plan=plan,
             detail=f"pay as you go: {paygo_used:.0f} of {paygo_limit:.0f}" if paygo_limit else None,
-            exhausted=used >= limit and paygo_used >= paygo_limit,
+            exhausted=None if key_capped and not spent else spent,
         )
 
     async def _call(
@@ -132,6 +129,10 @@ class TavilyFetch(Tavily, FetchEngine):
             raise PageError(str(failures[0].get("error") or "the page could not be read"))
         page, *_ = objects(body.get("results")) or [{}]
         return Page(page.get("raw_content"), page.get("title"), page.get("url"))
+
+
+def _meter(used: Any, limit: Any) -> tuple[float, float] | None:
+    return None if used is None or limit is None else (float(used), float(limit))
 
 
 @hookimpl
