@@ -23,10 +23,13 @@ _INDENT = re.compile(r"[ \t]*")
 _decode_at = json.JSONDecoder().raw_decode
 
 
-def read_text(file: Path) -> str:
-    """The file's text with its line endings as they are; empty if there is no file."""
+def read_text(file: Path, *, strict: bool = False) -> str:
+    """The file's text with its line endings as they are; empty if there is no file.
+
+    Unless `strict`, bytes that are not Unicode, as in a comment saved in GBK, reach `write_text` unchanged.
+    """
     data = file.read_bytes() if file.exists() else b""
-    return data.decode(json.detect_encoding(data))
+    return data.decode(json.detect_encoding(data), "strict" if strict else "surrogateescape")
 
 
 def write_text(file: Path, text: str) -> None:
@@ -36,7 +39,7 @@ def write_text(file: Path, text: str) -> None:
         # Opening for update refuses a read-only file, which the rename that follows would not.
         with file.open("r+b") as old:
             encoding = json.detect_encoding(old.read(4))
-    write_atomically(file, text.encode(encoding))
+    write_atomically(file, text.encode(encoding, "surrogateescape"))
 
 
 def loads(text: str) -> Any:

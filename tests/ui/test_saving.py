@@ -85,6 +85,12 @@ async def test_an_edit_made_elsewhere_is_kept_and_a_clash_is_refused(client, con
     assert config_file.read_text() == '{"defaults": {"timeout_ms": 7000, "hedge": false}} // elsewhere'
 
 
+async def test_a_comment_in_a_legacy_encoding_survives_a_save(client, config_file):
+    config_file.write_bytes('// 我的配置\n{"defaults": {"timeout_ms": 1}}'.encode("gbk"))
+    await save(client, {"defaults.timeout_ms": 2})
+    assert config_file.read_text("gbk") == '// 我的配置\n{"defaults": {"timeout_ms": 2}}'
+
+
 async def test_saves_at_the_same_moment_are_all_kept(client):
     was, changes = (
         await shown(client),

@@ -25,7 +25,7 @@ class HostFile:
         self._format = _format_of(path.name)
         self._place = (*host.servers, SERVER_NAME)
         with self._explaining():
-            self._saved = self._text = jsonc_edit.read_text(path)
+            self._saved = self._text = jsonc_edit.read_text(path, strict=True)
             self.entry = self._table(self._place)
         # Remembers an empty file or table that was there before us, which nothing else would tell from ours.
         digest = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:20]
