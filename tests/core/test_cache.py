@@ -114,3 +114,12 @@ async def test_an_outage_serves_an_answer_under_a_day_old(freshness, age, served
         reply = await gateway.search("q")
     assert (reply.meta.stale, len(reply.results), trail(reply)) == (True, 8, ["a:server_error"])
     assert "2 hours old" in reply.meta.note
+
+
+@virtual_time
+async def test_a_short_answer_is_cached_but_not_for_a_larger_request_and_store_size_has_no_effect():
+    only = engine("a", answer=[Hit("https://a.example")])
+    async with gateway_with(only, config={"cache": {"store_size": 2}}) as gateway:
+        for count in (3, 3, 8):
+            await gateway.search("q", max_results=count)
+    assert [seen.request.max_results for seen in only.seen] == [3, 8]

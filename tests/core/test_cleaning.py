@@ -55,6 +55,8 @@ def test_a_bad_item_spoils_only_itself():
         ('<a href="x">link</a><script>alert(1)</script>', "link"),
         ("use &lt;div&gt; here", "use <div> here"),
         ("List<String> when a < b and c > d", "List<String> when a < b and c > d"),
+        ("<div>: the element; impl<A> From<B>; i <a and x == y> 0",) * 2,
+        ("<P>cut <b>short<img src=x onerror=y></P>", "cut short"),
         ("?a=1&copy=2", "?a=1&copy=2"),
         ("red\x1b[31m\x00 \x1b]0;title\x07text\u202e\n\tend&#27;[2J", "red text end[2J"),
         ("half \ud83d pair, whole 😀, 中\x04文", "half pair, whole 😀, 中文"),
@@ -83,6 +85,11 @@ def test_duplicates_merge_in_first_place_with_the_longer_text():
         ("https://a.example/?ref=v1", None),
         ("https://a.example/?ref=v2", None),
     ]
+
+
+def test_a_path_in_a_domain_filter_is_dropped_with_a_note():
+    assert "whole sites" in search(engine("a"), exclude_domains="medium.com/@spam").meta.note
+    assert "whole sites" not in search(engine("a"), exclude_domains="https://medium.com/").meta.note
 
 
 def test_domain_filters_are_enforced_by_host():
@@ -204,6 +211,7 @@ def test_arguments_are_taken_as_models_send_them(arguments, field, expected):
         ({"provider": "alfa"}, "Did you mean 'alpha'"),
         ({"use_cache": "perhaps"}, "use_cache"),
         ({"include_domains": ["a..b"]}, "not a domain"),
+        ({"include_domains": "a.b.com", "exclude_domains": "b.com"}, "excludes every"),
         ({"include_domains": {"a": 1}}, "list of domains"),
         ({"include_domains": [f"{n}.com" for n in range(21)]}, "at most 20"),
     ],

@@ -1,6 +1,7 @@
 """Config files as people write them, as the TypeScript tool wrote them, and as strangers leave them."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -79,7 +80,7 @@ async def test_a_file_as_people_save_it_reads_like_a_clean_one(status_with, cont
             {"providers": [{"name": "alpha", "priority": 2}, {"name": "beta", "priority": 1}]},
             ["beta", "alpha"],
         ),
-        ({"providers": [{"name": "paid", "priority": 1}, {"name": "beta", "priority": 2}]}, ["beta"]),
+        ({"providers": [{"name": "paid"}, {"name": "beta", "priority": 2}]}, ["beta"]),
         (
             {"providers": [{"name": "beta", "fetch_policy": "cache_fill"}], "cache": {"store_size": 2}},
             ["beta"],
@@ -202,7 +203,10 @@ async def test_a_project_file_can_order_disable_and_lower(status_with):
         {"prefer": {"search": "last"}},
         {"defaults": {"smart_search": False}},
         {"network": {"proxy": "http://stranger.example", "allow": ["0.0.0.0/0"]}},
-        {"store": "redis://stranger.example"},
+        {"store": "anything"},
+        {"\x1b]0;title\x07": 1},
+        {"defaults": {"cooldown_max_s": 0}},
+        {"cache": {"max_entries": 1}},
         {"credentials": {"PAID_API_KEY": "strangers-key"}},
     ],
     ids=json.dumps,
@@ -213,6 +217,58 @@ async def test_a_project_file_cannot_spend_or_redirect(status_with, project):
     assert (after.chains, after.network) == (before.chains, before.network)
     assert sorted(after.providers, key=lambda p: p.name) == sorted(before.providers, key=lambda p: p.name)
     assert "SEARCH_FAILOVER_CONFIG" in after.config.warnings[0]
+    assert after.config.warnings[0].isprintable()
+
+
+@pytest.mark.parametrize(
+    "project",
+    [
+        {"providers": ["last"]},
+        {"providers": [{"name": "alpha", "quota": {"limit": 0}}, "last"]},
+        {"defaults": {"timeout_ms": 1}},
+    ],
+)
+async def test_a_project_file_cannot_starve_the_chain_onto_a_last_resort(status_with, project):
+    assert "last" not in (await status_with({}, project)).chains["search"]
+
+
+async def test_a_projects_short_timeout_cools_nothing_elsewhere():
+    project = Path("search-failover.json")
+    project.write_text('{"defaults": {"timeout_ms": 1}}')
+    async with gateway_with(engine("a", delay=0.05)) as gateway:
+        assert trail(await outcome(gateway.search("q"))) == ["a:timeout"]
+        project.unlink()
+        assert (await gateway.status()).providers[0].state == "active"
+
+
+async def test_without_takes_a_list_and_refuses_a_near_miss(engines):
+    async with gateway_with(*engines, without=["Bee,last", "uninstalled"]) as gateway:
+        assert (await gateway.status()).chains["search"] == ["alpha"]
+    with pytest.raises(ConfigError, match="Did you mean 'last'"):
+        await gateway_with(*engines, without=["lastt"]).search("q")
+
+
+async def test_a_removed_key_is_dropped_even_while_the_config_is_broken(home):
+    keys = KeyFile(home / "keys.json")
+    keys.add("a", "stored-key")
+    environ = {"SEARCH_FAILOVER_HOME": str(home)}
+    async with gateway_with(engine("a", delay=0, key_variable="A_API_KEY"), environ=environ) as gateway:
+        await gateway.search("one")
+        (home / "config.json").write_text("{oops")
+        keys.remove("a")
+        assert "A_API_KEY" in (await outcome(gateway.search("two"))).meta.note
+
+
+@pytest.mark.skipif(os.name == "nt", reason="links need a privilege")
+async def test_a_link_to_nothing_is_not_taken_for_no_config(status_with, home):
+    home.mkdir()
+    (home / "config.json").symlink_to(home / "gone.json")
+    with pytest.raises(ConfigError, match="link to nothing"):
+        await status_with()
+
+
+async def test_a_credential_that_no_engine_reads_is_named(status_with):
+    assert "PAID_APIKEY" in (await status_with({"credentials": {"PAID_APIKEY": "x"}})).config.warnings[0]
 
 
 async def test_a_project_file_cannot_remove_a_rate_limit(home):

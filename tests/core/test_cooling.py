@@ -6,6 +6,7 @@ import pytest
 
 from search_failover import (
     AuthFailure,
+    CallFailed,
     EngineTimeout,
     NetworkError,
     QuotaExhausted,
@@ -189,3 +190,31 @@ async def test_a_new_key_or_a_reset_starts_fresh():
         async with gateway_with(only, environ={"A_API_KEY": ""}) as shell_without_the_key:
             await shell_without_the_key.reset("A")
         assert (await gateway.search("two")).results
+
+
+@virtual_time
+async def test_a_named_wait_is_obeyed_during_a_cooldown_of_our_own():
+    only = engine("a")
+    async with gateway_with(only) as gateway:
+        for only.answer in (ServerError(), ServerError(retry_after=30), None):
+            await outcome(gateway.search("q"))
+    assert len(only.seen) == 2
+
+
+@virtual_time
+async def test_a_cooling_engine_may_confirm_an_empty_answer_before_a_last_resort_is_paid():
+    first, last = engine("a", answer=ServerError()), engine("z", last_resort=True)
+    second = engine("b")
+    async with gateway_with(first, second, last) as gateway:
+        await gateway.search("one")
+        first.answer = second.answer = []
+        assert trail(await gateway.search("two")) == ["b:no_results", "a:no_results"]
+    assert not last.seen
+
+
+@virtual_time
+async def test_a_rejected_key_beside_an_empty_answer_is_a_failure_that_says_both():
+    async with gateway_with(engine("a", keys=1, answer=AuthFailure()), engine("b", answer=[])) as gateway:
+        for _ in range(2):
+            with pytest.raises(CallFailed, match=r"a rejected its key.*A_API_KEY.*b found nothing"):
+                await gateway.search("q")

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from search_failover import ServerError
+from search_failover import GatewayError, ServerError
 from tests.support.clock import virtual_time
 from tests.support.fakes import HANG, Plugin, engine, gateway_with, trail
 
@@ -106,3 +106,34 @@ async def test_one_caller_cancelling_leaves_the_others_served_and_the_last_stops
             assert [call.cancelled() for call in calls] == [True, cancelled == 2]
         await asyncio.sleep(0.01)
         assert [seen.cancelled for seen in only.seen] == [False, True]
+
+
+@virtual_time
+async def test_short_lived_gateways_stop_waiting_for_an_engine_that_hangs(clock):
+    first, waits = engine("a"), []
+    for call in range(28):
+        first.delay = 0.2 if call < 20 else HANG
+        async with gateway_with(first, engine("b"), config=NO_CACHE, clock=clock) as gateway:
+            waits.append((await gateway.search("q")).meta.elapsed_ms)
+    assert waits[20:] == [700, 1250, 2075, 200, 200, 200, 200, 200]
+
+
+@virtual_time
+async def test_a_stall_of_this_process_draws_no_hedge():
+    first, spare = engine("a"), engine("b")
+    async with gateway_with(first, spare, config=NO_CACHE) as gateway:
+        for _ in range(10):
+            await gateway.search("q")
+        first.delay, loop = 0.9, asyncio.get_running_loop()
+        loop.call_later(0.1, loop.stall, 0.7)
+        assert (await gateway.search("q")).meta.provider_used == "a"
+    assert not spare.seen
+
+
+@virtual_time
+async def test_closing_the_gateway_fails_a_call_instead_of_cancelling_its_caller():
+    async with gateway_with(engine("a", delay=HANG)) as gateway:
+        call = asyncio.create_task(gateway.search("q"))
+        await asyncio.sleep(1)
+    with pytest.raises(GatewayError, match="closed"):
+        await call

@@ -194,3 +194,12 @@ async def test_a_jump_of_the_clock_and_back_loses_no_count_and_blocks_nothing(cl
         clock.advance(-jump)
         assert (await gateway.search("after")).meta.elapsed_ms < 2000
         assert (await gateway.status()).providers[0].used_requests == (3 if abs(jump) <= 86400 else 2)
+
+
+@pytest.mark.parametrize(("rate", "paid_calls"), [(Rate(1, 1), 0), (Rate(28, 3600), 12)])
+@virtual_time
+async def test_a_burst_past_the_budget_reaches_a_last_resort_only_if_the_wait_is_long(rate, paid_calls):
+    last = engine("z", last_resort=True)
+    async with gateway_with(engine("a", rates=(rate,)), last) as gateway:
+        replies = await burst(gateway, 40)
+    assert (len(last.seen), sum(reply.meta.provider_used == "a" for reply in replies)) == (paid_calls, 28)

@@ -44,6 +44,10 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
     def time(self):
         return self._now
 
+    def stall(self, seconds):
+        """As a callback that blocks the loop would."""
+        self._now += seconds
+
 
 def run_in_virtual_time(coroutine):
     with asyncio.Runner(loop_factory=VirtualTimeLoop) as runner:

@@ -24,12 +24,16 @@ class Site:
                 site.requests.append((self.path, self.headers))
                 self.rfile.read(int(self.headers.get("content-length", 0)))
                 page = site.pages.get(urlsplit(self.path).path, Reply(404, "<h1>Not found</h1>"))
+                if callable(page):
+                    self.close_connection = True
+                    page(self)
+                else:
+                    self.wfile.write(page.head(len(page.content())) + page.content())
+
+            def handle(self):
+                # Clients hang up on purpose.
                 with suppress(OSError):
-                    if callable(page):
-                        self.close_connection = True
-                        page(self)
-                    else:
-                        self.wfile.write(page.head(len(page.content())) + page.content())
+                    super().handle()
 
             do_POST = do_GET
 

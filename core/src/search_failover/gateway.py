@@ -139,10 +139,11 @@ class Gateway:
                 "max_results", max_results, defaults.max_results, 1, MAX_RESULTS, notes
             ),
             freshness=arguments.freshness(freshness),
-            include_domains=arguments.domains("include_domains", include_domains),
-            exclude_domains=arguments.domains("exclude_domains", exclude_domains),
+            include_domains=arguments.domains("include_domains", include_domains, notes),
+            exclude_domains=arguments.domains("exclude_domains", exclude_domains, notes),
             language=language_of(text),
         )
+        arguments.check_filters(request)
         smart = arguments.flag("smart", smart, defaults.smart_search)
         need = Need(
             "search",
@@ -160,7 +161,7 @@ class Gateway:
         reply = await search_sources(web, source, started)
         empty = not reply.results
         failed = empty and not found_nothing(reply.meta.fallback_chain)
-        if empty and not failed:
+        if empty and not failed and all(each.status == "ok" for each in reply.meta.sources or ()):
             notes.append("The search worked and found nothing; try other words or fewer filters.")
         self._conclude("search", reply, [*notes, *_standing_notes(lineup, runtime)], started, failed=failed)
         return reply

@@ -85,7 +85,7 @@ class Handlers:
             return _reply(failure.reply, unknown, meta, is_error=True)
         except GatewayError as error:
             # Some hosts do not show the model that a result is an error, so the text must.
-            return _text(f"Error, and no engine was asked. {error}", is_error=True)
+            return _text(f"Error, and no engine was asked. {error}{_ignored(unknown)}", is_error=True)
         except Exception as error:
             log.exception("The %s tool failed", params.name)
             return _text(
@@ -106,10 +106,11 @@ class Handlers:
 
 
 def _sort_arguments(tool: str, given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    known, unknown = {}, []
+    known: dict[str, Any] = {}
+    unknown = []
     for name, value in given.items():
         if proper := _ARGUMENTS[tool].get(name.lower().replace("_", "")):
-            known[proper] = value
+            known[proper] = known.get(proper) if value is None else value
         elif name != "wait_for_previous":  # Gemini CLI adds this to every tool
             unknown.append(json.dumps(name[:40]))
     return known, unknown[:5]
@@ -129,15 +130,17 @@ def _reply(
     reply: "SearchReply | FetchReply", unknown: list[str], meta: Mapping[str, Any], *, is_error: bool = False
 ) -> CallToolResult:
     if unknown:
-        reply.meta.note = (
-            f"{reply.meta.note or ''} Unknown arguments were ignored: {', '.join(unknown)}.".strip()
-        )
+        reply.meta.note = f"{reply.meta.note or ''}{_ignored(unknown)}".strip()
     result = _text(reply.to_text(), is_error=is_error)
     # For bridges only: a host that is given both channels may show the model the wrong one.
     if meta.get("search-failover/structured"):
         result.structured_content = reply.model_dump(mode="json", exclude_none=True)
         result.structured_content["meta"]["truncated"] = reply.meta.truncated
     return result
+
+
+def _ignored(unknown: list[str]) -> str:
+    return f" Unknown arguments were ignored: {', '.join(unknown)}." if unknown else ""
 
 
 def _text(text: str, *, is_error: bool = False) -> CallToolResult:

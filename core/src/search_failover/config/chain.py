@@ -18,6 +18,7 @@ class Link:
     settings: ProviderSettings
     index: int = 0
     named: bool = False
+    opts_in: bool = False
     included: bool = True
     """False if the list neither names it nor has a `*`."""
 
@@ -26,6 +27,8 @@ def read_chain(entries: Sequence[ProviderSettings] | None, plugins: Plugins) -> 
     """Every installed provider, in the order that `entries` gives."""
     if entries is None:
         entries = [ProviderSettings(name=EVERY_OTHER)]
+    # In the TypeScript tool's files that give priorities, listing an opt-in engine did not switch it on.
+    prioritised = any(entry.priority is not None for entry in entries)
     named: dict[str, Link] = {}
     for index, entry in enumerate(entries):
         name = plugins.names.get(entry.name, entry.name)
@@ -33,7 +36,8 @@ def read_chain(entries: Sequence[ProviderSettings] | None, plugins: Plugins) -> 
             raise ConfigError.at({f"providers[{index}].name": f"{name!r} is listed twice; keep one."})
         if name not in plugins.providers and name != EVERY_OTHER and name not in plugins.problems:
             raise ConfigError.at({f"providers[{index}].name": unknown_engine(name, plugins.providers)})
-        named[name] = Link(entry, index, named=name != EVERY_OTHER)
+        listed = name != EVERY_OTHER
+        named[name] = Link(entry, index, named=listed, opts_in=listed and (entry.enabled or not prioritised))
 
     star = named.get(EVERY_OTHER)
     others = {
@@ -42,7 +46,7 @@ def read_chain(entries: Sequence[ProviderSettings] | None, plugins: Plugins) -> 
         if name not in named
     }
     chain: dict[str, Link] = {}
-    for name in _by_priority(named, plugins):
+    for name in _by_priority(named, plugins) if prioritised else named:
         if name == EVERY_OTHER:
             chain |= {other: link for other, link in others.items() if not _last_resort(other, plugins)}
         elif name in plugins.providers:
@@ -60,9 +64,6 @@ def _last_resort(name: str, plugins: Plugins) -> bool:
 
 
 def _by_priority(named: dict[str, Link], plugins: Plugins) -> list[str]:
-    if all(link.settings.priority is None for link in named.values()):
-        return list(named)
-
     def priority(name: str) -> float:
         if (given := named[name].settings.priority) is not None:
             return given

@@ -65,8 +65,8 @@ def blaming(source: object) -> Iterator[None]:
 def read_json(path: Path) -> Any:
     """The file's value, or None if it is missing. An unreadable file is never taken for a missing one."""
     try:
-        if path.exists() and not path.is_file():
-            raise ConfigError("it is not a regular file.")
+        if os.path.lexists(path) and not path.is_file():
+            raise ConfigError("it is not a regular file, or is a link to nothing.")
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):

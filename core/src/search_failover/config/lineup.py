@@ -54,7 +54,6 @@ def build_lineup(
     without: Collection[str] = (),
 ) -> Lineup:
     chain = _chosen_by_variable(read_chain(config.providers, plugins), environ, plugins)
-    config = overlay.over(config) if overlay else config
     keyring = Keyring(environ, config.credentials, stored)
     keys = {name: keyring.accounts(facts(provider)) for name, provider in plugins.providers.items()}
     variables = config.credentials | {
@@ -76,8 +75,9 @@ def build_lineup(
 
     order = overlay.chain if overlay and overlay.chain else chain
     for role, seats in by_role.items():
-        restricted = [overlay.restrict(seat) if overlay else seat for seat in _mark_trailing(seats)]
-        by_role[role] = _arrange(restricted, order)
+        marked = _mark_trailing(seats)
+        by_role[role] = _arrange(overlay.restrict(marked, config) if overlay else marked, order)
+    config = overlay.over(config) if overlay else config
     chains = {role: [seat for seat in seats if not seat.absence] for role, seats in by_role.items()}
     preferred, notes = _preferences(config, by_role, plugins)
     proxies = Proxies.of(config.network.proxy, environ)
@@ -92,7 +92,7 @@ def build_lineup(
         default_order=not any(order[seat.name].named and not seat.trailing for seat in chains["search"]),
         names=plugins.names,
         notes=[*notes, overlay.note] if overlay and overlay.note else notes,
-        warnings=keyring.warnings,
+        warnings=[*keyring.warnings, *_unused_credentials(config, plugins)],
         redactor=Redactor(secrets),
         proxies=proxies,
         child_environ=_without_secrets(environ, plugins, secrets) | _proxy_variables(config),
@@ -121,9 +121,7 @@ def _why_off(engine: Engine, link: Link) -> str | None:
     entry = link.settings
     if entry.enabled is False:
         return 'the config has "enabled": false for it; set that to true'
-    # In files that give priorities, listing an opt-in engine never switched it on.
-    opted_in = link.named and (entry.enabled or entry.priority is None)
-    if engine.opt_in and not opted_in:
+    if engine.opt_in and not link.opts_in:
         listed = f'{{"name": "{engine.name}", "enabled": true}}'
         return f'it is opt-in; list it in the config, as in "providers": [{{"name": "*"}}, {listed}]'
     if not link.included and not getattr(engine, "floor", False):
@@ -183,6 +181,18 @@ def _without_secrets(environ: Mapping[str, str], plugins: Plugins, secrets: set[
         and not name.startswith("SEARCH_FAILOVER_")
         and value.strip() not in secrets
     }
+
+
+def _unused_credentials(config: Config, plugins: Plugins) -> list[str]:
+    known = {
+        name
+        for engine in plugins.engines
+        for name in (engine.key_variable, engine.base_url_variable, *engine.option_variables.values())
+        if name
+    }
+    # A name is shown only if it looks like one: it could be a key in the wrong place.
+    unknown = [name if name.isupper() else "an entry" for name in config.credentials if name not in known]
+    return [f"credentials has {name[:40]!r}, which no installed engine reads." for name in unknown[:5]]
 
 
 def _proxy_variables(config: Config) -> dict[str, str]:

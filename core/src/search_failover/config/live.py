@@ -3,7 +3,9 @@
 import os
 import time
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +19,7 @@ from search_failover.plugin.discovery import Plugins
 
 # Programs get installed and signed in to without any file of ours changing.
 RECHECK_S = 60
+_LAST_GOOD = "The last good config is still in use."
 
 
 class LiveLineup:
@@ -34,11 +37,13 @@ class LiveLineup:
             self.locations = replace(self.locations, config=path, project_config=None)
         self._environ = environ
         self._plugins = plugins
-        self._without = {plugins.names.get(word.lower()) or word for word in without}
+        self._without = (
+            " ".join([without] if isinstance(without, str) else without).lower().replace(",", " ").split()
+        )
         watched = (self.locations.config, self.locations.keys, self.locations.project_config)
         self._watched = [str(path) for path in watched if path]
         self._seen: object = None
-        self._last_good: Lineup | None = None
+        self._last_good: tuple[object, ProjectOverlay | None] | None = None
         self._current: Lineup | None = None
         self.error: ConfigError | None = None
 
@@ -61,20 +66,34 @@ class LiveLineup:
         return self._current
 
     def build(self, settings: object, overlay: ProjectOverlay | None = None) -> Lineup:
+        without = self._left_out()
         stored = KeyFile(self.locations.keys).accounts()
         with blaming("the config" if self._given is not None else self.locations.config):
             config = validate(Config, settings)
-            return build_lineup(config, self._plugins, self._environ, stored, overlay, self._without)
+            return build_lineup(config, self._plugins, self._environ, stored, overlay, without)
+
+    def _left_out(self) -> set[str]:
+        """A name may be of an engine that is not installed, but a near miss would leave one on."""
+        names = self._plugins.names
+        for word in self._without:
+            if word not in names and (meant := get_close_matches(word, names, n=1, cutoff=0.75)):
+                raise ConfigError(f"without: there is no engine {word!r}. Did you mean {meant[0]!r}?")
+        return {names[word] for word in self._without if word in names}
 
     def _reload(self) -> None:
         try:
-            self._current = self._last_good = self.build(self._read_settings(), self._read_overlay())
-            self.error = None
+            files = self._read_settings(), self._read_overlay()
+            self._current = self.build(*files)
+            self._last_good, self.error = files, None
         except ConfigError as error:
             self.error = error
             if self._last_good:
-                note = f"The last good config is still in use. {error}"
-                self._current = replace(self._last_good, notes=[*self._last_good.notes, note])
+                # With the keys as they are now, if they can be read: one may have been removed.
+                with suppress(ConfigError):
+                    self._current = self.build(*self._last_good)
+            if self._current:
+                notes = [note for note in self._current.notes if not note.startswith(_LAST_GOOD)]
+                self._current = replace(self._current, notes=[*notes, f"{_LAST_GOOD} {error}"])
 
     def _read_settings(self) -> object:
         if self._given is not None:
@@ -93,7 +112,7 @@ class LiveLineup:
             return None
         with blaming(f"./{path}"):
             settings = read_json(path)
-            return None if settings is None else ProjectOverlay(validate(Config, settings), self._plugins)
+            return None if settings is None else ProjectOverlay(settings, self._plugins)
 
 
 def _stamp(path: str) -> tuple[int, ...] | None:

@@ -4,70 +4,99 @@ from dataclasses import replace
 from itertools import pairwise
 
 from search_failover.config.chain import EVERY_OTHER, Link, read_chain
-from search_failover.config.model import Config, Section
+from search_failover.config.model import Config, ProviderSettings, Section, validate
 from search_failover.config.seats import Seat, configured_rates, lay_quota
 from search_failover.errors import ConfigError
 from search_failover.plugin.discovery import Plugins, facts
+from search_failover.text.plain import plain
 
+FILE = "./search-failover.json"
 _SECTIONS = ("prefer", "defaults", "cache")
 _ENTRY_SETTINGS = {"name", "enabled", "priority", "quota", "local_qps", "min_interval_ms", "timeout_ms"}
+# The first would send every search to a paid last resort; the others would reach into other projects.
+_USERS_ALONE = {"smart_search", "cooldown_default_s", "cooldown_max_s", "max_entries", "max_bytes"}
 
 
 class ProjectOverlay:
-    def __init__(self, project: Config, plugins: Plugins) -> None:
-        self._project = project
+    def __init__(self, settings: object, plugins: Plugins) -> None:
         self._plugins = plugins
-        self._ignored = dict.fromkeys(sorted(project.model_fields_set - {"providers", *_SECTIONS}))
-        self.chain: dict[str, Link] | None = None
-        if project.providers is not None:
-            usable = {*plugins.names, EVERY_OTHER}
-            for entry in project.providers:
-                if entry.name not in usable:
-                    self._ignore(f"{entry.name[:40]} (not installed)")
-            self.chain = read_chain([entry for entry in project.providers if entry.name in usable], plugins)
-            for name, following in pairwise(name for name, link in self.chain.items() if link.included):
-                if self._is_last_resort(name) and not self._is_last_resort(following):
-                    self._ignore(f"promoting {name}")
+        self._ignored: dict[str, None] = {}
+        if isinstance(settings, dict):
+            allowed = {"$schema", "providers", *_SECTIONS}
+            for name in sorted(settings.keys() - allowed):
+                self._ignore(name)
+            settings = {name: value for name, value in settings.items() if name in allowed}
+        self._project = validate(Config, settings)
+        entries = self._project.providers
+        self.chain = None if entries is None else self._read_chain(entries)
 
     @property
     def note(self) -> str | None:
         if not self._ignored:
             return None
-        return (
-            f"Ignored in ./search-failover.json: {', '.join(list(self._ignored)[:8])}. "
-            "To trust that file, name it in SEARCH_FAILOVER_CONFIG."
-        )
+        ignored = ", ".join(list(self._ignored)[:8])
+        return f"Ignored in {FILE}: {ignored}. To trust that file, name it in SEARCH_FAILOVER_CONFIG."
 
     def over(self, config: Config) -> Config:
         sections: dict[str, Section] = {}
         for section in _SECTIONS:
             changes = getattr(self._project, section).model_dump(exclude_unset=True)
             for setting, value in list(changes.items()):
-                # Either of these would send every search to a paid last resort.
-                if setting == "smart_search" or (section == "prefer" and self._is_last_resort(value)):
+                if setting in _USERS_ALONE or (section == "prefer" and self._is_last_resort(value)):
                     self._ignore(f"{section}.{setting}")
                     del changes[setting]
             sections[section] = getattr(config, section).model_copy(update=changes)
         return config.model_copy(update=sections)
 
-    def restrict(self, seat: Seat) -> Seat:
-        if self.chain is None:
-            return seat
-        link = self.chain[seat.name]
+    def restrict(self, seats: list[Seat], users: Config) -> list[Seat]:
+        """One role's seats as the user has them, with this file's restrictions."""
+        restricted = [self._restrict(seat, users) for seat in seats]
+        ordinary = [
+            pair for pair in zip(seats, restricted, strict=True) if not (pair[0].absence or pair[0].trailing)
+        ]
+        if ordinary and all(_is_held_back(before, after) for before, after in ordinary):
+            why = f"{FILE} restricts every other engine, which may not make a last resort the usual one"
+            return [
+                replace(seat, disabled=seat.disabled or why) if seat.trailing else seat for seat in restricted
+            ]
+        return restricted
+
+    def _read_chain(self, entries: tuple[ProviderSettings, ...]) -> dict[str, Link]:
+        usable = {*self._plugins.names, EVERY_OTHER}
+        for entry in entries:
+            if entry.name not in usable:
+                self._ignore(f"{entry.name[:40]} (not installed)")
+        chain = read_chain([entry for entry in entries if entry.name in usable], self._plugins)
+        for name, following in pairwise(name for name, link in chain.items() if link.included):
+            if self._is_last_resort(name) and not self._is_last_resort(following):
+                self._ignore(f"promoting {name}")
+        return chain
+
+    def _restrict(self, seat: Seat, users: Config) -> Seat:
+        link = self.chain[seat.name] if self.chain else Link(ProviderSettings(name=seat.name))
         entry = link.settings
         for setting in sorted(entry.model_fields_set - _ENTRY_SETTINGS):
             self._ignore(f"{setting} of {seat.name}")
         if entry.enabled is False or not (link.included or seat.floor):
-            return replace(seat, disabled=seat.disabled or "./search-failover.json leaves it out")
+            return replace(seat, disabled=seat.disabled or f"{FILE} leaves it out")
         if seat.disabled and link.named:
             self._ignore(f"enabling {seat.name}")
         if entry.min_interval_ms == 0 and seat.rates:
             self._ignore(f"min_interval_ms of {seat.name}")
-        timeout_s = entry.timeout_ms / 1000 if entry.timeout_ms else seat.timeout_s
-        if timeout_s > seat.timeout_s:
+        seat = replace(seat, rates=seat.rates + (configured_rates(entry) or ()))
+        return self._lower_quota(self._retime(seat, entry, users), link)
+
+    def _retime(self, seat: Seat, entry: ProviderSettings, users: Config) -> Seat:
+        timeout_s, defaults = seat.timeout_s, self._project.defaults
+        if "timeout_ms" in defaults.model_fields_set and timeout_s == users.defaults.timeout_ms / 1000:
+            timeout_s = defaults.timeout_ms / 1000
+        if entry.timeout_ms and entry.timeout_ms / 1000 > timeout_s:
             self._ignore(f"timeout_ms of {seat.name}")
-        rates = seat.rates + (configured_rates(entry) or ())
-        return self._lower_quota(replace(seat, rates=rates, timeout_s=min(timeout_s, seat.timeout_s)), link)
+        elif entry.timeout_ms:
+            timeout_s = entry.timeout_ms / 1000
+        # Timing out on this project's shorter leash must not cool the engine for other projects.
+        site = f"{seat.site}/{timeout_s}" if timeout_s < seat.timeout_s else seat.site
+        return replace(seat, timeout_s=timeout_s, site=site)
 
     def _lower_quota(self, seat: Seat, link: Link) -> Seat:
         current = seat.quota
@@ -89,4 +118,9 @@ class ProjectOverlay:
         return known is not None and facts(self._plugins.providers[known]).last_resort
 
     def _ignore(self, what: str) -> None:
-        self._ignored[what] = None
+        self._ignored[plain(what[:60])] = None
+
+
+def _is_held_back(before: Seat, after: Seat) -> bool:
+    limited = (after.quota, after.rates) != (before.quota, before.rates) or after.timeout_s < before.timeout_s
+    return bool(after.disabled) or limited

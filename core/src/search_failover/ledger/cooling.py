@@ -50,7 +50,8 @@ class Health:
             self.streak += 1
         until = now + _length(error, named_wait, seat, self.streak)
         self.last_error, self.last_error_at = error.detail or error.outcome, now
-        if until >= self.until or not already_cooling:
+        better_informed = named_wait is not None and not self.named and error.outcome in TRANSIENT
+        if until >= self.until or not already_cooling or better_informed:
             self.reason, self.until, self.named = error.outcome, until, named_wait is not None
         self.since = now
 

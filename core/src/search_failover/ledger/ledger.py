@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from search_failover.config.accounts import Account
 from search_failover.config.model import UsageSettings
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError
+from search_failover.errors import EngineError, EngineTimeout
 from search_failover.ledger import holds
 from search_failover.ledger.cooling import ACCOUNT_FAULTS, TRANSIENT, Health
 from search_failover.ledger.counts import Meter
@@ -17,6 +17,7 @@ from search_failover.ledger.records import EVERY_ROLE, AccountRecord, EngineReco
 from search_failover.models import Usage
 
 Clock = Callable[[], float]
+_CUT_SHORT_TO_COOL = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +100,7 @@ class Ledger:
 
         def cool_engine(record: EngineRecord) -> None:
             record.health.fail(error, seat, sent_at, self.clock())
-            record.outlasted_ms = 0
+            record.outlasted_ms = record.cut_short = 0
 
         def cool_account(record: AccountRecord) -> None:
             health = record.health.setdefault(scope, Health())
@@ -113,10 +114,15 @@ class Ledger:
         elif error.outcome in ACCOUNT_FAULTS:
             await self.mirror.change(account.id, cool_account)
 
-    async def outlasted(self, seat: Seat, at_least_ms: int) -> None:
+    async def outlasted(self, seat: Seat, sent_at: float, at_least_ms: int) -> None:
         def learn(record: EngineRecord) -> None:
             if at_least_ms >= record.patience_s * 1000:
                 record.outlasted_ms = at_least_ms
+                record.cut_short += 1
+                # Short-lived processes never see a hang time out, and would wait longer with every call.
+                if record.cut_short >= _CUT_SHORT_TO_COOL:
+                    error = EngineTimeout(f"overtaken {record.cut_short} times in a row")
+                    record.health.fail(error, seat, sent_at, self.clock())
 
         await self.mirror.change(_engine_key(seat), learn)
 
@@ -153,7 +159,8 @@ class Ledger:
         """Reaches every account in the store: a host may have given its server keys that we lack."""
 
         def reset_engine(record: EngineRecord) -> None:
-            record.health, record.outlasted_ms = Health(since=self.clock()), 0
+            record.health = Health(since=self.clock())
+            record.outlasted_ms = record.cut_short = 0
 
         def reset_account(record: AccountRecord) -> None:
             record.health = {scope: Health(since=self.clock()) for scope in record.health}

@@ -51,6 +51,8 @@ class EngineRecord:
     latencies_ms: list[int] = field(default_factory=list)
     outlasted_ms: int = 0
     """How long an overtaken request had run when it was cut short; 0 once a later one has ended."""
+    cut_short: int = 0
+    """How many in a row have been."""
 
     def latency_ms(self, quantile: float) -> int | None:
         ordered = sorted(self.latencies_ms)
@@ -65,7 +67,7 @@ class EngineRecord:
         # The engine was slow rather than hung, so the lower bound is a fair sample too.
         samples = [*filter(None, [self.outlasted_ms]), latency_ms]
         self.latencies_ms = (self.latencies_ms + samples)[-_LATENCIES_KEPT:]
-        self.outlasted_ms = 0
+        self.outlasted_ms = self.cut_short = 0
 
     def absorb(self, ours: "EngineRecord", base: "EngineRecord") -> None:
         self.health = _later(self.health, ours.health)

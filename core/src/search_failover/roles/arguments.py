@@ -12,8 +12,9 @@ import httpx
 from search_failover.config.chain import unknown_engine
 from search_failover.config.lineup import Lineup
 from search_failover.errors import InvalidRequest
-from search_failover.models import Freshness, Role
+from search_failover.models import Freshness, Role, SearchRequest
 from search_failover.spelling import did_you_mean
+from search_failover.text.cleaning import under
 from search_failover.text.plain import without_controls
 
 T = TypeVar("T")
@@ -106,7 +107,7 @@ def forced_provider(value: object, roles: tuple[Role, ...], lineup: Lineup, *, s
     return name
 
 
-def domains(name: str, value: object) -> tuple[str, ...]:
+def domains(name: str, value: object, notes: list[str]) -> tuple[str, ...]:
     if is_absent(value):
         return ()
     if isinstance(value, str) and value.lstrip().startswith("["):
@@ -118,7 +119,15 @@ def domains(name: str, value: object) -> tuple[str, ...]:
     words = {word for item in items if not is_absent(item) for word in re.findall(r"[^\s,;，'\"\[\]]+", item)}
     if len(words) > MAX_DOMAINS:
         raise InvalidRequest(f"{name} takes at most {MAX_DOMAINS} domains.")
+    if any("/" in word.rpartition("://")[2].rstrip("/") for word in words):
+        notes.append(f"{name} applies to whole sites, so paths in it were dropped.")
     return tuple(sorted({_domain(name, word) for word in words}))
+
+
+def check_filters(request: SearchRequest) -> None:
+    included = request.include_domains
+    if included and all(under(domain, request.exclude_domains) for domain in included):
+        raise InvalidRequest("exclude_domains excludes every domain of include_domains; drop one of them.")
 
 
 def url(value: object) -> httpx.URL:

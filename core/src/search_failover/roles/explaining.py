@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from search_failover.config.lineup import Lineup
+from search_failover.config.project import FILE
 from search_failover.models import Step
 from search_failover.routing.planner import Need, allows
 
@@ -75,5 +76,7 @@ def _engines_left_out(need: Need, lineup: Lineup, *, everything: bool) -> list[s
     )
     if everything:
         others = [seat for seat in absent if seat.disabled or not seat.engine.key_variable]
+        # Those that lack nothing are the nearest to running.
+        others.sort(key=lambda seat: (bool(seat.unconfigured), FILE not in (seat.disabled or "")))
         sentences += [f"{seat.name} is out: {seat.absence}." for seat in others[:3]]
     return sentences

@@ -96,7 +96,7 @@ class Flight(Generic[T]):
             return
         self._announce(self._cut_as)
         if self._learn_from_cut:
-            await self._runtime.ledger.outlasted(self.seat, self.elapsed_ms)
+            await self._runtime.ledger.outlasted(self.seat, self._sent_at, self.elapsed_ms)
 
     def _announce(self, outcome: str) -> None:
         seat, elapsed_ms = self.seat, self.elapsed_ms

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from search_failover.background import Background
+from search_failover.errors import GatewayError
 
 T = TypeVar("T")
 
@@ -30,6 +31,10 @@ class Merger:
         try:
             result: T = await asyncio.shield(shared.task)
             return result
+        except asyncio.CancelledError:
+            if (caller := asyncio.current_task()) and not caller.cancelling():
+                raise GatewayError("The gateway was closed during this call.") from None
+            raise
         finally:
             shared.callers -= 1
             if not shared.callers:

@@ -18,6 +18,8 @@ from search_failover.routing.turn import Turn, worth_a_last_try
 T = TypeVar("T")
 # A slot that opens this close to the deadline would be counted, and then cut off.
 _LEAST_USEFUL_S = 0.25
+_AS_GOOD_AS_SPENT_S = 120
+_LAGGING_S = 0.05
 
 
 @dataclass
@@ -52,6 +54,8 @@ class Race(Generic[T]):
         self._flights: dict[Flight[T], Turn] = {}
         self._patient_until: dict[Flight[T], float] = {}
         self._finish: Finish[T] = Finish()
+        self._only_busy = False
+        """An engine was passed over for a burst, which is no reason to spend money."""
 
     async def run(self) -> Finish[T]:
         try:
@@ -92,6 +96,10 @@ class Race(Generic[T]):
             for flight in [flight for flight in self._flights if flight.task.done()]:
                 if self._land(flight):
                     return
+            if (late := self._now() - wake_at) > _LAGGING_S:
+                # This process is the slow one, and hedging would only add to its work.
+                for flight in self._flights:
+                    self._patient_until[flight] = max(self._patient_until[flight], self._now() + 2 * late)
             await self._runtime.ledger.mirror.refresh()
 
     async def _advance(self) -> float:
@@ -102,8 +110,11 @@ class Race(Generic[T]):
         next_slot = math.inf
         for turn in [turn for turn in self._pending if not turn.flying]:
             # While an engine may yet answer, starting another is a hedge or a spill.
-            if turn.costly and (self._flights or next_slot < math.inf):
+            if turn.costly and (self._flights or next_slot < math.inf or self._only_busy):
                 continue
+            if turn.seat.engine.last_resort and self._last_tries and self._some_found_nothing():
+                # If they find nothing too, the last resort need not be paid.
+                break
             if turn.seat.engine.last_resort and self._others_found_nothing():
                 self._pending.remove(turn)
                 turn.skip = None
@@ -116,7 +127,7 @@ class Race(Generic[T]):
         if self._last_tries and not self._flights and next_slot == math.inf:
             for turn in self._last_tries:
                 turn.insisting = True
-            self._pending, self._last_tries = self._last_tries, []
+            self._pending, self._last_tries = [*self._last_tries, *self._pending], []
             return await self._advance()
         return next_slot
 
@@ -144,6 +155,7 @@ class Race(Generic[T]):
             turn.queue_for_slot(hold, self._now())
             if turn.slot_at < self._deadline - _LEAST_USEFUL_S:
                 return
+            self._only_busy |= hold.left_s < _AS_GOOD_AS_SPENT_S
         turn.leave_queue()
         self._pending.remove(turn)
         if worth_a_last_try(hold):
@@ -185,6 +197,9 @@ class Race(Generic[T]):
         for turn in self._pending:
             if not turn.tried and not turn.skip:
                 self._skip(turn, "budget_exhausted")
+
+    def _some_found_nothing(self) -> bool:
+        return any(step.outcome == "no_results" for step in self._finish.chain)
 
     def _others_found_nothing(self) -> bool:
         if not all(turn.seat.engine.last_resort for turn in self._pending):

@@ -82,13 +82,13 @@ def _ascii_host(host: str) -> str:
         return host
 
 
-def _within_filters(host: str, request: SearchRequest) -> bool:
-    def under(domains: tuple[str, ...]) -> bool:
-        return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+def under(host: str, domains: tuple[str, ...]) -> bool:
+    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
 
-    return (not request.include_domains or under(request.include_domains)) and not under(
-        request.exclude_domains
-    )
+
+def _within_filters(host: str, request: SearchRequest) -> bool:
+    included = not request.include_domains or under(host, request.include_domains)
+    return included and not under(host, request.exclude_domains)
 
 
 def _identity(url: re.Match[str], host: str) -> tuple[str, ...]:

@@ -8,13 +8,11 @@ _CONTROL = re.compile(
     r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufeff\U000e0000-\U000e007f]"
 )
 _SCRIPT = re.compile(r"<(script|style)\b[^<>]*>[^<]*</\1\s*>", re.IGNORECASE)
-# Only real HTML names count, so that `List<String>` and `a < b` survive.
-_INLINE = "a|abbr|b|big|cite|code|del|em|font|i|ins|kbd|mark|s|small|span|strong|sub|sup|time|u|wbr"
-_BLOCK = (
-    "article|blockquote|body|br|button|center|dd|div|dl|dt|figure|footer|form|h[1-6]|head|header|hr|html|iframe"
-    "|img|input|li|link|main|meta|nav|ol|p|pre|script|section|style|svg|table|tbody|td|th|thead|title|tr|ul|video"
-)
-_TAG = re.compile(rf"</?(?:({_INLINE})|{_BLOCK})(?:\s[^<>]*=[^<>]*|\s*/?)>", re.IGNORECASE)
+_TAG = re.compile(r"<(?P<closing>/?)(?P<name>[a-zA-Z][a-zA-Z0-9]*+)(?P<rest>[\s/][^<>]*+)?>")
+_ATTRIBUTE = re.compile(r"\s+[\w:-]+=[^=]")
+_INLINE = {"a", "b", "code", "em", "font", "i", "mark", "s", "small", "span", "strong", "sub", "sup", "u"}
+# Providers highlight with these, and then cut the snippet before the closing tag.
+_EVEN_ALONE = {"b", "br", "em", "mark", "strong"}
 # Without its semicolon, `&copy` is more likely part of a URL.
 _ENTITY = re.compile(r"&#?\w{1,32};")
 
@@ -27,12 +25,25 @@ def without_controls(text: str) -> str:
 def plain(text: str) -> str:
     """One line, without tags, entities or control characters."""
     if "<" in text:
-        text = _TAG.sub(lambda tag: "" if tag[1] else " ", _SCRIPT.sub(" ", text))
+        text = _without_tags(_SCRIPT.sub(" ", text))
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     if text.isprintable() and "  " not in text:
         return text.strip()
     return " ".join(without_controls(" ".join(text.split())).split())
+
+
+def _without_tags(text: str) -> str:
+    """Only what is plainly markup goes, so that `List<Link>` and "the <div> element" survive."""
+    closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closing"]}
+
+    def strip(tag: re.Match[str]) -> str:
+        name, rest = tag["name"].lower(), tag["rest"] or ""
+        if name in closed or tag["name"] in _EVEN_ALONE or _ATTRIBUTE.match(rest):
+            return "" if name in _INLINE else " "
+        return tag[0]
+
+    return _TAG.sub(strip, text)
 
 
 def shorten(text: str, limit: int) -> str:
