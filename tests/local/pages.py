@@ -27,7 +27,7 @@ def markdown(html, **options):
     return read(html, **options).markdown
 
 
-def pdf(*pages, title="Tide tables"):
+def pdf(*pages, title="Tide tables", locked=False):
     """A PDF with the given lines of text on each page."""
     kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
@@ -47,7 +47,9 @@ def pdf(*pages, title="Tide tables"):
     for number, content in enumerate(objects, 1):
         index += f"{len(body):010} 00000 n \n"
         body += f"{number} 0 obj\n{content}\nendobj\n"
-    trailer = (
-        f"trailer\n<< /Size {len(objects) + 1} /Root 1 0 R /Info 4 0 R >>\nstartxref\n{len(body)}\n%%EOF"
+    lock = (
+        f"/Encrypt << /Filter /Standard /V 1 /R 2 /P -4 /O <{'1' * 64}> /U <{'2' * 64}> >>" if locked else ""
     )
+    entries = f"/Size {len(objects) + 1} /Root 1 0 R /Info 4 0 R {lock}"
+    trailer = f"trailer\n<< {entries} >>\nstartxref\n{len(body)}\n%%EOF"
     return (body + index + trailer).encode()

@@ -179,11 +179,36 @@ async def test_a_pdf_is_read_whatever_it_is_labelled(fetch):
 
 @pytest.mark.parametrize(
     ("body", "said"),
-    [(b"%PDF-1.4 and no more", "damaged"), (pdf([]), "may be a scan")],
-    ids=["damaged", "scan"],
+    [
+        (b"%PDF-1.4 and no more", "damaged"),
+        (pdf([]), "may be a scan"),
+        (pdf(["Tide"], locked=True), "needs a password"),
+    ],
+    ids=["damaged", "scan", "locked"],
 )
 async def test_an_unreadable_pdf_says_why(fetch, body, said):
     assert said in await failure(fetch(body, "application/pdf"))
+
+
+@pytest.mark.parametrize(
+    ("body", "content_type"),
+    [
+        ("é\nb\nc".encode("utf-8-sig"), "text/plain; charset=iso-8859-1"),
+        ("\ufeffé\nb\nc".encode("utf-16-be"), "text/plain; charset=utf-16"),
+        ("é\rb\fc", "text/plain; charset=utf-8"),
+        ("<p>é<br>b<br>c", "text/html, text/html; charset=utf-8"),
+        (
+            '<html><head><script src="a.js"/></head><body><p>é<br/>b<br/>c</p></body></html>',
+            "application/xhtml+xml",
+        ),
+    ],
+)
+async def test_oddly_written_text_reads_as_in_a_browser(fetch, body, content_type):
+    assert (await fetch(body, content_type)).content == "é\nb\nc"
+
+
+async def test_a_redirect_to_no_address_says_so(fetch):
+    assert "invalid address" in await failure(fetch("", status=302, headers={"location": "http:page"}))
 
 
 async def test_a_page_converted_in_a_thread_comes_out_the_same(fetch):

@@ -138,3 +138,34 @@ def test_a_page_too_large_to_examine_closely_loses_its_footer_and_nothing_else()
     html = f"{'<div><p>early</p></div>' * 8000}<div>{story(3000)}</div><footer>Clutter</footer>"
     text = markdown(html)
     assert (text.count("early"), text.count("Tide"), "Clutter" in text) == (8000, 3000, False)
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<div><h4>fn <a href="/f">Wanted</a>() -> <a href="/r">Result</a></h4></div>',
+        '<div class="member-signature"><a href="/t">Type</a> <a href="/f">Wanted</a>()</div>',
+        '<div><h2>See also</h2><a href="/a">Wanted page</a>, <a href="/b">Another page</a></div>',
+        f'<dl><dd>{story(1)}</dd><dd><a href="/a">Wanted</a> <a href="/b">Other</a></dd></dl>',
+        '<section><h2><a href="#q">Is this Wanted?</a></h2><p>See <a href="/a">this</a></p></section>',
+        f'<div>{story(1)}<a id="_the_pager"/><p>Wanted</p></a></div>',
+        f'<div>{story(1)}<div class="login"><pre>Wanted</pre></div></div>',
+        f'<div>{story(1)}<div class="banner warning" role="status">Wanted</div></div>',
+        '<div><aside class="aside--caution">Wanted</aside></div>',
+        f'<div>{story(1)}<div class="toc">{links("Wanted")}</div></div>',
+        '<form><span class="price">Wanted</span><button>Buy</button></form>',
+    ],
+)
+def test_what_only_looks_like_furniture_stays(part):
+    sections = f"<section>{story(3)}</section>"
+    assert "Wanted" in markdown(f"<main><h1>Tides</h1>{sections}{part}{sections}</main>")
+
+
+@pytest.mark.parametrize("headline", ['Struct <a href="/sea">sea</a>::Tide', "Class Tide of T"])
+def test_a_reference_page_keeps_its_headline_and_its_last_section(headline):
+    text = markdown(
+        f"<title>Tide (sea)</title><main><h1>{headline}</h1><div><h3>Tide</h3>{story()}</div>"
+        "<h2>Traits</h2><div>Clone</div></main>"
+    )
+    assert text.startswith(f"# {headline.split()[0]}")
+    assert text.endswith("## Traits\n\nClone")

@@ -21,6 +21,21 @@ TWO_LINES = "```\nif x:\n    y()\n```"
         ('<div><span class="a">Price</span><span class="b">9</span></div>', "Price 9"),
         ("<ol start=3><li>a<ul><li>b</ul><li></li></ol>", "3. a\n   - b"),
         ('<p>So <math alttext="x^2"><mi>x</mi><mn>2</mn></math>.', "So $x^2$."),
+        ("<p>2<sup>n+1</sup>", "2^(n+1)"),
+        ('<dl><dt><span class="a">os.</span><span class="b">f</span>(<em>*args</em>)</dl>', "os.f(*args)"),
+        (
+            "<ul><li><input type=checkbox disabled checked>a<li><input type=checkbox disabled>b</ul>",
+            "- [x] a\n- [ ] b",
+        ),
+        ("<ul><li><section><h3>Use</h3><p>Text</section></ul>", "### Use\n\nText"),
+        (
+            '<table><tr><th>SSO<th>Use<tr><td><svg aria-label="Yes"></svg><td><pre>a=1</pre></table>',
+            "| SSO | Use |\n| --- | --- |\n| Yes | `a=1` |",
+        ),
+        (
+            '<pre><a href="/a">a.zip</a> 1K\n<a href="/b">b.zip</a></pre>',
+            "[a.zip](https://example.com/a) 1K \n[b.zip](https://example.com/b)",
+        ),
         ("<p><ruby>漢<rt>kan</rt></ruby>字<!-- note -->", "漢字"),
     ],
 )

@@ -24,7 +24,9 @@ def test_a_challenge_or_a_login_is_a_wall(html):
         read(html)
 
 
-@pytest.mark.parametrize("title", ["404 Not Found", "Page not found | Example", "502 Bad Gateway"])
+@pytest.mark.parametrize(
+    "title", ["404 Not Found", "Page not found | Example", "Page not found - Example", "502 Bad Gateway"]
+)
 def test_an_error_page_served_as_a_success_is_not_content(title):
     with pytest.raises(Unreadable, match="error page"):
         read(f"<title>{title}</title><h1>Sorry</h1>")
@@ -36,6 +38,7 @@ def test_an_error_page_served_as_a_success_is_not_content(title):
         SCRIPT,
         f'<div id="root"></div><footer>© Example</footer><p>Terms apply.{SCRIPT}',
         f"<body><noscript>You need to enable JavaScript to run this app.</noscript>{SCRIPT}",
+        f'<div id="content"></div><footer>© Example</footer>{SCRIPT}',
         f"<div>Loading…</div>{SCRIPT}",
         f"<h1>{{{{ product.name }}}}</h1>{SCRIPT}",
         f"<a href=/about>About</a><script>{'x=1;' * 20_000}</script>",
@@ -51,6 +54,7 @@ def test_a_shell_is_thin_and_offers_its_description(html):
     "html",
     [
         "<p>OK",
+        f"<h1>Variables</h1><p>Write <code>{{{{ name }}}}</code>.{SCRIPT}",
         f"<h1>Status</h1><p>All systems are up.{SCRIPT}",
         f'<div id="root"><p>Rendered on the server.</div>{SCRIPT}',
         '<p>All systems are up.<script src="/cdn-cgi/challenge-platform/scripts/jsd/main.js"></script>',

@@ -1,6 +1,8 @@
 """The fetch floor: reads a page from this machine, free, and tells nobody its address."""
 
-from typing import TYPE_CHECKING
+import re
+
+import httpx
 
 from search_failover import (
     Context,
@@ -18,9 +20,6 @@ from search_failover import (
 from search_failover_local.documents import Download, Moved, Refused, Unreadable, Wall
 from search_failover_local.formats import SNIFF_BYTES, kind_of
 from search_failover_local.workers import convert_aside
-
-if TYPE_CHECKING:
-    import httpx
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.7"
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
@@ -40,6 +39,8 @@ class Local(FetchEngine):
             return await _read(request.url, context)
         except Unreadable as error:
             raise _ERRORS.get(type(error), PageError)(str(error)) from None
+        except httpx.InvalidURL:
+            raise PageError("the site redirects to an invalid address") from None
 
 
 async def _read(url: str, context: Context[Options]) -> Page:
@@ -56,13 +57,13 @@ async def _read(url: str, context: Context[Options]) -> Page:
     raise PageError("the page keeps refreshing to another address")
 
 
-async def _download(http: "httpx.AsyncClient", url: str) -> Download:
+async def _download(http: httpx.AsyncClient, url: str) -> Download:
     async with http.stream("GET", url, headers={"Accept": _ACCEPT}) as response:
         if any(name in response.headers for name in _CHALLENGE_HEADERS):
             raise PageBlocked("bot wall")
         if not response.is_success:
             raise page_error(response.status_code)
-        media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
+        media_type = re.split("[;,]", response.headers.get("content-type", ""))[0].strip().lower()
         charset = response.charset_encoding
         content = bytearray()
         # Refuse a binary file by its type, or else by its first bytes, rather than after downloading it.

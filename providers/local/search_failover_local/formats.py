@@ -52,6 +52,9 @@ def _read_text(download: Download) -> Converted:
     """Markdown, JSON, source code and the like pass through as written."""
     from search_failover_local.html.dom import decode
 
-    text = decode(download.content, download.charset).replace("\r\n", "\n")
+    text = decode(download.content, download.charset)
+    # The gateway deletes control characters, which would join the lines that these end.
+    for line_end in ("\r\n", "\r", "\f"):
+        text = text.replace(line_end, "\n")
     title = _MARKDOWN_TITLE.match(text[:4000]) if download.media_type.endswith("markdown") else None
     return Converted(text, title[1].strip(" \"'") if title else None)

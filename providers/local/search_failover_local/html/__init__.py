@@ -13,10 +13,15 @@ from search_failover_local.html.render import render
 from search_failover_local.html.signs import SHORT_PAGE, is_shell, refuse_if_wall
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+_SELF_CLOSED = re.compile(rb"<(a|script|style|title|iframe|textarea)(\s[^<>]*|)/>")
 
 
 def read_html(download: Download) -> Converted | Moved:
-    document = dom.parse(download.content, download.charset, download.url)
+    content = download.content
+    if download.media_type.endswith("xml"):
+        # An HTML parser would take the rest of the page for the inside of `<script/>`.
+        content = _SELF_CLOSED.sub(rb"<\1\2></\1>", content)
+    document = dom.parse(content, download.charset, download.url)
     facts = read_facts(document.root, download.url)
     main = main_content(_body(document), facts)
     if facts.discussion:
@@ -27,7 +32,7 @@ def read_html(download: Download) -> Converted | Moved:
         return Converted(markdown, facts.title or None)
 
     # The signs are in the parts just pruned. Parsing again spares every ordinary page the search for them.
-    document = dom.parse(download.content, download.charset, download.url)
+    document = dom.parse(content, download.charset, download.url)
     refuse_if_wall(document.root, facts.title, text)
     onward = document.refresh_url or ""
     if onward.startswith(("http://", "https://")) and onward not in (download.url, document.base_url):

@@ -28,6 +28,8 @@ def flatten_code(body: Element) -> None:
     body.remove(f"pre button, pre :is({_LINE_NUMBERS}), td:is({_LINE_NUMBERS})")
     for line_break in body.select("pre br"):
         line_break.replace_with(new_element("span", "\n"))
+    for pre in body.select("pre:has(> a[href])"):
+        _free_index(pre)
     for pre in body.select(f"pre:not(pre *):has({_LINES})"):
         _end_lines(pre)
     hinted = set(body.select(_LANGUAGE_HINT))
@@ -38,6 +40,17 @@ def flatten_code(body: Element) -> None:
             pre.text = _BLANK_LINE.sub(f"\n{BLANK_LINE_KEEPER}", text)
         else:
             pre.extract()
+
+
+def _free_index(pre: Element) -> None:
+    """Lines that each open with a link, as in a list of files, are not code: a fence has no links."""
+    openings = [line.split(maxsplit=1)[0] for line in pre.text.splitlines() if line.strip()]
+    links = pre.select(":scope > a[href]:not([href*='#'])")
+    names = {link.text.strip().partition(" ")[0] for link in links}
+    if len(openings) > 1 and sum(opening in names for opening in openings) * 2 > len(openings):
+        pre.tag = "p"
+        for link in links:
+            link.insert_before(new_element("br"))
 
 
 def _end_lines(pre: Element) -> None:

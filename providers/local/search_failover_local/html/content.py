@@ -7,6 +7,7 @@ a little clutter does a reader less harm than a missing paragraph.
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import pairwise
 
 from search_failover_local.html.dom import Element
 from search_failover_local.html.facts import Facts
@@ -30,6 +31,7 @@ _MAIN = "main, [role=main]"
 # Often half of a page's elements, so they go before the measuring, unless one encloses the content.
 _MENUS = ":is(nav, [role=navigation], [role=menu]):not(:has(h1, main, article, pre))"
 _RUNNING_TEXT = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details"}
+_WORDED = ":is(p, dd, h2, h3, h4):has(a)"
 # Narrow on purpose: "Recommended settings" and "Similar triangles" are content.
 _SUGGESTIONS = re.compile(
     r"""(related|similar|recommended|popular|trending|sponsored|latest|recent|more|most\ (read|popular))
@@ -87,12 +89,17 @@ class _Pruner:
         def score(box: Box) -> int:
             text = _squash(box.element.text) if box.size < 400 else ""
             repeated = len(text) if text in title else 0
-            if box.tag == "h1" and text and (not box.linked or repeated > _TITLE_SHARE * len(title)):
+            if box.tag == "h1" and text and (box.plain or repeated > _TITLE_SHARE * len(title)):
                 return repeated + 8
             return repeated + (box.tag in HEADINGS) if repeated > _TITLE_SHARE * len(title) else 0
 
         best = max(self._select("h1, h2, h3, [class*=title]"), key=score, default=None)
-        return best if best and score(best) else None
+        if not best or not score(best):
+            return None
+        # "Class Tide" outranks its constructor, "Tide".
+        words = _squash(best.element.text)
+        fuller = (box for box in self._select("h1") if score(box) and words in _squash(box.element.text))
+        return best if best.tag == "h1" else next(fuller, best)
 
     def drop_furniture(self) -> list[Box]:
         """Drop what is hidden or marked as the site's, unless it is half the page. Returns the comments."""
@@ -188,6 +195,12 @@ class _Pruner:
         while best := max(core.children, key=lambda box: box.prose, default=None):
             if best.prose <= _CORE_SHARE * self.root.prose or best.tag in _RUNNING_TEXT or best.tag in INLINE:
                 break
+            if (
+                best.tag == "table"
+                and best.element.select_one("th + th")
+                and not best.element.select_one("table")
+            ):
+                return best  # no cell of data is the whole
             # The longest of several posts or sections is not the whole.
             if best.kind[1] and sum(box.kind == best.kind for box in core.children if box.prose) > 2:
                 break
@@ -218,9 +231,10 @@ class _Pruner:
         for box, _, later in self._way_up(core):
             # Once a box holds both headline and core, what follows it is another matter.
             complete = box in self.spine and not self.facts.discussion
-            for other in later:
+            for previous, other in pairwise([box, *later]):
                 continues = (
                     other.tag in _RUNNING_TEXT
+                    or (previous.tag in HEADINGS and not self.facts.single_subject)
                     or other.tag in ("section", "table", "main")
                     or other in self.spine
                 )
@@ -244,8 +258,19 @@ class _Pruner:
                     continue
                 if box.prose or box.linked * 2 <= box.size or box.tag == "li" or box in self.spine:
                     pending.append(box)
-                elif not (box.amid_prose or parent.tag in ("li", "dd")) and len(box.element.select("a")) > 1:
+                elif not (box.amid_prose or parent.tag in ("li", "dd") or self._is_worded(box)):
                     box.drop()
+
+    def _is_worded(self, box: Box) -> bool:
+        """Whether the links are no menu: there is only one, or they are part of a signature or a sentence."""
+        if len(box.element.select("a")) <= 1:
+            return True
+        if self.facts.single_subject or self.facts.discussion:
+            return False
+        if box.tag == "dd" or "signature" in box.kind[1] or box.element.select_one("code"):
+            return True
+        punctuated = box.own > 0 and ", " in box.element.text
+        return punctuated or any(line.own for line in self._select(_WORDED, box))
 
     def restore_headline(self) -> None:
         """Bring in a headline that stood outside `<main>`."""

@@ -12,6 +12,7 @@ from turbohtml import Markdown
 from turbohtml import Text as Text
 from turbohtml.detect import detect
 
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
 
@@ -20,9 +21,17 @@ def _between(before: str, after: str) -> Callable[[turbohtml.Element, str], str]
         if "|" in inner and element.closest("td, th"):
             inner = inner.replace("\\|", "|")  # the library escapes the result again
         words = inner.strip()
-        return inner.replace(words, before + words + after) if words and "\n" not in words else inner
+        # Marks around `*args` could not be told from its own.
+        if not words or "\n" in words or ("*" in before and "*" in element.text):
+            return inner
+        return inner.replace(words, before + words + after)
 
     return convert
+
+
+def _superscript(element: turbohtml.Element, inner: str) -> str:
+    is_sum = re.search(r"\w ?[-+\u2212/] ?\w", element.text) and not element.select_one("a")
+    return (_between("^(", ")") if is_sum else _between("^", ""))(element, inner)
 
 
 def _inline_code(element: turbohtml.Element, _: str) -> str:
@@ -40,7 +49,7 @@ _STYLE = Markdown(
     converters={
         "br": lambda _element, _inner: "\n",
         **dict.fromkeys(("code", "kbd", "samp", "tt"), _inline_code),
-        "sup": _between("^", ""),
+        "sup": _superscript,
         **dict.fromkeys(("b", "strong"), _between("**", "**")),
         **dict.fromkeys(("em", "i"), _between("*", "*")),
         **dict.fromkeys(("del", "s", "strike"), _between("~~", "~~")),
@@ -105,7 +114,8 @@ def parse(content: bytes, charset: str | None, url: str) -> Document:
 
 def decode(content: bytes, charset: str | None) -> str:
     """Text that is not HTML, read as a browser would."""
-    return content.decode(_codec(charset) or detect(content).codec or "utf-8").removeprefix("\ufeff")
+    declared = None if content.startswith(_BYTE_ORDER_MARKS) else _codec(charset)
+    return content.decode(declared or detect(content).codec or "utf-8").removeprefix("\ufeff")
 
 
 def new_element(tag: str, text: str = "") -> Element:

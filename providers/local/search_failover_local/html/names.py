@@ -44,6 +44,9 @@ _TRIMMING_WORDS = word_set(
 )
 _COMMENT_WORDS = word_set("comment comments commentlist disqus respond reviews")
 
+_CALLOUT = re.compile(r"admonition|callout|caution|danger|warning|deprecat|\b(tip|topic)\b")
+_OTHER_PAGE = "a[href]:not([href*='#'])"
+
 _LONGEST_NAMES = 500
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_A_NAME = re.compile(
@@ -91,6 +94,8 @@ class Purposes:
             if names not in self._by_names:
                 self._by_names[names] = self._named(names[:_LONGEST_NAMES])
             marked = self._by_names[names] or marked
+            if marked and marked is not Purpose.COMMENTS and _belies_its_name(box, names):
+                return None
         return None if marked and _is_integral(box) else marked
 
     def _named(self, names: str) -> Purpose | None:
@@ -106,6 +111,13 @@ def _is_folded(element: Element) -> bool:
     """Whether a hidden element is content that a reader can unfold, such as another language's example."""
     marks = " ".join(element.attr(name, "") for name in ("class", "id", "role", "hidden"))
     return bool(_FOLDED.search(marks) or element.tag == "pre" or element.select_one("pre"))
+
+
+def _belies_its_name(box: Box, names: str) -> bool:
+    """Whether this is an example of logging in, a warning about cookies, or a book's list of chapters."""
+    if box.amid_prose and (_CALLOUT.search(names) or any(child.tag == "pre" for child in box.children)):
+        return True
+    return names == "toc" and box.element.select_one(_OTHER_PAGE) is not None
 
 
 def _is_integral(box: Box) -> bool:
@@ -125,7 +137,10 @@ def _tag_is_content(box: Box) -> bool:
         case "footer":  # who is quoted
             return box.element.closest("blockquote, figure") is not None
         case "aside":  # a callout, a footnote or a quotation
-            return box.amid_prose or re.search("note|quote", box.element.attr("class", "")) is not None
+            names = box.element.attr("class", "")
+            return box.amid_prose or bool(re.search("note|quote", names) or _CALLOUT.search(names))
+        case "form":  # an offer
+            return box.element.select_one("[class*=price], [itemprop=price]") is not None
         case "button":  # a question that unfolds its answer
             return box.size > 25 and box.element.attr("aria-expanded", "") != ""
     return False
@@ -133,7 +148,12 @@ def _tag_is_content(box: Box) -> bool:
 
 def _names_a_topic(anchor: str, box: Box) -> bool:
     """Whether an id was made from a heading, as `#cookies` is in a manual's chapter on cookies."""
-    if box.block.tag in HEADINGS or box.tag == "section":
+    # An anchor that is no link marks a place in the text; left unclosed, it holds whole paragraphs.
+    if (
+        box.block.tag in HEADINGS
+        or box.tag == "section"
+        or (box.tag == "a" and "href" not in box.element.attrs)
+    ):
         return True
     first = box.children[0] if box.children else box
     return first.tag in HEADINGS and _letters(anchor)[:10] in _letters(first.element.text[:200])

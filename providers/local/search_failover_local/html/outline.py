@@ -121,7 +121,7 @@ class Outline:
                 if len(self.boxes) >= _MOST_BOXES or (tag == "table" and _is_bare_data(node)):
                     child.size = child.own = len(node.text.strip().encode())
                 else:
-                    self._fill(child, node, in_link or (tag == "a" and node.attr("href", "") != ""))
+                    self._fill(child, node, in_link or (tag == "a" and _is_link(child)))
                 if child.size:
                     if child.own >= SENTENCE or tag == "pre":
                         _count_prose(child)
@@ -130,6 +130,12 @@ class Outline:
                     box.size += child.size
                     box.linked += child.linked
                     box.prose += child.prose
+
+
+def _is_link(anchor: Box) -> bool:
+    """A heading that points to itself, or back to the table of contents, is still plain text."""
+    target = anchor.element.attr("href", "")
+    return target != "" and not (target[0] == "#" and anchor.block.tag in HEADINGS)
 
 
 def _is_bare_data(table: Element) -> bool:

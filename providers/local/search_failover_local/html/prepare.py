@@ -8,6 +8,7 @@ _NEVER_TEXT = (
 )
 _PREVIEW_CHARS = 200
 _DEEPEST_SLOT = 100
+_ICON = "svg, i[aria-label], span[aria-label]"
 _TEX = 'annotation[encoding="application/x-tex"]'
 
 
@@ -16,6 +17,7 @@ def prepare(root: Element) -> Element:
     body = root.select_one("body") or _frames_as_links(root)
     _place_streamed_parts(body)
     _write_formulas_as_tex(body)
+    _write_marks_as_text(body)
     body.remove(_NEVER_TEXT)
     _clip_previews(body)
     return body
@@ -46,6 +48,19 @@ def _write_formulas_as_tex(body: Element) -> None:
         source = formula if formula.tag == "script" else formula.select_one(_TEX)
         if tex := (source.text if source else formula.attr("alttext", "")).strip():
             formula.replace_with(new_element("span", f"${tex}$"))
+
+
+def _write_marks_as_text(body: Element) -> None:
+    """A tick may be all that a cell says, or all that tells a finished task from an open one."""
+    tables = [table for table in body.iter_elements("table") if not table.select_one("table")]
+    for cell in [cell for table in tables for cell in table.select(f"td:has({_ICON})")]:
+        icon = cell.select_one(_ICON)
+        if icon and cell.text.strip() == icon.text.strip() and not cell.select_one("a, img"):
+            title = icon.select_one("title")
+            cell.text = (title or icon).text.strip() or icon.attr("aria-label", "")
+    for box in list(body.iter_elements("input")):
+        if box.attr("type", "") == "checkbox" and "disabled" in box.attrs and box.closest("li"):
+            box.replace_with(new_element("span", "[x] " if "checked" in box.attrs else "[ ] "))
 
 
 def _clip_previews(body: Element) -> None:

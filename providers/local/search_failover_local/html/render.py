@@ -18,6 +18,10 @@ _BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
 def render(root: Element, base_url: str) -> str:
     for block in list(root.iter_elements(_BLOCKS_TAKEN_FOR_INLINE)):
         block.tag = "div"
+    # Sections set in a list would lose their headings to its bullets and indents.
+    for sections in {part.parent.parent for part in root.iter_elements("section") if part.parent.tag == "li"}:
+        for element in (sections, *sections.select(":scope > li")):
+            element.tag = "div"
     # Each link grows by the length of the page's own address, which the site chooses.
     for surplus in root.select("a, img")[_MOST_ADDRESS_CHARS // (len(base_url) + 1) :]:
         surplus.attrs.clear()
@@ -38,7 +42,7 @@ def _keep_words_apart(root: Element) -> None:
     for line_break in root.select(f":is(a, {', '.join(HEADINGS)}) br"):
         line_break.replace_with(new_element("span", " "))
     # Outside paragraphs, styled neighbours are labels that only a style sheet separates.
-    for element in root.select(f"{_STYLED_INLINE} + {_STYLED_INLINE}:not(p *, code *)"):
+    for element in root.select(f"{_STYLED_INLINE} + {_STYLED_INLINE}:not(p *, code *, dt *)"):
         if hasattr(element.previous_sibling, "tag"):
             element.insert_before(new_element("span", " "))
 

@@ -26,14 +26,14 @@ _ERROR_TITLE = re.compile(
     r"|service (temporarily )?unavailable)?\W*",
     re.IGNORECASE,
 )
-_MOUNT_POINT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, app-root, [ng-view], main"
+_MOUNT_POINT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #content, app-root, [ng-view], main"
 _NEEDS_SCRIPTS = re.compile(
     r"(enable|turn on|requires?|needs?|without|activate|启用|开启) ?javascript"
     r"|javascript (is|must be|needs to be) (required|disabled|enabled|not available|turned)",
     re.IGNORECASE,
 )
 _PLACEHOLDER = re.compile(
-    r"^\W*(loading|please wait|redirecting|正在加载|加载中)\W*$|\{\{.+?\}\}", re.I | re.M
+    r"^\W*(loading|please wait|redirecting|正在加载|加载中)\W*$|^[^`\n]*\{\{.+?\}\}", re.I | re.M
 )
 
 
@@ -47,7 +47,7 @@ def refuse_if_wall(root: Element, title: str, text: str) -> None:
     if len(text) < _A_PARAGRAPH:
         if root.select_one("input[type=password]") and _LOGIN_TITLE.search(title):
             raise Wall("the site asks for a login")
-        if any(map(str.isalnum, title)) and _ERROR_TITLE.fullmatch(title.partition(" | ")[0]):
+        if any(map(str.isalnum, title)) and _ERROR_TITLE.fullmatch(re.split(r" [-|\u2013·] ", title)[0]):
             raise Unreadable("the site shows an error page")
 
 

@@ -15,8 +15,18 @@ _MOST_ADDED_CELLS = 5
 
 def tidy_tables(root: Element) -> None:
     for table in list(root.iter_elements("table")):
+        _inline_one_liners(table)
         if not (_holds_data(table) and _square(table)):
             _flatten(table)
+
+
+def _inline_one_liners(table: Element) -> None:
+    """Code of one line fits in a cell, and so need not cost a table its columns."""
+    if table.select_one("th + th") and not table.select_one("table"):
+        examples = table.select("pre")
+        if not any("\n" in example.text for example in examples):
+            for example in examples:
+                example.tag = "code"
 
 
 def _flatten(part: Element) -> None:
