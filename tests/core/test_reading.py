@@ -115,3 +115,64 @@ async def test_passages_keep_to_max_length_and_a_query_without_a_match_gets_the_
         unmatched = await gateway.fetch(URL, query="zebra")
     assert MANUAL.startswith(unmatched.content)
     assert "No passage matches" in unmatched.meta.note
+
+
+REFERENCE = f"""{FILLER}
+
+## Options
+
+--dry-run
+
+Show what would happen.
+
+--run
+
+Dry the paint first.
+
+## `open(path)`
+
+## `close(handle)`
+
+Frees it.
+
+Call it once.
+
+## Notes
+
+Jobs stop at noon."""
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("--dry-run", "## Options\n\n--dry-run\n\nShow what would happen."),
+        ("open", "## `open(path)`"),
+        ("close", "## `close(handle)`\n\nFrees it.\n\nCall it once."),
+        ("stopping", "## Notes\n\nJobs stop at noon."),
+    ],
+)
+@virtual_time
+async def test_a_term_comes_with_its_description_and_a_bare_heading_is_found(query, expected):
+    async with gateway_with(serving(REFERENCE)) as gateway:
+        assert (await gateway.fetch(URL, query=query, max_length=len(expected) + 100)).content.startswith(
+            expected
+        )
+
+
+@virtual_time
+async def test_no_part_ends_on_a_heading_or_inside_the_code_of_a_list_item():
+    section = "## Step\n\n- ```\n  one\n\n  two\n  ```\n\n"
+    async with gateway_with(serving(section * 9)) as gateway:
+        assert (await parts(gateway, max_length=2 * len(section) - 6))[:-1] == [section] * 8
+
+
+@virtual_time
+async def test_a_later_part_from_a_new_download_says_so():
+    async with gateway_with(serving(MANUAL)) as gateway:
+        assert "downloaded anew" in (await gateway.fetch(URL, start_index=100)).meta.note
+        assert (await gateway.fetch(URL, start_index=200)).meta.note is None
+
+
+async def test_a_large_page_loses_its_control_characters_and_nothing_else():
+    async with gateway_with(serving("tide\t\x07" * 50_000 + "end")) as gateway:
+        assert (await gateway.fetch(URL)).total_chars == 250_003

@@ -117,7 +117,9 @@ async def test_a_certificate_is_checked_for_each_name_on_one_address(tmp_path, m
 
 async def test_gzip_is_read_whole(site):
     words = "word " * 300_000
-    site.pages["/"] = text(gzip.compress(words.encode()) + gzip.compress(b"end"), content_encoding="gzip")
+    site.pages["/"] = text(
+        gzip.compress(words.encode()) + gzip.compress(b"end") + b"\n", content_encoding="gzip"
+    )
     assert (await fetch(site.url)).total_chars == len(words) + 3
 
 

@@ -10,6 +10,7 @@ from search_failover.errors import EngineError
 
 _STEP_BYTES = 256 * 1024
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
+_GZIP_START = b"\x1f"
 _CODINGS = {"gzip", "x-gzip", "deflate", "br", "zstd", "compress"}
 
 
@@ -40,7 +41,7 @@ class BoundedBody(httpx.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         if self._codings not in ([], ["gzip"], ["x-gzip"], ["deflate"]):
-            raise self._limit.refusal(f"unsupported content encoding: {', '.join(self._codings[:3])}")
+            raise httpx.DecodingError(f"unsupported content encoding: {', '.join(self._codings[:3])}")
         if self._declared_size.isdecimal():
             self._limit.check(int(self._declared_size))
         received = decoded = 0
@@ -60,6 +61,8 @@ class BoundedBody(httpx.AsyncByteStream):
     def _inflate(self, data: bytes) -> Iterator[bytes]:
         while data:
             if self._inflater.eof:
+                if not data.startswith(_GZIP_START):
+                    return  # stray output after the end, which browsers ignore too
                 self._inflater = zlib.decompressobj(_GZIP_OR_ZLIB)
             try:
                 yield self._inflater.decompress(data, _STEP_BYTES)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import unquote_plus, urlsplit
 
 from search_failover.errors import NetworkError, PageBlocked, PageRefused
 
@@ -23,13 +23,20 @@ _ALSO_PRIVATE = (IPv4Network("192.0.0.0/24"), IPv4Network("168.63.129.16/32"))
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _ENDS_IN_IPV4 = tuple(map(IPv6Network, ("::ffff:0:0/96", "::ffff:0:0:0/96", "64:ff9b::/96")))
 _PRIVATE_NAME = re.compile(
-    r"[^.]*|.*\.(localhost|localdomain|local|internal|intranet|lan|corp|home|home\.arpa)"
+    r"[^.]*|.*\.(localhost|localdomain|local|internal|intranet|private|lan|corp|home|home\.arpa|svc|consul)"
 )
 _SECRET_PARAMETER = re.compile(
-    r"(.*[-_.])?(sig|sign|auth|key|jwt|pwd|pass|hmac|otp|ticket|sid)"
-    r"|.*(signature|token|secret|password|passwd|credentials?|apikey|accesskey(id)?|authkey|sessionid|rlkey)",
-    re.IGNORECASE,
+    r"""(?!(next|prev)?_?page_?token=) (
+        (\S*[-_.])?(sig|jwt|pwd|pass|passcode|hmac|otp|hdnts|hdnea) =.+
+      | \S*(signature|token_*|secret|password|passwd|credentials?|authorization|tempauth|sess(ion)?_?id
+           | (api|access|auth|secret|rl|resource)[-_]?key(id)?) =.+
+      # These names also carry search words, page numbers and product codes.
+      | (\S*[-_.])?(sign|auth|key|ticket|sid) =[ -~]{7,}
+      | (\S*[-_.])?(code|hash|md5|session|share|invite) =[!-~]{16,}
+    )""",
+    re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
+_WEB_TOKEN = re.compile(r"(?<![\w-])eyJ[\w-]++\.eyJ")
 
 
 async def system_resolver(name: str) -> list[str]:
@@ -61,8 +68,13 @@ def carries_secret(url: str) -> bool:
     """Whether the URL holds a password, a signature or a token."""
     parts = urlsplit(url)
     parameters = f"{parts.query}&{parts.fragment}&{parts.path.partition(';')[2]}"
-    names = (name for name, _ in parse_qsl(re.sub("[;?]", "&", parameters)))
-    return "@" in parts.netloc or any(_SECRET_PARAMETER.fullmatch(name[-64:]) for name in names)
+    # Decoded before it is split, because a viewer's or a login's URL may hold a signed one.
+    pairs = (pair.partition("=") for pair in re.split("[&;?#]", unquote_plus(parameters)))
+    return (
+        "@" in parts.netloc
+        or _WEB_TOKEN.search(url) is not None
+        or any(_SECRET_PARAMETER.match(f"{name[-64:]}={value[:16]}") for name, _, value in pairs)
+    )
 
 
 class Guard:

@@ -22,6 +22,7 @@ from search_failover.text.plain import plain, shorten, without_controls
 from search_failover.text.snippets import MAX_TITLE_CHARS
 from search_failover.text.walls import looks_like_wall
 
+THREAD_FROM_CHARS = 200_000
 _PRIVATE = "The URL is private or carries a secret, so it is never sent to a remote engine."
 _THIN = "The page needs JavaScript, so this may be only part of it."
 _RENDERING = "A remote fetch engine would render it; `search-failover doctor` shows how to add one."
@@ -97,7 +98,10 @@ class Fetch:
     async def ask(self, seat: Seat, context: Context[Any]) -> Document:
         assert isinstance(seat.engine, FetchEngine)
         page = await seat.engine.fetch(self.request, context)
-        document = self._document(seat.name, page, context.notes)
+        if isinstance(page.markdown, str) and len(page.markdown) > THREAD_FROM_CHARS:
+            document = await asyncio.to_thread(self._document, seat.name, page, context.notes)
+        else:
+            document = self._document(seat.name, page, context.notes)
         if not document.markdown:
             raise PageError("the page has no text")
         if looks_like_wall(document.title, document.markdown):
@@ -133,7 +137,7 @@ class Fetch:
             provider=provider,
             url=redactor.content(shown(_final_url(page) or self.url)),
             title=shorten(redactor.content(title), MAX_TITLE_CHARS) or None,
-            markdown=redactor.content(without_controls(markdown)).lstrip("\n").rstrip(),
+            markdown=redactor.content(_without_controls(markdown)).lstrip("\n").rstrip(),
             notes=[redactor.message(str(note), 300) for note in notes],
         )
 
@@ -144,6 +148,12 @@ class Fetch:
 
 def meta_for(document: Document, *notes: str, **meta: Any) -> Meta:
     return Meta(provider_used=document.provider, note=" ".join([*notes, *document.notes]) or None, **meta)
+
+
+def _without_controls(markdown: str) -> str:
+    """In slices, because a regular expression keeps every other thread waiting until it is done."""
+    starts = range(0, len(markdown), THREAD_FROM_CHARS)
+    return "".join(without_controls(markdown[start : start + THREAD_FROM_CHARS]) for start in starts)
 
 
 def _final_url(page: Page) -> httpx.URL | None:

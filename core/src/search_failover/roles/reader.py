@@ -5,13 +5,13 @@ from collections import OrderedDict
 
 from search_failover.errors import InvalidRequest
 from search_failover.models import FetchReply, Meta
-from search_failover.roles.fetch import Document, Fetch, meta_for, shown
+from search_failover.roles.fetch import THREAD_FROM_CHARS, Document, Fetch, meta_for, shown
 from search_failover.text.reading import part, passages
 
 _OPEN_PAGES = 16
 _OPEN_CHARS = 20_000_000
 _OPEN_FOR_S = 900
-_THREAD_FROM_CHARS = 200_000
+_DOWNLOADED_ANEW = "The page was downloaded anew; if it has changed, this part may not join the last one."
 
 
 class Reader:
@@ -27,8 +27,10 @@ class Reader:
         markdown = document.markdown
         if start and start >= len(markdown):
             raise InvalidRequest(f"start_index is past the end: the page has {len(markdown)} characters.")
+        if start and not meta.cache_hit:
+            meta.note = f"{_DOWNLOADED_ANEW} {meta.note or ''}".strip()
         content, next_start = "", None
-        if query and len(markdown) > _THREAD_FROM_CHARS:
+        if query and len(markdown) > THREAD_FROM_CHARS:
             content = await asyncio.to_thread(passages, markdown[start:], query, limit)
         elif query:
             content = passages(markdown[start:], query, limit)

@@ -3,31 +3,44 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from search_failover.text.plain import shorten
 from search_failover.text.relevance import best_within, scores
 
-_FENCE_OR_BREAK = re.compile(r"\n[ \t]*(`{3,}|~{3,})([^\n]*)|\n(?:[ \t]*\n)*[ \t]*(?=\n)")
-_HEADING = re.compile(r"(#{1,6}) ")
-_LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
+# A fence may open on the line of a list item's marker.
+_FENCE = re.compile(r"\n[ \t]*+(?:(?:[-*+]|\d{1,9}[.)]) ++)*+(`{3,}|~{3,})([^\n]*)")
+_BREAK = re.compile(r"\n(?:[ \t]*+\n)++")
+_HEADING = re.compile(r"(#{1,6}) [^\n]*\n?")
+_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+_FRAME = re.compile(r"(`{3,20})[^\n]{0,40}\n|\|[^\n]{0,500}\n\|[-:| ]{1,500}\n")
 _PASSAGE_CHARS = 1500
+_LONGEST_TERM = 200
+_SENTENCE_ENDS = tuple(".!?。！？")
 _GAP = "[…]"
 # A passage scoring under this share of the best one only happens to share a word with the query.
 _RELEVANT_SHARE = 0.4
 
 
-def _block_starts(markdown: str) -> Iterator[int]:
-    """Offsets just after blank lines, except inside fenced code."""
-    fence = ""
-    for match in _FENCE_OR_BREAK.finditer(f"\n{markdown}"):
+def _outside_code(markdown: str) -> Iterator[tuple[int, int]]:
+    """The spans between fenced blocks."""
+    fence, start = "", 0
+    for match in _FENCE.finditer(f"\n{markdown}"):
         marks, rest = match.groups()
-        if not marks:
-            if not fence and match.end() > 1:
-                yield match.end()
-        elif not fence:
-            fence = "" if "`" in rest else marks
-        elif marks.startswith(fence) and not rest.strip():
-            fence = ""
+        if not fence and "`" not in rest:
+            fence = marks
+            yield start, match.start()
+        elif fence and marks.startswith(fence) and match[0].strip() == marks:
+            fence, start = "", match.end() - 1
+    if not fence:
+        yield start, len(markdown)
+
+
+def _block_starts(markdown: str, after: int = 0) -> Iterator[int]:
+    """Offsets just after blank lines, except inside fenced code."""
+    for start, end in _outside_code(markdown):
+        if end > after:
+            yield from (match.end() for match in _BREAK.finditer(markdown, max(start, after), end))
 
 
 def _soft_end(text: str, start: int, limit: int) -> int:
@@ -42,7 +55,10 @@ def part(markdown: str, start: int, limit: int) -> tuple[str, int | None]:
     """Up to `limit` characters from `start`, and where the next part begins. Parts add up to the page."""
     if start + limit >= len(markdown):
         return markdown[start:], None
-    end = max(_block_starts(markdown[: start + limit]), default=0)
+    starts = [start, *_block_starts(markdown[: start + limit], start)]
+    # A heading stays with what it heads.
+    ends = [end for begin, end in pairwise(starts) if not _HEADING.fullmatch(markdown[begin:end].rstrip())]
+    end = max(ends, default=0)
     if end <= start + limit // 10:
         end = _soft_end(markdown, start, limit)
     return markdown[start:end], end
@@ -57,14 +73,7 @@ class _Passage:
 def passages(markdown: str, query: str, limit: int) -> str:
     """The passages that best match `query`, in page order under their headings; empty if none does."""
     found = list(_split(markdown, min(_PASSAGE_CHARS, max(limit // 2, 40))))
-    own = scores([_LINK_TARGET.sub("]", passage.text) for passage in found], query)
-    titled = scores([_LINK_TARGET.sub("]", " ".join(passage.headings[-2:])) for passage in found], query)
-    ranks = [body + heading for body, heading in zip(own, titled, strict=True)]
-    for index in range(1, len(found)):
-        # Code, a list or a table often holds the answer that the sentence before it introduces.
-        introduced = found[index - 1].text.endswith((":", "：")) or found[index].text.startswith(("```", "|"))
-        if introduced and found[index].headings == found[index - 1].headings:
-            ranks[index] = max(ranks[index], 0.9 * (own[index - 1] + titled[index - 1]))
+    ranks = _ranks(found, query)
     if not any(ranks):
         return ""
     sizes = [sum(len(text) + 2 for text in (_GAP, *passage.headings, passage.text)) for passage in found]
@@ -80,23 +89,66 @@ def passages(markdown: str, query: str, limit: int) -> str:
             for depth, text in enumerate(passage.headings, 1)
             if passage.headings[:depth] != shown[:depth]
         ]
-        lines.append(passage.text)
+        lines += filter(None, [passage.text])
         shown, previous = passage.headings, index
     return shorten("\n\n".join(lines), limit)
 
 
+def _ranks(found: list[_Passage], query: str) -> list[float]:
+    own = scores([_LINK_TARGET.sub("]", passage.text) for passage in found], query)
+    sections = list(dict.fromkeys(passage.headings for passage in found))
+    titles = [_LINK_TARGET.sub("]", " ".join(headings[-2:])) for headings in sections]
+    titled = dict(zip(sections, scores(titles, query), strict=True))
+    ranks = [score + titled[passage.headings] for score, passage in zip(own, found, strict=True)]
+    for index, (before, passage) in enumerate(pairwise(found), 1):
+        # Code, a list or a table often holds the answer that the sentence before it introduces.
+        introduced = before.text.endswith((":", "：")) or passage.text.startswith(("```", "|"))
+        if introduced and passage.headings == before.headings:
+            ranks[index] = max(ranks[index], 0.9 * (own[index - 1] + titled[passage.headings]))
+    # The section that the query names is wanted whole, as far as there is room.
+    named = max(titled, key=titled.__getitem__)
+    least = max(ranks) * _RELEVANT_SHARE
+    for index, passage in enumerate(found):
+        if passage.headings == named and titled[named] >= least / 2:
+            ranks[index] = max(ranks[index], least)
+    return ranks
+
+
 def _split(markdown: str, size: int) -> Iterator[_Passage]:
+    for headings, blocks in _sections(markdown):
+        terms = ""
+        for block in blocks:
+            for piece in _pieces(block, size):
+                # An option or a signature means little without the description under it.
+                if _is_term(piece) and len(terms) + len(piece) < size // 3:
+                    terms += f"{piece}\n\n"
+                else:
+                    yield _Passage(terms + piece, headings)
+                    terms = ""
+        if terms or not blocks:
+            yield _Passage(terms.rstrip(), headings)
+
+
+def _is_term(text: str) -> bool:
+    return len(text) <= _LONGEST_TERM and "\n" not in text and not text.endswith(_SENTENCE_ENDS)
+
+
+def _sections(markdown: str) -> Iterator[tuple[tuple[str, ...], list[str]]]:
+    """The blocks under each heading, with the headings that lead to it."""
     headings: dict[int, str] = {}
-    starts = [0, *_block_starts(markdown)]
-    for start, end in zip(starts, [*starts[1:], len(markdown)], strict=True):
-        block = markdown[start:end].strip("\n")
-        while heading := _HEADING.match(block):
-            line, _, block = block.partition("\n")
+    blocks: list[str] = []
+    for start, end in pairwise([0, *_block_starts(markdown), len(markdown)]):
+        while heading := _HEADING.match(markdown, start, end):
             level = len(heading[1])
+            # A heading with neither text nor subheadings, such as a method's signature, is itself the text.
+            if blocks or max(headings, default=0) >= level:
+                yield tuple(headings.values()), blocks
             headings = {outer: text for outer, text in headings.items() if outer < level}
-            headings[level] = shorten(line, 200)
-        for piece in _pieces(block, size):
-            yield _Passage(piece, tuple(headings.values()))
+            headings[level] = shorten(heading[0].rstrip(), 200)
+            blocks, start = [], heading.end()
+        if block := markdown[start:end].strip("\n"):
+            blocks.append(block)
+    yield tuple(headings.values()), blocks
 
 
 def _pieces(block: str, size: int) -> Iterator[str]:
@@ -105,7 +157,7 @@ def _pieces(block: str, size: int) -> Iterator[str]:
         yield from filter(str.strip, [block])
         return
     top = bottom = ""
-    if frame := re.match(r"(`{3,})[^\n]{0,40}\n|\|[^\n]{0,500}\n\|[-:| ]+\n", block):
+    if frame := _FRAME.match(block):
         top, bottom = frame[0], f"\n{frame[1]}" if frame[1] else ""
         block = block.removeprefix(top).removesuffix(bottom)
     start = 0

@@ -8,15 +8,19 @@ from itertools import compress, repeat
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
-_SUFFIX = re.compile(r"(?<=\w{3})(?:ations?|ing|ies|ed|es|e|y|s)$")
+_SUFFIX = re.compile(
+    r"(?<=\w{3})(?:(?:(?<=[^aeiouls])([bdgmnprt])(?<=\1\1))?(?:ing|ed)|ations?|ies|es|e|(?<=\w{5})e?ly|y|s)$"
+)
+_COMPOUND = re.compile(r"[a-z0-9]++(?:[-_.][a-z0-9]++)+")
 _FILLER = frozenset(
     re.findall(
         r"\w+",
         "a about an and are as at be by can do does for from how i in is it me my of on or s should that the "
-        "this to was what when where which who why will with you "
-        "什么 如何 怎么 怎样 哪些 为什 是什 多少 的 是",
+        "this to was what when where which who why will with you 的 是",
     )
 )
+# Taken out whole: paired with their neighbours, they would make rare terms that mean nothing.
+_QUESTION_WORD = re.compile("[为為是]?什[么麼]是?|如何|怎[么麼][样樣办辦做]?|怎[样樣]|哪些|是?多少")
 _ONLY_LETTERS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
 _MAX_TERMS = 48
 
@@ -25,11 +29,13 @@ _MAX_TERMS = 48
 def _terms(query: str) -> tuple[str, ...]:
     """Word stems, and overlapping pairs of characters for scripts that have no spaces."""
     words: list[str] = []
-    for match in _WORD.finditer(query.lower()):
+    for match in _WORD.finditer(_QUESTION_WORD.sub(" ", query.lower()).strip() or query):
         run = match[0]
         words += [run[i : i + 2] for i in range(max(1, len(run) - 1))] if match[1] else [run]
     telling = [word for word in words if word not in _FILLER] or words
-    return tuple(dict.fromkeys(_SUFFIX.sub("", word) for word in telling))[:_MAX_TERMS]
+    # The words of `max_wal_size` say more together than apart.
+    compounds = [re.sub("[-_.]", " ", compound) for compound in _COMPOUND.findall(query.lower())]
+    return tuple(dict.fromkeys([*(_SUFFIX.sub("", word) for word in telling), *compounds]))[:_MAX_TERMS]
 
 
 def scores(pieces: Sequence[str], query: str) -> list[float]:
