@@ -267,6 +267,11 @@ async def test_a_link_to_nothing_is_not_taken_for_no_config(status_with, home):
         await status_with()
 
 
+def test_a_stored_key_cannot_take_the_label_of_an_exported_one(home):
+    with pytest.raises(ConfigError, match="kept for keys from the environment"):
+        KeyFile(home / "keys.json").add("a", "stored-key", "env-2")
+
+
 async def test_a_credential_that_no_engine_reads_is_named(status_with):
     assert "PAID_APIKEY" in (await status_with({"credentials": {"PAID_APIKEY": "x"}})).config.warnings[0]
 

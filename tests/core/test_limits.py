@@ -34,6 +34,12 @@ async def test_one_request_of_budget_serves_one_of_three_searches():
         (Quota("monthly", 1, 15), datetime(2027, 12, 20), datetime(2028, 1, 14, 23), datetime(2028, 1, 15)),
         (Quota("monthly", 1, 31), datetime(2027, 2, 1), datetime(2027, 2, 27, 23), datetime(2027, 2, 28)),
         (Quota("monthly", 1, 31), datetime(2027, 2, 28), datetime(2027, 3, 30, 23), datetime(2027, 3, 31)),
+        (
+            Quota("monthly", 1, rolling=True),
+            datetime(2027, 1, 31),
+            datetime(2027, 3, 2),
+            datetime(2027, 3, 3),
+        ),
         (Quota("one_time", 1), datetime(2027, 1, 1), datetime(2031, 1, 1), None),
     ],
 )

@@ -68,6 +68,15 @@ def test_a_console_that_is_not_utf8_loses_nothing_from_json(installation):
     assert reply["results"][0]["title"].startswith("天气")
 
 
+def test_a_page_saved_to_a_file_keeps_every_character(installation, site, tmp_path):
+    installation.configure(network={"allow": ["127.0.0.0/8"]})
+    site.pages["/"] = text("天气")
+    with (tmp_path / "page.md").open("wb") as file:
+        legacy = {"PYTHONIOENCODING": "cp1252"}
+        installation.run("fetch", site.url, environ=legacy, capture_output=False, stdout=file)
+    assert (tmp_path / "page.md").read_text(encoding="utf-8") == "天气\n"
+
+
 def test_a_closed_output_pipe_is_not_a_crash(installation):
     installation.configure("tavily")
     with installation.spawn("search", "q") as process:

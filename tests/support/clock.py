@@ -40,6 +40,8 @@ class VirtualTimeLoop(asyncio.SelectorEventLoop):
                 return super().select(0)
 
         super().__init__(Skipping())
+        # Timers within this of now fire at once, and Windows's is 16 ms.
+        self._clock_resolution = 1e-9
 
     def time(self):
         return self._now

@@ -195,7 +195,7 @@ def _cooling(hold: Hold | None) -> Cooling | None:
 def _profile(quota: Quota) -> str:
     limit = "?" if quota.limit is None else quota.limit
     if quota.type == "monthly":
-        return f"monthly:{limit}@day{quota.reset_day}"
+        return f"monthly:{limit}@{'rolling' if quota.rolling else f'day{quota.reset_day}'}"
     return quota.type if quota.limit is None else f"{quota.type}:{limit}"
 
 

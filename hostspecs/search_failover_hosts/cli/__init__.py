@@ -1,5 +1,6 @@
 """The `search-failover` command. Each subcommand's module loads only when it runs."""
 
+import errno
 import gc
 import importlib
 import io
@@ -46,6 +47,9 @@ class _LazyGroup(click.Group):
         try:
             return super().invoke(ctx)
         except Exception as error:
+            # This is how Windows reports a closed pipe.
+            if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+                raise click.exceptions.Exit(1) from None
             from search_failover_hosts.cli.runtime import as_click_error
 
             raise as_click_error(error) from error.__cause__
@@ -88,7 +92,8 @@ def main() -> NoReturn:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            # A console has its own encoding, but a page saved to a file should lose no character.
+            stream.reconfigure(encoding="utf-8" if stream.seekable() else None, errors="replace")
     status = 0
     try:
         cli(prog_name="search-failover", windows_expand_args=False)

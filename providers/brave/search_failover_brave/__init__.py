@@ -43,7 +43,8 @@ class Brave(SearchEngine):
     key_variable = "BRAVE_API_KEY"
     key_url = "https://api-dashboard.search.brave.com"
     rates = (Rate(1, 1.05),)
-    quota = Quota("monthly", 1000, reset_day=15)
+    # Use past the credit is billed, and Brave does not say on which day the credit renews.
+    quota = Quota("monthly", 1000, rolling=True)
     query_limit = QueryLimit(chars=400, words=50)
     filters = Filters(ANY_FRESHNESS, include_domains=5, exclude_domains=5)
 

@@ -3,8 +3,9 @@
 import os
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -14,6 +15,7 @@ from search_failover.config.variables import variable
 from search_failover.errors import ConfigError
 
 MAX_FILE_BYTES = 1_000_000
+_REPLACE_RETRIES = 50 if sys.platform == "win32" else 0
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,16 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
             file.flush()
             os.fsync(file.fileno())
         draft.chmod(mode or (path.stat().st_mode if path.exists() else 0o600))
-        draft.replace(path)
+        _replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def _replace(draft: Path, path: Path) -> None:
+    """Windows refuses while a reader, such as a running server, has the file open."""
+    for _ in range(_REPLACE_RETRIES):
+        with suppress(PermissionError):
+            draft.replace(path)
+            return
+        time.sleep(0.01)
+    draft.replace(path)

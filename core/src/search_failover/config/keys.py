@@ -127,7 +127,9 @@ def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> Stor
     if not own:
         stored = dict.fromkeys(account.engine for account in accounts)
         hint = f" {did_you_mean(engine, stored)}" if stored else ""
-        raise ConfigError(f"No key is stored for {engine[:20]}.{hint}")
+        raise ConfigError(
+            f"No key is stored for {engine[:20]}.{hint} Change an exported key where it is set."
+        )
     hint = did_you_mean(label or "", (account.label for account in own))
     raise ConfigError.at({"label": f"give the label of one {engine} account. {hint}"})
 
@@ -140,6 +142,8 @@ def _checked(engine: str, label: str, key: str, others: list[StoredAccount]) -> 
         raise ConfigError.at({"key": "give the key alone, without the variable's name."})
     if not 0 < len(label) <= 60 or not label.isprintable() or (len(key) > 8 and key in label):
         raise ConfigError.at({"label": "use 1 to 60 printable characters, and not the key itself."})
+    if re.fullmatch(r"(env|config)(-\d+)?", label):
+        raise ConfigError.at({"label": f"{label!r} is kept for keys from the environment and the config."})
     for other in others:
         if other.engine == engine and other.key == key:
             raise ConfigError.at({"key": f"{engine} already has this key, as {other.label!r}."})

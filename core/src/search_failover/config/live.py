@@ -57,7 +57,8 @@ class LiveLineup:
     def current(self) -> Lineup:
         """The latest good lineup. Raises only if there has never been one."""
         seen = (time.monotonic() // RECHECK_S, *map(_stamp, self._watched))
-        if seen != self._seen:
+        # After an error, look again at once: on Windows a file cannot be read while it is being replaced.
+        if seen != self._seen or self.error:
             self._seen = seen
             self._reload()
         if self._current is None:

@@ -101,6 +101,8 @@ def lay_quota(declared: Quota, settings: QuotaSettings | None, index: int) -> Qu
         raise ConfigError.at({f"providers[{index}].quota.type": problem})
     if settings.type not in (None, declared.type):
         declared = Quota(per_role=declared.per_role)
+    if settings.reset_day:
+        declared = replace(declared, rolling=False)
     quota = replace(declared, **settings.model_dump(exclude_none=True, exclude={"quota_retry_s"}))
     return replace(quota, limit=None) if quota.type == "unbounded" else quota
 

@@ -99,6 +99,8 @@ def _window(quota: Quota, minute: int) -> tuple[int, int, int]:
     today = datetime.fromtimestamp(minute * 60, UTC).astimezone(zone).date()
     if quota.type != "monthly":
         return (today.toordinal(),) * 3
+    if quota.rolling:
+        return today.toordinal() - 30, today.toordinal(), today.toordinal()
 
     def reset(months_on: int) -> int:
         year, month = divmod(today.year * 12 + today.month - 1 + months_on, 12)

@@ -45,6 +45,8 @@ class Quota:
     """The zone whose midnight starts a day; the user's own if None."""
     per_role: bool = False
     """Whether this role has an allowance of its own instead of sharing the account's."""
+    rolling: bool = False
+    """For a monthly allowance whose renewal day is unknown: the limit then holds over any 31 days."""
 
 
 @dataclass(frozen=True, slots=True)
