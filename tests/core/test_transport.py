@@ -204,3 +204,25 @@ async def test_a_good_page_calls_no_provider_and_a_wall_goes_down_the_chain(inst
         simulator["tavily"].fail("server_error")
         reply = await gateway.fetch("http://far.example/good")
         assert (reply.meta.provider_used, trail(reply)) == ("local", ["tavily:server_error"])
+
+
+async def test_a_redirect_keeps_the_cookies_that_can_be_sent_back(site):
+    site.pages = {
+        "/": redirect("/next", set_cookie="city=北京"),
+        "/next": redirect("/last", set_cookie="seen=1"),
+        "/last": text("Arrived."),
+    }
+    assert (await fetch(site.url)).content == "Arrived."
+    assert site.requests[-1][1]["cookie"] == "seen=1"
+
+
+async def test_a_redirect_to_an_impossible_port_is_the_sites_fault(site):
+    site.pages["/"] = redirect("http://127.0.0.1:99999/")
+    assert "invalid address" in (await fetch(site.url)).meta.note
+
+
+async def test_a_signed_url_stays_out_of_the_applications_log(site, caplog):
+    caplog.set_level("INFO")
+    await fetch(f"{site.url}/?sig=abcdef123456")
+    assert "HTTP Request" in caplog.text
+    assert "abcdef123456" not in caplog.text

@@ -2,7 +2,7 @@
 
 import socket
 import ssl
-from http.cookiejar import CookieJar
+from http.cookiejar import Cookie, CookieJar
 
 import anyio
 import httpx
@@ -67,6 +67,7 @@ class Clients:
         """For one page: every hop is vetted, and cookies last only through its redirects."""
         return httpx.AsyncClient(
             transport=_PageTransport(self._connections, proxies, self._guard, allow),
+            cookies=_SendableCookies(),
             follow_redirects=True,
             max_redirects=MAX_REDIRECTS,
             headers=_HEADERS,
@@ -81,6 +82,13 @@ class Clients:
 class _NoCookies(CookieJar):
     def extract_cookies(self, response: object, request: object) -> None:
         """Keep none."""
+
+
+class _SendableCookies(CookieJar):
+    def set_cookie(self, cookie: Cookie) -> None:
+        # httpx can only send ASCII back.
+        if f"{cookie.name}{cookie.value}".isascii():
+            super().set_cookie(cookie)
 
 
 class _ApiTransport(httpx.AsyncBaseTransport):
@@ -104,6 +112,8 @@ class _PageTransport(httpx.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         url = request.url
+        if not 0 < (url.port or 1) < 65536:
+            raise PageError("the site redirects to an invalid address")
         host = url.raw_host.decode("ascii")
         proxy = self._proxies.route(url.scheme, host, url.port)
         addresses = await self._guard.vet(url.scheme, host, self._allow, proxied=bool(proxy))

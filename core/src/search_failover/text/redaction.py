@@ -4,8 +4,10 @@ import logging
 import re
 import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from urllib.parse import quote
 
+from search_failover.net.guard import carries_secret
 from search_failover.text.plain import plain, shorten
 
 MASK = "[redacted]"
@@ -15,6 +17,7 @@ _CREDENTIALS = re.compile(
     r"|\b(?:sk-|AIza|ya29\.|gh[pousr]_|eyJ)[\w.-]{16,}",
     re.IGNORECASE,
 )
+_URL = re.compile(r"https?://\S+")
 _in_use: "weakref.WeakSet[Redactor]" = weakref.WeakSet()
 
 
@@ -39,9 +42,16 @@ class Redactor:
         return shorten(_CREDENTIALS.sub(MASK, self.content(plain(self.content(text)[:8000]))), limit)
 
 
+def _without_secret(url: re.Match[str]) -> str:
+    with suppress(ValueError):
+        if not carries_secret(url[0]):
+            return url[0]
+    return MASK
+
+
 class _LogFilter(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
-        message = record.getMessage()
+        message = _URL.sub(_without_secret, record.getMessage())
         for redactor in list(_in_use):
             message = redactor.content(message)
         record.msg, record.args = _CREDENTIALS.sub(MASK, message), None
