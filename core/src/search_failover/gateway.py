@@ -153,7 +153,7 @@ class Gateway:
             include_domains=len(request.include_domains),
             exclude_domains=len(request.exclude_domains),
         )
-        use_cache = arguments.flag("use_cache", use_cache, default=True)
+        use_cache = _uses_cache(use_cache, need, lineup)
         source = arguments.source(source)
         runtime = self._runtime(lineup, smart=smart)
         deadline = started + defaults.total_budget_ms / 1000
@@ -187,7 +187,7 @@ class Gateway:
         start = arguments.number("start_index", start_index, 0, 0, _LONGEST_PAGE, notes)
         smart = arguments.flag("smart", smart, defaults.smart_search)
         need = Need("fetch", arguments.forced_provider(provider, ("fetch",), lineup, smart=smart), smart)
-        use_cache = arguments.flag("use_cache", use_cache, default=True)
+        use_cache = _uses_cache(use_cache, need, lineup)
         runtime = self._runtime(lineup, smart=smart)
         fetch = Fetch(runtime, lineup, address, need, use_cache, started + defaults.total_budget_ms / 1000)
         reply = await self._reader.read(fetch, focus, start, limit)
@@ -279,6 +279,11 @@ class Gateway:
         )
         if failed:
             raise CallFailed(reply)
+
+
+def _uses_cache(asked: object, need: Need, lineup: Lineup) -> bool:
+    wanted = arguments.flag("use_cache", asked, default=True)
+    return wanted and lineup.config.cache.enabled and not need.provider
 
 
 def _outcome(meta: Meta) -> Literal["ok", "empty", "cached", "stale"]:

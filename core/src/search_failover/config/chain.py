@@ -48,7 +48,7 @@ def read_chain(entries: Sequence[ProviderSettings] | None, plugins: Plugins) -> 
     chain: dict[str, Link] = {}
     for name in _by_priority(named, plugins) if prioritised else named:
         if name == EVERY_OTHER:
-            chain |= {other: link for other, link in others.items() if not _last_resort(other, plugins)}
+            chain |= {other: link for other, link in others.items() if not plugins.is_last_resort(other)}
         elif name in plugins.providers:
             chain[name] = named[name]
     return chain | others
@@ -57,10 +57,6 @@ def read_chain(entries: Sequence[ProviderSettings] | None, plugins: Plugins) -> 
 def unknown_engine(name: str, installed: Iterable[str]) -> str:
     hint = did_you_mean(name, installed)
     return f"no engine called {name[:40]!r} is installed. {hint} Other engines come as extras or plugins."
-
-
-def _last_resort(name: str, plugins: Plugins) -> bool:
-    return facts(plugins.providers[name]).last_resort
 
 
 def _by_priority(named: dict[str, Link], plugins: Plugins) -> list[str]:

@@ -18,6 +18,10 @@ MAX_FILE_BYTES = 1_000_000
 _REPLACE_RETRIES = 50 if sys.platform == "win32" else 0
 
 
+class Unreadable(ConfigError):
+    """This may pass with no change to the file: on Windows, one cannot be read while it is being replaced."""
+
+
 @dataclass(frozen=True)
 class Locations:
     VARIABLES: ClassVar = (
@@ -61,7 +65,7 @@ def blaming(source: object) -> Iterator[None]:
     try:
         yield
     except ConfigError as error:
-        raise ConfigError(f"Mistake in {source}: {error}", error.mistakes) from None
+        raise type(error)(f"Mistake in {source}: {error}", error.mistakes) from None
 
 
 def read_json(path: Path) -> Any:
@@ -74,7 +78,7 @@ def read_json(path: Path) -> Any:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise ConfigError(f"it cannot be read ({error.strerror}).") from None
+        raise Unreadable(f"it cannot be read ({error.strerror}).") from None
     if len(data) > MAX_FILE_BYTES:
         raise ConfigError(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
     return jsonc.parse(data)

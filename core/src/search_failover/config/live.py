@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from search_failover.config.files import Locations, blaming, read_json
+from search_failover.config.files import Locations, Unreadable, blaming, read_json
 from search_failover.config.keys import KeyFile
 from search_failover.config.lineup import Lineup, build_lineup
 from search_failover.config.model import Config, validate
@@ -57,8 +57,7 @@ class LiveLineup:
     def current(self) -> Lineup:
         """The latest good lineup. Raises only if there has never been one."""
         seen = (time.monotonic() // RECHECK_S, *map(_stamp, self._watched))
-        # After an error, look again at once: on Windows a file cannot be read while it is being replaced.
-        if seen != self._seen or self.error:
+        if seen != self._seen or isinstance(self.error, Unreadable):
             self._seen = seen
             self._reload()
         if self._current is None:

@@ -7,7 +7,7 @@ from search_failover.config.chain import EVERY_OTHER, Link, read_chain
 from search_failover.config.model import Config, ProviderSettings, Section, validate
 from search_failover.config.seats import Seat, configured_rates, lay_quota
 from search_failover.errors import ConfigError
-from search_failover.plugin.discovery import Plugins, facts
+from search_failover.plugin.discovery import Plugins
 from search_failover.text.plain import plain
 
 FILE = "./search-failover.json"
@@ -42,7 +42,7 @@ class ProjectOverlay:
         for section in _SECTIONS:
             changes = getattr(self._project, section).model_dump(exclude_unset=True)
             for setting, value in list(changes.items()):
-                if setting in _USERS_ALONE or (section == "prefer" and self._is_last_resort(value)):
+                if setting in _USERS_ALONE or (section == "prefer" and self._plugins.is_last_resort(value)):
                     self._ignore(f"{section}.{setting}")
                     del changes[setting]
             sections[section] = getattr(config, section).model_copy(update=changes)
@@ -68,7 +68,7 @@ class ProjectOverlay:
                 self._ignore(f"{entry.name[:40]} (not installed)")
         chain = read_chain([entry for entry in entries if entry.name in usable], self._plugins)
         for name, following in pairwise(name for name, link in chain.items() if link.included):
-            if self._is_last_resort(name) and not self._is_last_resort(following):
+            if self._plugins.is_last_resort(name) and not self._plugins.is_last_resort(following):
                 self._ignore(f"promoting {name}")
         return chain
 
@@ -112,10 +112,6 @@ class ProjectOverlay:
             return replace(seat, quota=quota)
         self._ignore(f"quota of {seat.name}")
         return seat
-
-    def _is_last_resort(self, name: str) -> bool:
-        known = self._plugins.names.get(name)
-        return known is not None and facts(self._plugins.providers[known]).last_resort
 
     def _ignore(self, what: str) -> None:
         self._ignored[plain(what[:60])] = None

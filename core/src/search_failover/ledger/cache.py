@@ -1,7 +1,11 @@
 """Answers kept for reuse, and for a day as a last word during an outage."""
 
 import hashlib
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
 
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.ledger import Clock
@@ -9,6 +13,7 @@ from search_failover.ledger.mirror import Mirror
 from search_failover.stores.base import CacheBounds, Store, StoreUnavailable
 from search_failover.stores.sqlite import SqliteStore
 
+AnswerT = TypeVar("AnswerT", bound=BaseModel)
 STALE_FOR_S = 86400
 
 
@@ -16,6 +21,13 @@ STALE_FOR_S = 86400
 class Cached:
     value: bytes
     age_s: float
+
+    def if_younger(self, limit_s: float, kind: type[AnswerT]) -> AnswerT | None:
+        """The answer, unless it is too old or cannot be read."""
+        if self.age_s < limit_s:
+            with suppress(ValidationError):
+                return kind.model_validate_json(self.value)
+        return None
 
 
 def cache_key(*parts: object) -> str:

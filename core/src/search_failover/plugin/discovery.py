@@ -61,6 +61,9 @@ class Plugins:
     def engines(self) -> list[Engine]:
         return [engine for provider in self.providers.values() for engine in provider.values()]
 
+    def is_last_resort(self, name: str) -> bool:
+        return name in self.names and facts(self.providers[self.names[name]]).last_resort
+
     def notify(self, hook: str, **arguments: object) -> None:
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
             try:

@@ -5,12 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import httpx
-from pydantic import ValidationError
 
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
 from search_failover.errors import PageBlocked, PageError, ThinPage
-from search_failover.ledger.cache import STALE_FOR_S, Cached, cache_key
+from search_failover.ledger.cache import STALE_FOR_S, cache_key
 from search_failover.models import Meta, Model, Page, PageRequest
 from search_failover.net.guard import carries_secret
 from search_failover.plugin.engine import Context, FetchEngine
@@ -61,20 +60,20 @@ class Fetch:
 
     async def run(self) -> tuple[Document | None, Meta]:
         cache, key = self.runtime.cache, self.key
-        cached = (await cache.get(key, private=True) or await cache.get(key)) if self._caching else None
-        if cached and cached.age_s < self.lineup.config.cache.ttl_s and (document := _read(cached)):
+        cached = (await cache.get(key, private=True) or await cache.get(key)) if self.use_cache else None
+        if cached and (document := cached.if_younger(self.lineup.config.cache.ttl_s, Document)):
             cache.hits += 1
             return document, meta_for(document, cache_hit=True)
-        cache.misses += self._caching
+        cache.misses += self.use_cache
 
-        finish, need = await self.runtime.merger.share((key, self._caching), lambda: self._race(key))
+        finish, need = await self.runtime.merger.share((key, self.use_cache), lambda: self._race(key))
         chain = [step.model_copy() for step in finish.chain]
         if finish.answer:
             return finish.answer, meta_for(
                 finish.answer, *limit_notes(chain), fallback_chain=chain, winner=finish.winner
             )
         final = any(isinstance(error, PageError) and error.final for _, error in finish.errors)
-        if cached and cached.age_s < STALE_FOR_S and not final and (document := _read(cached)):
+        if cached and not final and (document := cached.if_younger(STALE_FOR_S, Document)):
             note = (
                 f"No engine could fetch it, so this page is from the cache, {age_in_words(cached.age_s)} old."
             )
@@ -111,7 +110,7 @@ class Fetch:
     async def _race(self, key: str) -> tuple[Finish[Document], Need]:
         need = replace(self.need, private=await self._is_private(self.url))
         finish = await Race(self.runtime, self.lineup, need, self, self.deadline).run()
-        if (document := finish.answer) and self._caching:
+        if (document := finish.answer) and self.use_cache:
             redirected = document.url != shown(self.url)
             private = need.private or (redirected and await self._is_private(httpx.URL(document.url)))
             settings = self.lineup.config.cache
@@ -141,10 +140,6 @@ class Fetch:
             notes=[redactor.message(str(note), 300) for note in notes],
         )
 
-    @property
-    def _caching(self) -> bool:
-        return self.use_cache and self.lineup.config.cache.enabled and not self.need.provider
-
 
 def meta_for(document: Document, *notes: str, **meta: Any) -> Meta:
     return Meta(provider_used=document.provider, note=" ".join([*notes, *document.notes]) or None, **meta)
@@ -162,10 +157,3 @@ def _final_url(page: Page) -> httpx.URL | None:
     except (httpx.InvalidURL, TypeError, ValueError):
         return None
     return url if url.scheme in ("http", "https") and url.raw_host else None
-
-
-def _read(cached: Cached) -> Document | None:
-    try:
-        return Document.model_validate_json(cached.value)
-    except ValidationError:
-        return None

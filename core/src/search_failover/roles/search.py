@@ -4,11 +4,9 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pydantic import ValidationError
-
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
-from search_failover.ledger.cache import STALE_FOR_S, Cached, cache_key
+from search_failover.ledger.cache import STALE_FOR_S, cache_key
 from search_failover.models import Meta, Model, Result, SearchReply, SearchRequest
 from search_failover.plugin.engine import Context, SearchEngine
 from search_failover.roles.explaining import age_in_words, limit_notes, why_no_answer
@@ -64,25 +62,20 @@ class Search:
             self.lineup.fingerprint, self.need, replace(self.request, query=""), words, self.output_chars
         )
         cache = self.runtime.cache
-        cached = await cache.get(key) if self._caching else None
-        if cached and cached.age_s < self._ttl_s and (answer := _read(cached)):
+        cached = await cache.get(key) if self.use_cache else None
+        if cached and (answer := cached.if_younger(self._ttl_s, _Answer)):
             cache.hits += 1
             return answer.reply(cache_hit=True)
-        cache.misses += self._caching
+        cache.misses += self.use_cache
 
-        finish = await self.runtime.merger.share((key, self._caching), lambda: self._race(key))
+        finish = await self.runtime.merger.share((key, self.use_cache), lambda: self._race(key))
         chain = [step.model_copy() for step in finish.chain]
         if finish.answer:
             answer = _Answer.model_validate_json(finish.answer)
             return answer.reply(*limit_notes(chain), fallback_chain=chain, winner=finish.winner)
         if found_nothing(chain):
             return SearchReply(results=[], meta=Meta(fallback_chain=chain))
-        if (
-            cached
-            and cached.age_s < STALE_FOR_S
-            and self.request.freshness != "day"
-            and (answer := _read(cached))
-        ):
+        if cached and self.request.freshness != "day" and (answer := cached.if_younger(STALE_FOR_S, _Answer)):
             note = f"No engine could answer, so these are cached results, {age_in_words(cached.age_s)} old."
             return answer.reply(note, *limit_notes(chain), fallback_chain=chain, cache_hit=True, stale=True)
         reasons = [*why_no_answer(chain, self.need, self.lineup), *limit_notes(chain)]
@@ -107,22 +100,11 @@ class Search:
 
     async def _race(self, key: str) -> Finish[bytes]:
         finish = await Race(self.runtime, self.lineup, self.need, self, self.deadline).run()
-        if finish.answer and self._caching:
+        if finish.answer and self.use_cache:
             await self.runtime.cache.put(key, finish.answer, self._ttl_s, self.lineup.config.cache)
         return finish
-
-    @property
-    def _caching(self) -> bool:
-        return self.use_cache and self.lineup.config.cache.enabled and not self.need.provider
 
     @property
     def _ttl_s(self) -> float:
         settings = self.lineup.config.cache
         return settings.ttl_fresh_s if self.request.freshness == "day" else settings.ttl_s
-
-
-def _read(cached: Cached) -> _Answer | None:
-    try:
-        return _Answer.model_validate_json(cached.value)
-    except ValidationError:
-        return None

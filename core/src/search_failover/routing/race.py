@@ -52,7 +52,6 @@ class Race(Generic[T]):
         self._pending: list[Turn] = []
         self._last_tries: list[Turn] = []
         self._flights: dict[Flight[T], Turn] = {}
-        self._patient_until: dict[Flight[T], float] = {}
         self._finish: Finish[T] = Finish()
         self._only_busy = False
         """An engine was passed over for a burst, which is no reason to spend money."""
@@ -98,17 +97,17 @@ class Race(Generic[T]):
                     return
             if (late := self._now() - wake_at) > _LAGGING_S:
                 # This process is the slow one, and hedging would only add to its work.
-                for flight in self._flights:
-                    self._patient_until[flight] = max(self._patient_until[flight], self._now() + 2 * late)
+                for turn in self._flights.values():
+                    turn.patient_until = max(turn.patient_until, self._now() + 2 * late)
             await self._runtime.ledger.mirror.refresh()
 
     async def _advance(self) -> float:
         """Start the next request if it is time for one. Returns when to look again."""
-        patient_until = max((self._patient_until[flight] for flight in self._flights), default=0)
+        patient_until = max((turn.patient_until for turn in self._flights.values()), default=0)
         if patient_until > self._now():
             return patient_until
         next_slot = math.inf
-        for turn in [turn for turn in self._pending if not turn.flying]:
+        for turn in [turn for turn in self._pending if turn not in self._flights.values()]:
             # While an engine may yet answer, starting another is a hedge or a spill.
             if turn.costly and (self._flights or next_slot < math.inf or self._only_busy):
                 continue
@@ -118,8 +117,8 @@ class Race(Generic[T]):
             if turn.seat.engine.last_resort and self._others_found_nothing():
                 self._pending.remove(turn)
                 turn.skip = None
-            elif flight := await self._start(turn):
-                return self._patient_until[flight]
+            elif await self._start(turn):
+                return turn.patient_until
             elif turn.waiting_since is not None:
                 next_slot = min(next_slot, turn.slot_at)
                 if turn.slot_at - turn.waiting_since <= turn.patience_s:
@@ -131,22 +130,22 @@ class Race(Generic[T]):
             return await self._advance()
         return next_slot
 
-    async def _start(self, turn: Turn) -> Flight[T] | None:
-        """Send the turn's next request, or leave it waiting for a slot, or end it."""
+    async def _start(self, turn: Turn) -> bool:
+        """Send the turn's next request. If not, it is left waiting for a slot, or ended."""
         if self._now() < turn.slot_at:
-            return None
+            return False
         claimed = await turn.claim(self._job.request)
         if isinstance(claimed, Hold):
             self._hold_back(turn, claimed)
-            return None
+            return False
         flight = Flight(self._runtime, self._lineup, self._job, turn.seat, claimed, hedge=bool(self._flights))
         self._flights[flight] = turn
         hedging = self._lineup.config.defaults.hedge
-        self._patient_until[flight] = flight.started + turn.patience_s if hedging else math.inf
-        turn.flying, turn.skip = True, None
+        turn.patient_until = flight.started + turn.patience_s if hedging else math.inf
+        turn.skip = None
         for spilled in self._pending:
             spilled.leave_queue()
-        return flight
+        return True
 
     def _hold_back(self, turn: Turn, hold: Hold) -> None:
         if not turn.tried:
@@ -164,7 +163,6 @@ class Race(Generic[T]):
     def _land(self, flight: Flight[T]) -> bool:
         """Take in a finished request. True if that ends the race."""
         turn = self._flights.pop(flight)
-        turn.flying = False
         landed = flight.task.result()
         if not isinstance(landed, EngineError):
             self._win(flight, turn, landed)

@@ -21,7 +21,8 @@ class Turn:
     lineup: Lineup
     candidate: Candidate
     tried: set[str] = field(default_factory=set)
-    flying: bool = False
+    patient_until: float = 0
+    """While its request is in flight, when to start another engine beside it."""
     insisting: bool = False
     skip: Step | None = None
     """Its entry in the chain for as long as it has not been asked."""
