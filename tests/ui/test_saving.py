@@ -143,6 +143,12 @@ async def test_switching_an_engine_off_and_on_again_names_no_other(client, confi
             [{"name": "zhipu", "enabled": False}, {"name": "brave"}, {"name": "exa"}],
             id="priorities go and an opt-in engine stays off",
         ),
+        pytest.param(
+            [{"name": "zhipu"}, {"name": "exa", "priority": 1}, {"name": "brave", "priority": 2}],
+            ["brave"],
+            [{"name": "zhipu", "enabled": False}, {"name": "brave"}, {"name": "exa"}],
+            id="so does one that had no priority of its own",
+        ),
     ],
 )
 async def test_reordering_writes_the_least_list(client, config_file, before, first, after):

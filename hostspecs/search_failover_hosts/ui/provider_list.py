@@ -86,12 +86,15 @@ class ProviderList:
 
     def _drop_priorities(self, wanted: Sequence[str]) -> None:
         """They would override the list's order."""
-        for index, (name, entry) in enumerate(self._entries().items()):
-            if entry.get("priority") is not None:
-                # Its priority is all that keeps a listed opt-in engine off.
+        entries = self._entries()
+        ranked = [index for index, entry in enumerate(entries.values()) if entry.get("priority") is not None]
+        if ranked:
+            # Any entry's priority is all that keeps a listed opt-in engine off.
+            for name in entries:
                 if name in self._engines and name not in wanted:
                     self.switch_off(name)
-                self._remove([index, "priority"])
+        for index in ranked:
+            self._remove([index, "priority"])
 
     def _on_without_entry(self, name: str) -> bool:
         engine, star = self._engines[name], self._entries().get(_STAR)
