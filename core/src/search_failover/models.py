@@ -1,5 +1,6 @@
 """The values that pass between callers, core and engines."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
@@ -47,6 +48,12 @@ class Page:
     title: str | None = None
     url: str | None = None
     """The address after redirects, if known."""
+    published: Any = None
+    """The date that the page declares, as it spells it."""
+    anchors: Mapping[str, int] | None = None
+    """Where in `markdown` each of the page's fragments, such as `usage` or `page=12`, begins."""
+    pages: int | None = None
+    """How many pages a paged document has."""
 
 
 class Model(BaseModel):
