@@ -15,6 +15,11 @@ class Converted(NamedTuple):
     title: str | None = None
     thin: bool = False
     """Scripts would have written the real content."""
+    anchors: dict[str, int] | None = None
+    """Where in `markdown` each fragment, such as `usage` or `page=12`, begins."""
+    published: str | None = None
+    """The date that the document declares, as it spells it."""
+    pages: int | None = None
 
 
 class Moved(NamedTuple):

@@ -4,10 +4,12 @@ import re
 
 from search_failover_local.documents import Converted, Download, Moved
 from search_failover_local.html import dom
+from search_failover_local.html.anchors import note_anchors_in_code
 from search_failover_local.html.code import flatten_code
 from search_failover_local.html.content import main_content
 from search_failover_local.html.facts import read_facts
 from search_failover_local.html.prepare import prepare
+from search_failover_local.html.published import published_date
 from search_failover_local.html.quotes import shorten_repeated_quotes
 from search_failover_local.html.render import render
 from search_failover_local.html.signs import SHORT_PAGE, is_shell, refuse_if_wall
@@ -23,13 +25,14 @@ def read_html(download: Download) -> Converted | Moved:
         content = _SELF_CLOSED.sub(rb"<\1\2></\1>", content)
     document = dom.parse(content, download.charset, download.url)
     facts = read_facts(document.root, download.url)
+    published = published_date(document.root)
     main = main_content(_body(document), facts)
     if facts.discussion:
         shorten_repeated_quotes(main)
-    markdown = render(main, document.base_url)
+    markdown, anchors = render(main, document.base_url)
     text = _LINK_TARGET.sub("", markdown[: 20 * SHORT_PAGE])
     if len(text) >= SHORT_PAGE:
-        return Converted(markdown, facts.title or None)
+        return Converted(markdown, facts.title or None, anchors=anchors, published=published)
 
     # The signs are in the parts just pruned. Parsing again spares every ordinary page the search for them.
     document = dom.parse(content, download.charset, download.url)
@@ -38,14 +41,16 @@ def read_html(download: Download) -> Converted | Moved:
     if onward.startswith(("http://", "https://")) and onward not in (download.url, document.base_url):
         return Moved(onward)
     if is_shell(document.root, text):
-        return Converted(f"{markdown}\n\n{facts.description}".strip(), facts.title or None, thin=True)
+        markdown = f"{markdown}\n\n{facts.description}".strip()
+        return Converted(markdown, facts.title or None, thin=True, published=published)
     if not markdown or (markdown.startswith("#") and "\n" not in markdown):
         # A page of nothing but furniture, such as an index in a `<nav>`, has that for its content.
-        markdown = render(_body(document), document.base_url)
-    return Converted(markdown, facts.title or None)
+        markdown, anchors = render(_body(document), document.base_url)
+    return Converted(markdown, facts.title or None, anchors=anchors, published=published)
 
 
 def _body(document: dom.Document) -> dom.Element:
     body = prepare(document.root)
+    note_anchors_in_code(body)
     flatten_code(body)
     return body

@@ -1,6 +1,7 @@
 """The chosen content as Markdown."""
 
 import re
+from typing import NamedTuple
 
 from search_failover_local.html.code import BLANK_LINE_KEEPER
 from search_failover_local.html.dom import Element, new_element, to_markdown
@@ -15,7 +16,13 @@ _STYLED_INLINE = ":is(span, a, time, label, button)[class]"
 _BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
 
 
-def render(root: Element, base_url: str) -> str:
+class Rendered(NamedTuple):
+    markdown: str
+    anchors: dict[str, int]
+    """Where in `markdown` each `id` and `<a name>` begins."""
+
+
+def render(root: Element, base_url: str) -> Rendered:
     for block in list(root.iter_elements(_BLOCKS_TAKEN_FOR_INLINE)):
         block.tag = "div"
     # Sections set in a list would lose their headings to its bullets and indents.
@@ -34,7 +41,7 @@ def render(root: Element, base_url: str) -> str:
             element.extract()
     markdown = to_markdown(root).replace("\xa0", " ").replace("\u200b", "")
     markdown = _BLANK_LINES.sub(r"\n\1\n", markdown).replace(BLANK_LINE_KEEPER, "")
-    return markdown.strip().removeprefix("---\n").removesuffix("\n---").strip()
+    return Rendered(markdown.strip().removeprefix("---\n").removesuffix("\n---").strip(), {})
 
 
 def _keep_words_apart(root: Element) -> None:
