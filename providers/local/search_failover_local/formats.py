@@ -5,8 +5,10 @@ from typing import Literal
 
 from search_failover_local.documents import Converted, Download, Moved, Refused
 
-Kind = Literal["html", "pdf", "text"]
+Kind = Literal["html", "fragment", "pdf", "text"]
 SNIFF_BYTES = 1024
+HTML_FRAGMENT = "text/html; fragment"
+"""The media type of HTML that is all content. No server's type keeps its parameters, so none can claim it."""
 
 # `video/mp2t` is what many servers call a TypeScript file.
 _BINARY_TYPE = re.compile(r"image/(?!svg)|audio/|video/(?!mp2t)|font/|application/(zip|gzip|x-tar|wasm)$")
@@ -21,6 +23,8 @@ _MARKDOWN_TITLE = re.compile(r"\s*(?:---\r?\n(?:(?!---).*\n)*?title:|# )(.+)")
 
 def kind_of(media_type: str, charset: str | None, head: bytes) -> Kind:
     """Judge by the first bytes where they are plain, since servers mislabel. Refuses binary content."""
+    if media_type == HTML_FRAGMENT:
+        return "fragment"
     head = head[:SNIFF_BYTES]
     if head.lstrip().startswith(b"%PDF-") or (media_type == "application/pdf" and b"%PDF-" in head):
         return "pdf"
@@ -33,6 +37,11 @@ def kind_of(media_type: str, charset: str | None, head: bytes) -> Kind:
     return "html" if media_type in _VAGUE_TYPES and _HTML_START.search(head) else "text"
 
 
+def needs_own_process(download: Download) -> bool:
+    """Whether reading even a small file of this kind may take any time, or crash its reader."""
+    return kind_of(download.media_type, download.charset, download.content) == "pdf"
+
+
 def convert(download: Download) -> Converted | Moved:
     """The document as Markdown, or `Unreadable`. Each library is imported when first needed."""
     match kind_of(download.media_type, download.charset, download.content):
@@ -40,6 +49,10 @@ def convert(download: Download) -> Converted | Moved:
             from search_failover_local.html import read_html
 
             return read_html(download)
+        case "fragment":
+            from search_failover_local.html import read_fragment
+
+            return read_fragment(download)
         case "pdf":
             from search_failover_local.pdf import read_pdf
 

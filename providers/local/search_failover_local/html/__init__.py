@@ -49,6 +49,13 @@ def read_html(download: Download) -> Converted | Moved:
     return Converted(markdown, facts.title or None, anchors=anchors, published=published)
 
 
+def read_fragment(download: Download) -> Converted:
+    """HTML that is all content, such as a post's body."""
+    document = dom.parse(download.content, download.charset, download.url)
+    markdown, anchors = render(_body(document), document.base_url)
+    return Converted(markdown, anchors=anchors)
+
+
 def _body(document: dom.Document) -> dom.Element:
     body = prepare(document.root)
     note_anchors_in_code(body)

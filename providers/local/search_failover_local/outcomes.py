@@ -1,0 +1,28 @@
+"""A conversion's outcome in the gateway's terms: a `Page`, or a `PageError`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from search_failover import Page, PageBlocked, PageError, PageRefused, ThinPage
+from search_failover_local.documents import Converted, Moved, Refused, Unreadable, Wall
+
+_ERRORS: dict[type[Unreadable], type[PageError]] = {Wall: PageBlocked, Refused: PageRefused}
+
+
+@contextmanager
+def page_errors() -> Iterator[None]:
+    """Raise an `Unreadable` as the `PageError` that decides who is asked next."""
+    try:
+        yield
+    except Unreadable as error:
+        raise _ERRORS.get(type(error), PageError)(str(error)) from None
+
+
+def page_from(outcome: Converted | Moved, url: str) -> Page:
+    """Raises `ThinPage` for part of a page, and `PageError` for a move that the caller does not follow."""
+    if isinstance(outcome, Moved):
+        raise PageError("the page keeps refreshing to another address")
+    page = Page(outcome.markdown, outcome.title, url, outcome.published, outcome.anchors, outcome.pages)
+    if outcome.thin:
+        raise ThinPage(page)
+    return page
