@@ -5,8 +5,9 @@ from ipaddress import ip_network
 import pytest
 
 from search_failover import NetworkError, PageBlocked, PageRefused
-from search_failover.net.guard import Guard, carries_secret
+from search_failover.net.guard import Guard
 from search_failover.net.proxies import Proxies
+from search_failover.text.secrets import carries_secret
 
 PUBLIC = "93.184.216.34"
 

@@ -220,7 +220,7 @@ class Gateway:
                 error=self._live.error and str(self._live.error),
                 warnings=[*_standing_notes(lineup, runtime), *lineup.warnings],
             ),
-            network=NetworkStatus(proxy=lineup.proxies.shown),
+            network=NetworkStatus(proxy=lineup.network.proxies.shown),
         )
 
     async def reset(self, engine: str | None = None, *, counts: bool = False) -> None:

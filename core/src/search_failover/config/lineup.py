@@ -15,6 +15,7 @@ from search_failover.config.variables import variable
 from search_failover.errors import ConfigError
 from search_failover.models import Role
 from search_failover.net.proxies import Proxies
+from search_failover.net.settings import NetworkSettings
 from search_failover.plugin.discovery import Plugins, facts
 from search_failover.plugin.engine import Engine
 from search_failover.text.redaction import Redactor
@@ -39,7 +40,7 @@ class Lineup:
     warnings: list[str]
     """Shown in status, and when a call fails."""
     redactor: Redactor
-    proxies: Proxies
+    network: NetworkSettings
     child_environ: Mapping[str, str]
     fingerprint: str
     """Changes with any setting that can change an answer."""
@@ -94,7 +95,7 @@ def build_lineup(
         notes=[*notes, overlay.note] if overlay and overlay.note else notes,
         warnings=[*keyring.warnings, *_unused_credentials(config, plugins)],
         redactor=Redactor(secrets),
-        proxies=proxies,
+        network=NetworkSettings(proxies, config.network.allow, config.network.contact),
         child_environ=_without_secrets(environ, plugins, secrets) | _proxy_variables(config),
         fingerprint=_fingerprint(config, chains),
     )

@@ -1,5 +1,6 @@
 """The settings, their ranges and their defaults."""
 
+import re
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
@@ -10,7 +11,6 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
-    IPvAnyNetwork,
     StringConstraints,
     ValidationError,
     ValidationInfo,
@@ -19,6 +19,7 @@ from pydantic import (
 )
 
 from search_failover.errors import ConfigError
+from search_failover.net.guard import allow_entry
 from search_failover.net.proxies import proxy_url
 from search_failover.plugin.engine import QuotaType
 from search_failover.spelling import did_you_mean
@@ -38,6 +39,12 @@ def _redis_url(value: str) -> str:
     if urlsplit(value).scheme not in ("redis", "rediss"):
         raise ValueError("must be a redis:// or rediss:// URL")
     return value
+
+
+def _contact(value: str) -> str:
+    if not re.fullmatch(r"[ -'*-~]{3,200}", value.strip()):
+        raise ValueError("must be an email address or a URL, in ASCII and without parentheses")
+    return value.strip()
 
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
@@ -123,7 +130,8 @@ class CacheSettings(Section):
 
 
 class Network(Section):
-    allow: tuple[IPvAnyNetwork, ...] = ()
+    allow: tuple[Annotated[Any, AfterValidator(allow_entry)], ...] = ()
+    contact: Annotated[str, AfterValidator(_contact)] | None = None
     proxy: Annotated[str, AfterValidator(proxy_url)] | None = Field(default=None, repr=False)
 
 

@@ -19,7 +19,7 @@ from search_failover.net.bodies import BodyLimit
 from search_failover.net.connections import Connections
 from search_failover.net.guard import Address, Allowed, Guard, literal_address
 from search_failover.net.proxies import Proxies
-from search_failover.plugin.wire import http_error
+from search_failover.net.settings import NetworkSettings
 from search_failover.version import __version__
 
 MAX_REDIRECTS = 10
@@ -51,8 +51,9 @@ class Clients:
             self._connections.new("http")
             anyio.current_time()
 
-    def api(self, proxies: Proxies, limit: BodyLimit) -> httpx.AsyncClient:
+    def api(self, network: NetworkSettings, limit: BodyLimit) -> httpx.AsyncClient:
         """For providers. It follows no redirect, which would forward the key, and keeps no cookies."""
+        proxies = network.proxies
         if (proxies, limit) not in self._api:
             self._api[proxies, limit] = httpx.AsyncClient(
                 transport=_ApiTransport(self._connections, proxies, limit),
@@ -63,10 +64,10 @@ class Clients:
             )
         return self._api[proxies, limit]
 
-    def page(self, proxies: Proxies, allow: Allowed) -> httpx.AsyncClient:
+    def page(self, network: NetworkSettings) -> httpx.AsyncClient:
         """For one page: every hop is vetted, and cookies last only through its redirects."""
         return httpx.AsyncClient(
-            transport=_PageTransport(self._connections, proxies, self._guard, allow),
+            transport=_PageTransport(self._connections, network.proxies, self._guard, network.allow),
             cookies=_SendableCookies(),
             follow_redirects=True,
             max_redirects=MAX_REDIRECTS,
@@ -161,8 +162,6 @@ def classify(error: BaseException) -> EngineError:
             return error
         case TimeoutError() | httpx.TimeoutException():
             return EngineTimeout("no complete reply in time")
-        case httpx.HTTPStatusError():
-            return http_error(error.response)
         case httpx.TooManyRedirects():
             return PageRefused(f"more than {MAX_REDIRECTS} redirects")
         case httpx.DecodingError():

@@ -6,8 +6,7 @@ import socket
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address
-from urllib.parse import unquote_plus, urlsplit
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 
 from search_failover.errors import NetworkError, PageBlocked, PageRefused
 
@@ -25,23 +24,19 @@ _ENDS_IN_IPV4 = tuple(map(IPv6Network, ("::ffff:0:0/96", "::ffff:0:0:0/96", "64:
 _PRIVATE_NAME = re.compile(
     r"[^.]*|.*\.(localhost|localdomain|local|internal|intranet|private|lan|corp|home|home\.arpa|svc|consul)"
 )
-_SECRET_PARAMETER = re.compile(
-    r"""(?!(next|prev)?_?page_?token=) (
-        (\S*[-_.])?(sig|jwt|pwd|pass|passcode|hmac|otp|hdnts|hdnea) =.+
-      | \S*(signature|token_*|secret|password|passwd|credentials?|authorization|tempauth|sess(ion)?_?id
-           | (api|access|auth|secret|rl|resource)[-_]?key(id)?) =.+
-      # These names also carry search words, page numbers and product codes.
-      | (\S*[-_.])?(sign|auth|key|ticket|sid) =[ -~]{7,}
-      | (\S*[-_.])?(code|hash|md5|session|share|invite) =[!-~]{16,}
-    )""",
-    re.IGNORECASE | re.VERBOSE | re.DOTALL,
-)
-_WEB_TOKEN = re.compile(r"(?<![\w-])eyJ[\w-]++\.eyJ")
 
 
 async def system_resolver(name: str) -> list[str]:
     answers = await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
     return [str(answer[4][0]) for answer in answers]
+
+
+def allow_entry(value: object) -> IPv4Network | IPv6Network:
+    """One entry of `network.allow`, or a `ValueError` that does not repeat it."""
+    try:
+        return ip_network(str(value))
+    except ValueError:
+        raise ValueError("must be an address or a range, such as 10.0.0.0/8") from None
 
 
 def literal_address(host: str) -> Address | None:
@@ -62,19 +57,6 @@ def is_public(address: Address) -> bool:
     if address.sixtofour:
         return is_public(address.sixtofour)
     return address in _GLOBAL_UNICAST and address.is_global and not address.teredo
-
-
-def carries_secret(url: str) -> bool:
-    """Whether the URL holds a password, a signature or a token."""
-    parts = urlsplit(url)
-    parameters = f"{parts.query}&{parts.fragment}&{parts.path.partition(';')[2]}"
-    # Decoded before it is split, because a viewer's or a login's URL may hold a signed one.
-    pairs = (pair.partition("=") for pair in re.split("[&;?#]", unquote_plus(parameters)))
-    return (
-        "@" in parts.netloc
-        or _WEB_TOKEN.search(url) is not None
-        or any(_SECRET_PARAMETER.match(f"{name[-64:]}={value[:16]}") for name, _, value in pairs)
-    )
 
 
 class Guard:

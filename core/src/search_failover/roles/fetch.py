@@ -11,13 +11,13 @@ from search_failover.config.seats import Seat
 from search_failover.errors import PageBlocked, PageError, ThinPage
 from search_failover.ledger.cache import STALE_FOR_S, cache_key
 from search_failover.models import Meta, Model, Page, PageRequest
-from search_failover.net.guard import carries_secret
 from search_failover.plugin.engine import Context, FetchEngine
 from search_failover.roles.explaining import age_in_words, limit_notes, why_no_answer
 from search_failover.routing.planner import Need
 from search_failover.routing.race import Finish, Race
 from search_failover.routing.runtime import Runtime
 from search_failover.text.plain import plain, shorten, without_controls
+from search_failover.text.secrets import carries_secret
 from search_failover.text.snippets import MAX_TITLE_CHARS
 from search_failover.text.walls import looks_like_wall
 

@@ -12,10 +12,11 @@ from search_failover.config.seats import Seat
 from search_failover.errors import EngineError
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Ledger
-from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients, classify
+from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Context
+from search_failover.plugin.failures import classify
 from search_failover.routing.merging import Merger
 
 if TYPE_CHECKING:
@@ -40,9 +41,9 @@ class Runtime:
 
     def context(self, lineup: Lineup, seat: Seat, account: Account) -> Context[Any]:
         if seat.floor:
-            http = self.clients.page(lineup.proxies, lineup.config.network.allow)
+            http = self.clients.page(lineup.network)
         else:
-            http = self.clients.api(lineup.proxies, REMOTE_PAGE if seat.engine.role == "fetch" else API_REPLY)
+            http = self.clients.api(lineup.network, REMOTE_PAGE if seat.engine.role == "fetch" else API_REPLY)
         return Context(
             http=http,
             key=account.key,

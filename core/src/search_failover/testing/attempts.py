@@ -12,8 +12,8 @@ from pydantic import Field
 
 from search_failover.errors import EngineError, PageBlocked, PageError
 from search_failover.models import Hit, Model, Page, PageRequest, SearchRequest, Usage
-from search_failover.net.clients import classify
 from search_failover.plugin.engine import Context, Engine, FetchEngine, SearchEngine
+from search_failover.plugin.failures import classify
 from search_failover.roles.tailoring import tailor
 from search_failover.text.cleaning import Filtered, clean
 from search_failover.text.dates import read_date

@@ -113,7 +113,7 @@ class Probe:
             timeout=seat.timeout_s,
         )
         key = WRONG_KEY if scenario.wrong_key else self._account.key
-        captured = await capture(seat.engine, setup, clients.api(self._lineup.proxies, REMOTE_PAGE), key)
+        captured = await capture(seat.engine, setup, clients.api(self._lineup.network, REMOTE_PAGE), key)
         verdict, remark = _judge(scenario, captured)
         remark = self._lineup.redactor.message(captured.scrubber.text(remark), 400)
         if not captured.replies or verdict == "inconclusive":

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import quote
 
-from search_failover.net.guard import carries_secret
 from search_failover.text.plain import plain, shorten
+from search_failover.text.secrets import carries_secret
 
 MASK = "[redacted]"
 _SHORTEST_KEY = 6
