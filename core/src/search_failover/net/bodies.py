@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import httpx
 
 from search_failover.errors import EngineError
+from search_failover.net.journey import Journey
 
 _STEP_BYTES = 256 * 1024
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
@@ -28,11 +29,16 @@ class BoundedBody(httpx.AsyncByteStream):
     """httpx would inflate a whole chunk at once, which a compression bomb turns into any size."""
 
     def __init__(
-        self, response: httpx.Response, limit: BodyLimit, release: Callable[[], Awaitable[None]]
+        self,
+        response: httpx.Response,
+        limit: BodyLimit,
+        journey: Journey,
+        release: Callable[[], Awaitable[None]],
     ) -> None:
         assert isinstance(response.stream, httpx.AsyncByteStream)
         self._raw = response.stream
         self._limit = limit
+        self._journey = journey
         self._release = release
         self._declared_size = response.headers.get("content-length", "")
         named = response.headers.pop("content-encoding", "").lower().replace(",", " ").split()
@@ -47,6 +53,7 @@ class BoundedBody(httpx.AsyncByteStream):
         received = decoded = 0
         async for chunk in self._raw:
             received += len(chunk)
+            self._journey.received_bytes += len(chunk)
             for piece in self._inflate(chunk) if self._codings else (chunk,):
                 decoded += len(piece)
                 self._limit.check(max(received, decoded))

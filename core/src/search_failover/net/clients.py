@@ -18,6 +18,7 @@ from search_failover.errors import (
 from search_failover.net.bodies import BodyLimit
 from search_failover.net.connections import Connections
 from search_failover.net.guard import Address, Allowed, Guard, literal_address
+from search_failover.net.journey import journey_begun
 from search_failover.net.proxies import Proxies
 from search_failover.net.settings import NetworkSettings
 from search_failover.version import __version__
@@ -99,6 +100,7 @@ class _ApiTransport(httpx.AsyncBaseTransport):
         self._limit = limit
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        journey_begun()
         url = request.url
         proxy = self._proxies.route(url.scheme, url.host, url.port)
         return await self._connections.send(request, proxy, self._limit)
@@ -112,6 +114,7 @@ class _PageTransport(httpx.AsyncBaseTransport):
         self._allow = allow
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        journey_begun()
         url = request.url
         if not 0 < (url.port or 1) < 65536:
             raise PageError("the site redirects to an invalid address")

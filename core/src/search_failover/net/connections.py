@@ -6,10 +6,12 @@ on every request. Here a request takes the newest idle connection to its destina
 
 import ssl
 from functools import cached_property
+from typing import Any
 
 import httpx
 
 from search_failover.net.bodies import BodyLimit, BoundedBody
+from search_failover.net.journey import journey_begun
 
 MAX_IDLE = 256
 _ONE_KEPT_ALIVE = httpx.Limits(max_connections=None, max_keepalive_connections=1, keepalive_expiry=120)
@@ -37,12 +39,21 @@ class Connections:
         url = request.url
         destination = (url.scheme, url.netloc, request.extensions.get("sni_hostname"), proxy)
         connection = self._take(destination, -1) if destination in self._idle else self.new(url.scheme, proxy)
+        journey = journey_begun()
+
+        async def trace(event: str, details: dict[str, Any]) -> None:
+            if event == "http11.send_request_headers.started" and details["request"].method != b"CONNECT":
+                journey.departed = True
+
+        request.extensions["trace"] = trace
         try:
             response = await connection.handle_async_request(request)
         except BaseException:
             await connection.aclose()
             raise
-        response.stream = BoundedBody(response, limit, lambda: self._give_back(destination, connection))
+        response.stream = BoundedBody(
+            response, limit, journey, lambda: self._give_back(destination, connection)
+        )
         return response
 
     async def aclose(self) -> None:

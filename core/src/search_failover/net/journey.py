@@ -17,3 +17,10 @@ class Journey:
 
 
 current_journey: ContextVar[Journey | None] = ContextVar("journey", default=None)
+
+
+def journey_begun() -> Journey:
+    """The current attempt's journey, with a request now on its way; outside an attempt, one nobody reads."""
+    journey = current_journey.get() or Journey()
+    journey.begun = True
+    return journey

@@ -1,0 +1,54 @@
+import socket
+import ssl
+
+import pytest
+import trustme
+
+from search_failover.net.clients import Clients
+from search_failover.net.guard import Guard
+from search_failover.net.journey import Journey, current_journey
+from tests.net.rig import resolver
+from tests.support.site import Site
+
+
+@pytest.fixture
+async def clients():
+    made = Clients(Guard(resolver))
+    yield made
+    await made.aclose()
+
+
+@pytest.fixture
+def journey():
+    made = Journey()
+    token = current_journey.set(made)
+    yield made
+    current_journey.reset(token)
+
+
+@pytest.fixture
+def closed_port():
+    with socket.socket() as bound:
+        bound.bind(("127.0.0.1", 0))
+        yield bound.getsockname()[1]
+
+
+@pytest.fixture(scope="session")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def tls(authority, tmp_path, monkeypatch):
+    """A server's context for `good.example` and 127.0.0.1, from an authority that the clients trust."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("good.example", "127.0.0.1").configure_cert(context)
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    return context
+
+
+@pytest.fixture
+def secure_site(tls):
+    with Site(tls) as running:
+        yield running
