@@ -5,7 +5,6 @@ from search_failover.config.files import Locations, write_atomically
 from search_failover.config.jsonc import blank_comments
 from search_failover.config.keys import KeyFile, StoredAccount
 from search_failover.config.model import Config
-from search_failover.config.variables import variable
 from search_failover.errors import (
     AuthFailure,
     CallFailed,
@@ -86,6 +85,7 @@ from search_failover.plugin.written import (
 )
 from search_failover.status import AccountStatus, ProviderStatus, RoleStatus, Status
 from search_failover.text.plain import without_controls
+from search_failover.text.variables import variable
 from search_failover.version import __version__
 
 __all__ = [

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from search_failover.config.keys import StoredAccount, key_problem
-from search_failover.config.variables import bare, is_unexpanded, variable
 from search_failover.plugin.engine import Engine
+from search_failover.text.variables import bare, is_unexpanded, variable
 
 Origin = Literal["environment", "config", "file", "keyless"]
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from search_failover.config import jsonc
-from search_failover.config.variables import variable
 from search_failover.errors import ConfigError
+from search_failover.text.variables import variable
 
 MAX_FILE_BYTES = 1_000_000
 _REPLACE_RETRIES = 50 if sys.platform == "win32" else 0

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from search_failover.config.files import blaming, read_json, write_atomically
 from search_failover.config.model import Name, Section, validate
-from search_failover.config.variables import bare, is_unexpanded
 from search_failover.errors import ConfigError
 from search_failover.plugin.engine import Engine
 from search_failover.spelling import did_you_mean
+from search_failover.text.variables import bare, is_unexpanded
 
 FORMAT_VERSION = 1
 _KEY = re.compile(r"[!-+\--~]{1,1024}")

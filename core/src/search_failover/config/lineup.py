@@ -11,7 +11,6 @@ from search_failover.config.keys import StoredAccount
 from search_failover.config.model import Config, ProviderSettings
 from search_failover.config.project import ProjectOverlay
 from search_failover.config.seats import Seat, build_seat
-from search_failover.config.variables import variable
 from search_failover.errors import ConfigError
 from search_failover.models import Role
 from search_failover.net.proxies import Proxies
@@ -19,6 +18,7 @@ from search_failover.net.settings import NetworkSettings
 from search_failover.plugin.discovery import Plugins, facts
 from search_failover.plugin.engine import Engine
 from search_failover.text.redaction import Redactor
+from search_failover.text.variables import variable
 
 ROLES: tuple[Role, ...] = get_args(Role)
 

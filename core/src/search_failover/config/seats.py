@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from search_failover.config.accounts import Account, digest, keyless_account
 from search_failover.config.model import Defaults, ProviderSettings, QuotaSettings, http_url, validate
-from search_failover.config.variables import variable
 from search_failover.errors import ConfigError
 from search_failover.plugin.engine import Engine, Options, Quota, Rate
+from search_failover.text.variables import variable
 
 DEFAULT_QUOTA_RETRY_S = 6 * 3600
 # Requests do not all take equally long to arrive, so a provider's own window is padded.

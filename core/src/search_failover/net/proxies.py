@@ -8,8 +8,8 @@ from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 
-from search_failover.config.variables import variable
 from search_failover.errors import NetworkError
+from search_failover.text.variables import variable
 
 
 def proxy_url(value: str) -> str:
