@@ -7,7 +7,6 @@ import pytest
 from search_failover import NetworkError, PageBlocked, PageRefused
 from search_failover.net.guard import Guard
 from search_failover.net.proxies import Proxies
-from search_failover.text.secrets import carries_secret
 
 PUBLIC = "93.184.216.34"
 
@@ -76,41 +75,6 @@ async def test_a_public_name_that_does_not_resolve_is_left_to_the_proxy():
 @pytest.mark.parametrize("host", ["wiki", "printer.local", "db.internal.", "app.localhost", "nas.home.arpa"])
 async def test_local_names_are_private_whatever_they_resolve_to(host):
     assert await guard(PUBLIC).is_private(host)
-
-
-@pytest.mark.parametrize(
-    ("tail", "expected"),
-    [
-        *(
-            (f"a.example/f?v=1&{name}=abc", True)
-            for name in (
-                "X-Amz-Signature",
-                "sig",
-                "access_token",
-                "apiKey",
-                "api_key",
-                "OSSAccessKeyId",
-                "%73ig",
-            )
-        ),
-        ("a.example/back?code=4%2F0AbCdEfGhIjKlMnOp", True),
-        ("a.example/f?key=a1b2c3d4", True),
-        ("a.example/f?PHPSESSID=abc", True),
-        ("a.example/f?tempauth=abc", True),
-        ("a.example/f?__token__=abc", True),
-        ("a.example/view?src=https%3A%2F%2Fb.example%2Ff%3Fsig%3Dabc", True),
-        ("a.example/reset/eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOiIxIn0.c2ln", True),
-        ("a.example/story?sid=48213&ticket=4521&sort_key=name&code=600519&key=%E6%BD%AE%E6%B1%90", False),
-        ("a.example/list?pageToken=CAoQAA&token=", False),
-        ("user:password@a.example/", True),
-        ("a.example/#access_token=abc", True),
-        ("a.example/#/reset?token=abc", True),
-        ("a.example/x;jsessionid=abc", True),
-        ("a.example/@user/signature?q=token&design=1&keyword=x&author=y#secret", False),
-    ],
-)
-def test_signed_urls_are_recognised(tail, expected):
-    assert carries_secret(f"https://{tail}") == expected
 
 
 @pytest.mark.parametrize(

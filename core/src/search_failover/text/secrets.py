@@ -1,21 +1,10 @@
 """Judges from its text alone whether a URL may be told to a provider."""
 
 import re
-from enum import IntEnum
-from urllib.parse import unquote_plus, urlsplit
+from enum import Enum, IntEnum, auto
+from functools import lru_cache
 
-_SECRET_PARAMETER = re.compile(
-    r"""(?!(next|prev)?_?page_?token=) (
-        (\S*[-_.])?(sig|jwt|pwd|pass|passcode|hmac|otp|hdnts|hdnea) =.+
-      | \S*(signature|token_*|secret|password|passwd|credentials?|authorization|tempauth|sess(ion)?_?id
-           | (api|access|auth|secret|rl|resource)[-_]?key(id)?) =.+
-      # These names also carry search words, page numbers and product codes.
-      | (\S*[-_.])?(sign|auth|key|ticket|sid) =[ -~]{7,}
-      | (\S*[-_.])?(code|hash|md5|session|share|invite) =[!-~]{16,}
-    )""",
-    re.IGNORECASE | re.VERBOSE | re.DOTALL,
-)
-_WEB_TOKEN = re.compile(r"(?<![\w-])eyJ[\w-]++\.eyJ")
+from search_failover.text.randomness import holds_random_value, is_jumbled
 
 
 class Secrecy(IntEnum):
@@ -26,25 +15,110 @@ class Secrecy(IntEnum):
     """It holds a password, a signature or a token."""
 
 
+class _Name(Enum):
+    """What a parameter's name says about its value."""
+
+    HARMLESS = auto()
+    TELLING = auto()
+    KEY_LIKE = auto()
+    CODE_LIKE = auto()
+    OTHER = auto()
+
+
+# Matched in this order against the whole name, spelled as lower_case_words.
+_NAMES = {
+    _Name.HARMLESS: r"""(next_?|prev_?)?page_?token | cursor | [um]tm_\w+ | \w*clid | [gw]braid | srsltid
+        | gad_\w+ | _g[al] | _*hs(enc|mi|tc|sc|fp) | hs_cta_tracking | mc_[ce]id | mkt_tok | igsh(id)? | si
+        | spm(_\w+)? | vd_source | trk\w* | tracking_?id | click_?id | p[df]_rd_\w+ | ved | ei | ref_src""",
+    _Name.TELLING: r"""(.*_)?(sig|jwt|pwd|pass|passcode|hmac|otp|hdnts|hdnea)
+        | .*(signature|token_*|secret|password|passwd|credentials?|authorization|tempauth|sess(ion)?_?id)
+        | .*(api|access|auth|secret|private|rl|resource)_?key(_?id)?
+        | .*(access|auth|oob|login|reset|verification|confirmation|activation|invit(e|ation))_?code""",
+    # These also carry search words, column names, page numbers and product codes.
+    _Name.KEY_LIKE: r"(.*_)?(sign|auth|ticket|sid) | .*key",
+    _Name.CODE_LIKE: r"(.*_)?(hash|md5|session|share|invite) | .*code",
+}
+_NAME_PATTERNS = {kind: re.compile(pattern, re.VERBOSE | re.DOTALL) for kind, pattern in _NAMES.items()}
+_LONGEST_NAME = 64
+_SHORTEST_VALUE = {_Name.KEY_LIKE: 8, _Name.CODE_LIKE: 16}
+
+_AUTHORITY = re.compile(r"(?:[^:/?#]*+://)?([^/?#]*)")
+_ESCAPE = re.compile(r"%([0-9a-fA-F]{2})")
+_MOST_NESTING = 3
+_DELIMITERS = re.compile(r"[?&;#]")
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|[-.]")
+_WEB_TOKEN = re.compile(r"(?<![\w-])eyJ[\w-]++\.eyJ")
+_ONE_VALUE = re.compile(r"[\w+/=.:~|!*$-]+", re.ASCII)
+# Sixteen digits, or hex that has both digits and letters.
+_NUMBER = re.compile(r"[0-9a-f]{16}|(?=[a-f]*+\d)(?=\d*+[a-f])[0-9a-f]+$", re.IGNORECASE)
+_AFTER_TELLING_SEGMENT = re.compile(
+    r"[/_-](?:token|password|reset|verify|confirm|activate|invite|magic-?link)/([^/?#]+)", re.IGNORECASE
+)
+# Channels, playlists and tracks have long ids that are meant to be passed around.
+_MEDIA_ID = re.compile(
+    r"""( /channel/UC[\w-]{22} | /(playlist|track|artist|episode)/[A-Za-z0-9]{22}
+        | ^list=(PL|UU|FL|LL|RD|OL)[\w-]+ | ^channel(_id)?=UC[\w-]{22} )(?![\w-])""",
+    re.VERBOSE,
+)
+_ROUTE = re.compile(r"(!/?|/)[\w/.%~-]*+(?=\?|$)")
+
+
 def secrecy(url: str) -> Secrecy:
-    return Secrecy.SECRET if carries_secret(url) else Secrecy.OPEN
+    authority = _AUTHORITY.match(url)
+    assert authority
+    # Decoded before it is split, because a viewer's or a login's URL may hold a signed one.
+    rest = _decoded(url[authority.end() :])
+    if "@" in authority[1] or ("eyJ" in rest and _WEB_TOKEN.search(rest)):
+        return Secrecy.SECRET
+    if "=" not in rest:
+        return _of_text(rest)
+    return max(map(_of_part, _DELIMITERS.split(rest)))
+
+
+def carries_secret(url: str) -> bool:
+    return secrecy(url) is Secrecy.SECRET
 
 
 def for_provider(url: str) -> str:
     """The URL as a provider may see it: with no fragment but a plain route."""
     page, _, fragment = url.partition("#")
-    route = re.match(r"(!/?|/)[\w/.-]*", fragment)
-    return f"{page}#{route[0]}" if route else page
+    route = _ROUTE.match(fragment)
+    return f"{page}#{route[0]}" if route and not holds_random_value(_decoded(route[0])) else page
 
 
-def carries_secret(url: str) -> bool:
-    """Whether the URL holds a password, a signature or a token."""
-    parts = urlsplit(url)
-    parameters = f"{parts.query}&{parts.fragment}&{parts.path.partition(';')[2]}"
-    # Decoded before it is split, because a viewer's or a login's URL may hold a signed one.
-    pairs = (pair.partition("=") for pair in re.split("[&;?#]", unquote_plus(parameters)))
-    return (
-        "@" in parts.netloc
-        or _WEB_TOKEN.search(url) is not None
-        or any(_SECRET_PARAMETER.match(f"{name[-64:]}={value[:16]}") for name, _, value in pairs)
-    )
+def _decoded(text: str) -> str:
+    """Byte by byte: all that matters about other scripts is that they are not ASCII."""
+    for _ in range(_MOST_NESTING):
+        if "%" in text:
+            text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
+    return text
+
+
+def _of_part(part: str) -> Secrecy:
+    name, _, value = part.partition("=")
+    kind = _kind_of(name[-_LONGEST_NAME:]) if value else _Name.OTHER
+    if kind is _Name.HARMLESS:
+        return Secrecy.OPEN
+    if kind is _Name.TELLING or (kind in _SHORTEST_VALUE and _looks_generated(value, _SHORTEST_VALUE[kind])):
+        return Secrecy.SECRET
+    return _of_text(part)
+
+
+def _of_text(text: str) -> Secrecy:
+    if not holds_random_value(text) or not holds_random_value(_MEDIA_ID.sub("", text)):
+        return Secrecy.OPEN
+    told = any(map(holds_random_value, _AFTER_TELLING_SEGMENT.findall(text)))
+    return Secrecy.SECRET if told else Secrecy.RANDOM
+
+
+@lru_cache(maxsize=1024)
+def _kind_of(name: str) -> _Name:
+    words = _WORD_START.sub("_", name).lower()
+    return next((kind for kind, pattern in _NAME_PATTERNS.items() if pattern.fullmatch(words)), _Name.OTHER)
+
+
+def _looks_generated(value: str, shortest: int) -> bool:
+    """Beside a name that hints at a secret, a shorter value counts."""
+    if len(value) >= shortest and _ONE_VALUE.fullmatch(value) and (_NUMBER.match(value) or is_jumbled(value)):
+        return True
+    return holds_random_value(value)
