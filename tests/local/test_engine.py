@@ -174,7 +174,8 @@ async def test_binary_content_is_refused_before_the_rest_arrives(fetch, content_
 
 async def test_a_pdf_is_read_whatever_it_is_labelled(fetch):
     reply = await fetch(pdf(["High water", "at noon"], ["Low water"]), "application/octet-stream")
-    assert (reply.title, reply.content) == ("Tide tables", "High water\nat noon\n\nLow water")
+    assert reply.title == "Tide tables"
+    assert reply.content == "[Page 1]\n\nHigh water\nat noon\n\n[Page 2]\n\nLow water"
 
 
 @pytest.mark.parametrize(

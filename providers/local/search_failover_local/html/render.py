@@ -3,7 +3,9 @@
 import re
 from typing import NamedTuple
 
+from search_failover_local.html.anchors import PERMALINK_MARKS, mark_anchors, take_anchors, unmarked
 from search_failover_local.html.code import BLANK_LINE_KEEPER
+from search_failover_local.html.definitions import find_entries, mark_definitions, write_definitions
 from search_failover_local.html.dom import Element, new_element, to_markdown
 from search_failover_local.html.outline import HEADINGS
 from search_failover_local.html.tables import tidy_tables
@@ -11,7 +13,6 @@ from search_failover_local.html.tables import tidy_tables
 _BLOCKS_TAKEN_FOR_INLINE = ("center", "dialog", "fieldset", "form", "hgroup", "legend")
 _SCHEMES = ("http://", "https://", "mailto:", "ftp://")
 _MOST_ADDRESS_CHARS = 40_000_000
-_PERMALINK_MARKS = " \n\t#¶§🔗\u200b\uf0c1"
 _STYLED_INLINE = ":is(span, a, time, label, button)[class]"
 _BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
 
@@ -29,6 +30,8 @@ def render(root: Element, base_url: str) -> Rendered:
     for sections in {part.parent.parent for part in root.iter_elements("section") if part.parent.tag == "li"}:
         for element in (sections, *sections.select(":scope > li")):
             element.tag = "div"
+    find_entries(root)
+    names = mark_anchors(root)
     # Each link grows by the length of the page's own address, which the site chooses.
     for surplus in root.select("a, img")[_MOST_ADDRESS_CHARS // (len(base_url) + 1) :]:
         surplus.attrs.clear()
@@ -39,9 +42,12 @@ def render(root: Element, base_url: str) -> Rendered:
     for element in list(root.iter_elements((*HEADINGS, "li", "blockquote"))):
         if not element.text.strip() and not element.select_one("img"):
             element.extract()
+    mark_definitions(root)
     markdown = to_markdown(root).replace("\xa0", " ").replace("\u200b", "")
-    markdown = _BLANK_LINES.sub(r"\n\1\n", markdown).replace(BLANK_LINE_KEEPER, "")
-    return Rendered(markdown.strip().removeprefix("---\n").removesuffix("\n---").strip(), {})
+    markdown = _BLANK_LINES.sub(r"\n\1\n", markdown)
+    markdown = write_definitions(markdown).replace(BLANK_LINE_KEEPER, "")
+    markdown = markdown.strip().removeprefix("---\n").removesuffix("\n---").strip()
+    return Rendered(*take_anchors(markdown, names))
 
 
 def _keep_words_apart(root: Element) -> None:
@@ -58,7 +64,7 @@ def _tidy_images(root: Element, base_url: str) -> None:
     """Keep the images that say what they show. The rest would be long addresses and nothing else."""
     images = list(root.iter_elements("img"))
     # A card's picture repeats its title.
-    said = {link.text.strip() for link in root.iter_elements("a")} if images else set()
+    said = {unmarked(link.text).strip() for link in root.iter_elements("a")} if images else set()
     for image in images:
         source = image.attr("data-src", "") or image.attr("src", "")
         alt = " ".join(image.attr("alt", "").split())
@@ -73,7 +79,7 @@ def _tidy_images(root: Element, base_url: str) -> None:
 def _tidy_links(root: Element, base_url: str) -> None:
     for link in list(root.iter_elements("a")):
         target = link.attr("href", "")
-        if not link.text.strip(_PERMALINK_MARKS):
+        if not link.text.strip(PERMALINK_MARKS):
             # A permalink mark goes; a figure that links to its larger self stays.
             figure = link.select_one("img") if link.closest("p, figure, td") else None
             link.replace_with(figure or new_element("span", " "))
