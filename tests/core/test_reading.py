@@ -95,17 +95,18 @@ client = Client(deadline=5)
     [
         (
             "How do I cancel slow requests?",
-            "# Manual\n\n## Networking\n\n### Timeouts\n\nTo cancel a slow request, set a deadline like this:"
+            "## Networking\n\n### Timeouts\n\nTo cancel a slow request, set a deadline like this:"
             "\n\n```python\n# seconds\nclient = Client(deadline=5)\n```",
         ),
-        ("如何修改连接池大小", "# Manual\n\n## 数据库\n\n连接池的大小默认为十，可以在配置文件中修改。"),
+        ("如何修改连接池大小", "## 数据库\n\n连接池的大小默认为十，可以在配置文件中修改。"),
     ],
 )
 @virtual_time
 async def test_a_query_returns_the_passages_that_answer_it_under_their_headings(query, expected):
     async with gateway_with(serving(MANUAL)) as gateway:
         reply = await gateway.fetch(URL, query=query)
-    assert (reply.content, reply.total_chars, reply.next_start_index) == (expected, len(MANUAL), None)
+    assert f"(start_index={MANUAL.index(expected)})\n\n{expected}" in reply.content
+    assert (reply.total_chars, reply.next_start_index) == (len(MANUAL), None)
 
 
 @virtual_time
@@ -154,9 +155,7 @@ Jobs stop at noon."""
 @virtual_time
 async def test_a_term_comes_with_its_description_and_a_bare_heading_is_found(query, expected):
     async with gateway_with(serving(REFERENCE)) as gateway:
-        assert (await gateway.fetch(URL, query=query, max_length=len(expected) + 100)).content.startswith(
-            expected
-        )
+        assert expected in (await gateway.fetch(URL, query=query, max_length=len(expected) + 100)).content
 
 
 @virtual_time

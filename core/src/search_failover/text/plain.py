@@ -28,9 +28,12 @@ def plain(text: str) -> str:
         text = _without_tags(_SCRIPT.sub(" ", text))
     if "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
-    if text.isprintable() and "  " not in text:
-        return text.strip()
-    return " ".join(without_controls(" ".join(text.split())).split())
+    text = text.replace("\n", " ")
+    if not text.isprintable():
+        text = without_controls(" ".join(text.split()))
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text.strip()
 
 
 def _without_tags(text: str) -> str:

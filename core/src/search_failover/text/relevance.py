@@ -1,69 +1,132 @@
-"""Picks the pieces of a text that best answer a query: sentences for snippets, blocks for pages."""
+"""A query's terms, and which of some texts have them."""
 
-import math
 import re
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import compress, repeat
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _WORD = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
-_SUFFIX = re.compile(
-    r"(?<=\w{3})(?:(?:(?<=[^aeiouls])([bdgmnprt])(?<=\1\1))?(?:ing|ed)|ations?|ies|es|e|(?<=\w{5})e?ly|y|s)$"
-)
-_COMPOUND = re.compile(r"[a-z0-9]++(?:[-_.][a-z0-9]++)+")
 _FILLER = frozenset(
     re.findall(
         r"\w+",
-        "a about an and are as at be by can do does for from how i in is it me my of on or s should that the "
-        "this to was what when where which who why will with you 的 是",
+        "a about an and are as at be by can did do does for from how i in is it me my of on or s should that "
+        "the this to was were what when where which who why will with you 的 是",
     )
 )
 # Taken out whole: paired with their neighbours, they would make rare terms that mean nothing.
 _QUESTION_WORD = re.compile("[为為是]?什[么麼]是?|如何|怎[么麼][样樣办辦做]?|怎[样樣]|哪些|是?多少")
-_ONLY_LETTERS = bytes(byte if chr(byte).isalnum() and byte < 128 else 32 for byte in range(256))
-_MAX_TERMS = 48
+_ONLY_LETTERS = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
+_MAX_TERMS = 32
+_LONGEST_WORD = 100
+_OTHER_FORM = 0.8  # what "filing" counts for "file"
+
+
+class Term(NamedTuple):
+    """A word of a query, or a pair of characters in a script that has no spaces."""
+
+    word: str
+    stem: str
+    opening: str
+    """What every form of the word starts with."""
+    needle: str
+    """What to look for: in `spaced` text if it is ASCII, and otherwise in lower-case text."""
+
+
+def is_filler(word: str) -> bool:
+    return word.lower() in _FILLER
 
 
 @lru_cache(maxsize=64)
-def _terms(query: str) -> tuple[str, ...]:
-    """Word stems, and overlapping pairs of characters for scripts that have no spaces."""
+def terms_of(query: str) -> tuple[Term, ...]:
+    """In the query's order, each once."""
     words: list[str] = []
     for match in _WORD.finditer(_QUESTION_WORD.sub(" ", query.lower()).strip() or query):
         run = match[0]
-        words += [run[i : i + 2] for i in range(max(1, len(run) - 1))] if match[1] else [run]
+        words += [run[i : i + 2] for i in range(max(1, len(run) - 1))] if match[1] else [run[:_LONGEST_WORD]]
     telling = [word for word in words if word not in _FILLER] or words
-    # The words of `max_wal_size` say more together than apart.
-    compounds = [re.sub("[-_.]", " ", compound) for compound in _COMPOUND.findall(query.lower())]
-    return tuple(dict.fromkeys([*(_SUFFIX.sub("", word) for word in telling), *compounds]))[:_MAX_TERMS]
+    return tuple({term.stem: term for term in map(_term, telling)}.values())[:_MAX_TERMS]
 
 
-def scores(pieces: Sequence[str], query: str) -> list[float]:
-    """Each piece's BM25 score among its fellows; 0 if it has none of the query's terms."""
-    lowered = [piece.lower() for piece in pieces]
-    spaced = [b" %b " % piece.encode("ascii", "replace").translate(_ONLY_LETTERS) for piece in lowered]
-    usual_length = sum(map(len, pieces)) / len(pieces) if any(pieces) else 1
-    totals = [0.0] * len(pieces)
-    for term in _terms(query):
-        if term.isascii():
-            # A stem matches the start of a word; one of two letters, only a whole word.
-            needle = b" " + term.encode() + (b" " if len(term) < 3 else b"")
-            counts = list(map(bytes.count, spaced, repeat(needle)))
+def _term(word: str) -> Term:
+    if not word.isascii():
+        # No stemmer knows its language, but most languages inflect the end of a word.
+        opening = word[: max(5, len(word) - 2)]
+        return Term(word, opening, opening, opening)
+    stem = _stem(word)
+    opening = stem
+    while not word.startswith(opening):
+        opening = opening[:-1]
+    # "filing" lacks the last letter of its stem, "file", and "policy" that of "polici".
+    if len(opening) > 2 and opening[-1] in "ei":
+        opening = opening[:-1]
+    return Term(word, stem, opening, f" {word} " if len(word) < 3 else f" {opening}")
+
+
+def _stem(word: str) -> str:
+    # A stemmer is quick to make, and not to be shared between threads.
+    return str(Stemmer("english", 0).stemWord(word))
+
+
+def spaced(text: str) -> str:
+    """In lower case, with a space at each end and for each character that is no ASCII letter or digit."""
+    return f" {text} ".encode("ascii", "replace").translate(_ONLY_LETTERS).decode()
+
+
+class Texts:
+    """Some texts, ready to be searched for many terms."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self._texts = texts
+        self._spaced = [spaced(text) for text in texts]
+
+    @cached_property
+    def _lowered(self) -> list[str]:
+        return [text.lower() for text in self._texts]
+
+    def having(self, word: str, among: Iterable[int]) -> list[int]:
+        """Those of some texts that have an ASCII word, or an identifier's words in a row."""
+        needle = f" {spaced(word).strip()} "
+        return [index for index in among if needle in self._spaced[index]]
+
+    def counts(self, term: Term) -> dict[int, float]:
+        """How often each text that has the term has it."""
+        if not term.word.isascii():
+            return _occurrences(term.needle, self._lowered)
+        if len(term.word) < 3:
+            return _occurrences(term.needle, self._spaced)
+        needle = term.needle
+        forms_in = re.compile(f"{needle}[a-z0-9]{{0,{_LONGEST_WORD}}}").findall
+        worths = _Worths(term)
+        found = [(index, forms_in(text)) for index, text in enumerate(self._spaced) if needle in text]
+        return {index: count for index, forms in found if (count := sum(map(worths.__getitem__, forms)))}
+
+    def has_phrase(self, index: int, first: Term, second: Term) -> bool:
+        """Whether one term follows the other in a text, with at most a word between them."""
+        if first.word.isascii() and second.word.isascii():
+            pattern, text = rf" {first.opening}\w*+ ++(?:\w++ ++)?{second.opening}", self._spaced[index]
         else:
-            counts = list(map(str.count, lowered, repeat(term)))
-        rarity = math.log(1 + len(pieces) / (len(counts) - counts.count(0) + 0.5))
-        for index, count in compress(enumerate(counts), counts):
-            totals[index] += rarity * count / (count + 0.6 + 0.4 * len(pieces[index]) / usual_length)
-    return totals
+            pattern, text = (
+                f"{first.opening[:-1] or first.opening}.{{0,4}}{second.opening}",
+                self._lowered[index],
+            )
+        return re.search(pattern, text) is not None
 
 
-def best_within(
-    ranks: Sequence[float], sizes: Sequence[int], budget: int, *, at_least: float = 0
-) -> list[int]:
-    """The indexes, in order, of the best pieces that fit. The very best is taken even if it does not."""
-    chosen: list[int] = []
-    for index in sorted(range(len(ranks)), key=ranks.__getitem__, reverse=True):
-        if ranks[index] >= at_least and (not chosen or sizes[index] <= budget):
-            chosen.append(index)
-            budget -= sizes[index]
-    return sorted(chosen)
+class _Worths(dict[str, float]):
+    """What each word that opens like a term counts for it."""
+
+    def __init__(self, term: Term) -> None:
+        self._term = term
+
+    def __missing__(self, spaced: str) -> float:
+        word = spaced.lstrip()
+        worth = 1 if word == self._term.word else _OTHER_FORM * (_stem(word) == self._term.stem)
+        self[spaced] = worth
+        return worth
+
+
+def _occurrences(needle: str, texts: list[str]) -> dict[int, float]:
+    return {index: text.count(needle) for index, text in enumerate(texts) if needle in text}

@@ -1,10 +1,14 @@
 """Fits results into the output budget."""
 
+import math
+
 from search_failover.models import Result
 from search_failover.text.plain import shorten
-from search_failover.text.relevance import best_within, scores
+from search_failover.text.relevance import spaced, terms_of
 
 _SENTENCE_ENDS = (". ", "! ", "? ", "[...] ", "… ", "。", "！", "？")
+_MOST_SENTENCES_A_TERM = 8
+_USUAL_SENTENCE = 130
 _GAP = "… "
 MAX_TITLE_CHARS = 200
 
@@ -30,13 +34,59 @@ def fit(results: list[Result], query: str, budget: int) -> bool:
 
 
 def _best_sentences(text: str, query: str, limit: int) -> str:
+    """Every search pays for this, so it visits only the sentences that match or are kept."""
+    lines = _as_lines(text)
+    scores = _scores(text, lines, query)
+    room = limit - len(_GAP)
+    kept: dict[int, int] = {}  # where each stretch starts and ends
+    for start in sorted(scores, key=scores.__getitem__, reverse=True):
+        end = lines.find("\n", start) + 1
+        if not kept or end - start + len(_GAP) <= room:
+            kept[start] = end
+            room -= end - start + len(_GAP)
+    # What room is left goes to the opening.
+    start = 0
+    for stop in [*sorted(kept), len(lines)]:
+        end = lines.rfind("\n", start, min(stop, start + max(room, 0))) + 1
+        if end > start:
+            kept[start] = end
+            room -= end - start
+        if start < stop != end:
+            break
+        start = kept.get(stop, stop)
+    return shorten(_joined(text, kept) if kept else text, limit)
+
+
+def _as_lines(text: str) -> str:
+    """With a line feed for the last character of each sentence, so that offsets stay as they are."""
     for end in _SENTENCE_ENDS:
-        text = text.replace(end, f"{end}\n")
-    sentences = text.splitlines()
-    sizes = [len(sentence) + len(_GAP) for sentence in sentences]
-    chosen = best_within(scores(sentences, query), sizes, limit - len(_GAP))
-    kept = "".join(
-        sentences[index] if index == previous + 1 else _GAP + sentences[index]
-        for previous, index in zip([-1, *chosen], chosen, strict=False)
-    )
-    return shorten(kept if chosen[-1] == len(sentences) - 1 else kept + _GAP.strip(), limit)
+        if end[0] in text:  # far quicker than a search for two characters
+            text = text.replace(end, end[:-1] + "\n")
+    return f"{text}\n"
+
+
+def _scores(text: str, lines: str, query: str) -> dict[int, float]:
+    """By the start of each sentence that has a term. Rare terms and short sentences score more."""
+    words = spaced(text)
+    sentences = len(text) / _USUAL_SENTENCE
+    scores: dict[int, float] = {}
+    for term in terms_of(query):
+        searched = words if term.word.isascii() else text.lower() if term.word.islower() else text
+        holders: list[tuple[int, int]] = []
+        found = searched.find(term.needle)
+        while 0 <= found < len(lines) and len(holders) < _MOST_SENTENCES_A_TERM:
+            end = lines.find("\n", found) + 1
+            holders.append((lines.rfind("\n", 0, found) + 1, end))
+            found = searched.find(term.needle, end)
+        rarity = math.log(1 + sentences / (len(holders) + 0.5))
+        for start, end in holders:
+            scores[start] = scores.get(start, 0) + rarity / (4 + (end - start) / _USUAL_SENTENCE)
+    return scores
+
+
+def _joined(text: str, kept: dict[int, int]) -> str:
+    pieces, reached = [], 0
+    for start, end in sorted(kept.items()):
+        pieces.append(text[start:end] if start == reached else _GAP + text[start:end])
+        reached = end
+    return "".join(pieces) + (_GAP.strip() if reached < len(text) else "")

@@ -1,0 +1,8 @@
+"""Pure functions that serve a long page: in parts, by fragment, as an outline, or as passages for a query."""
+
+from search_failover.reading.fragments import Place, locate
+from search_failover.reading.outlines import outline
+from search_failover.reading.parts import part
+from search_failover.reading.passages import Excerpt, excerpts
+
+__all__ = ["Excerpt", "Place", "excerpts", "locate", "outline", "part"]

@@ -1,0 +1,102 @@
+"""Finds the blocks of CSV and JSON: rows under their header, and members under their keys."""
+
+import csv
+import io
+import re
+
+from search_failover.reading.blocks import BLOCK_CHARS, Blocks, Kind
+from search_failover.reading.prose import add_table
+from search_failover.reading.scanning import SENTENCE_ENDS, WINDOW
+
+_SAMPLE_CHARS = 20_000
+_SAMPLE_ROWS = 12
+_LONGEST_COLUMN_NAME = 60
+_DEEPEST = 12
+
+_JSON_START = re.compile(
+    r'\s{0,100}+(?:\[\s{0,100}+){0,3}(?:\{\s{0,100}+"|(?<=[\[\s])(?<!^\s)"[^"\n]{0,500}",)'
+)
+_STRING = r'"(?:[^"\\]++|\\.)*+"'
+_NESTED = "(?!)"
+for _ in range(6):
+    _NESTED = rf'[\[{{](?:[^"\[\]{{}}]++|{_STRING}|{_NESTED})*+[\]}}]'
+# A member ends with its comma, with its line if it is one of JSON Lines, or at the end of what holds it.
+_MEMBER = rf'\s*+(?:[^"\[\]{{}},\n]++|{_STRING}|{_NESTED})++(?:,\n?|\n|(?=[\]}}]))'
+_ONE_MEMBER = re.compile(_MEMBER)
+_MEMBERS = re.compile(f"(?:{_MEMBER})++")
+_OPENING = re.compile(rf"\s*+(?P<key>{_STRING}\s*+:\s*+)?(?P<bracket>[\[{{\"])\n?")
+_CLOSING = re.compile(r"\s*+[\]}],?\n?")
+_IN_STRING = re.compile(r'(?:[^"\\]++|\\.)*+')
+_STRING_END = re.compile(r'"\s{0,100}?,\n?|"')
+_RECORD_CHARS = 250
+_IDENTITY_CHARS = 120
+
+
+def csv_blocks(text: str) -> Blocks | None:
+    """None unless the first rows all have the columns that the first line names."""
+    header = text[:_SAMPLE_CHARS].partition("\n")[0]
+    delimiter = max(",\t;|", key=header.count)
+    if delimiter not in header or header.startswith(("|", "# ")):
+        return None
+    try:
+        reader = csv.reader(io.StringIO(text[:_SAMPLE_CHARS]), delimiter=delimiter)
+        rows = [row for row, _ in zip(reader, range(_SAMPLE_ROWS), strict=False)]
+    except csv.Error:
+        return None
+    if len(text) > _SAMPLE_CHARS:
+        rows.pop()  # it may have been cut
+    if len(rows) < 3 or len(set(map(len, rows))) > 1 or max(map(len, rows[0])) > _LONGEST_COLUMN_NAME:
+        return None
+    blocks = Blocks(text)
+    add_table(blocks, 0, len(header) + 1, len(text), -1, quoted=delimiter != "\t")
+    return blocks.finish()
+
+
+def json_blocks(text: str) -> Blocks | None:
+    """None unless the text opens as JSON does. Whatever does not parse is cut like prose."""
+    if not _JSON_START.match(text):
+        return None
+    blocks = Blocks(text)
+    owners = [-1]
+    position = 0
+    while position < len(text):
+        owner = owners[min(len(owners) - 1, _DEEPEST)]
+        if small := _MEMBERS.match(text, position, position + _RECORD_CHARS) or _ONE_MEMBER.match(
+            text, position, position + BLOCK_CHARS
+        ):
+            blocks.add(position, Kind.ROWS, owner)
+            position = small.end()
+        elif len(owners) > 1 and (closing := _CLOSING.match(text, position, position + BLOCK_CHARS)):
+            owners.pop()
+            position = closing.end()
+        elif len(blocks) <= 1000 + position // 20 and (
+            opening := _OPENING.match(text, position, position + BLOCK_CHARS)
+        ):
+            position = _open(blocks, opening, owners, owner)
+        else:
+            blocks.add(position, Kind.TEXT, owner)
+            position += BLOCK_CHARS
+    return blocks.finish()
+
+
+def _open(blocks: Blocks, opening: re.Match[str], owners: list[int], owner: int) -> int:
+    """Start on a value that is too long for one block, and return where its contents go on."""
+    text, position = blocks.text, opening.end()
+    block = blocks.add(opening.start(), Kind.TERM, owner)
+    if opening["bracket"] == '"':
+        end = _string_end(text, position)
+        blocks.add_pieces(position, end, Kind.TEXT, block, ("\\n", *SENTENCE_ENDS))
+        return end
+    owners.append(block)
+    # A record in a list has no key, so its first members say which one it is.
+    if opening["bracket"] == "{" and not opening["key"]:
+        identity = _MEMBERS.match(text, position, position + _IDENTITY_CHARS)
+        return identity.end() if identity else position
+    return position
+
+
+def _string_end(text: str, position: int) -> int:
+    while (inside := _IN_STRING.match(text, position, position + WINDOW)) and inside.end() > position:
+        position = inside.end()
+    closing = _STRING_END.match(text, position)
+    return closing.end() if closing else min(position + 1, len(text))

@@ -1,0 +1,111 @@
+"""The blocks chosen from one page, what they cost, and how they are shown."""
+
+from collections.abc import Iterable, Iterator
+
+from search_failover.reading.structure import Structure
+from search_failover.text.plain import shorten
+from search_failover.text.relevance import terms_of
+
+GAP = "[…]"
+_GAP_CHARS = len(f"\n\n{GAP}\n\n")
+_PAGE_MARK = "[Page "
+
+
+class Selection:
+    """Blocks come with their owners. A passage is a run of wanted blocks, with any owners right above it."""
+
+    def __init__(self, structure: Structure, first: int) -> None:
+        self.structure = structure
+        self.blocks = structure.blocks
+        self.first = first
+        """Blocks before this one are shown only as owners."""
+        self.shown: dict[int, str] = {}
+        self.wanted: set[int] = set()
+        self._is_paged = self.blocks.text.startswith(_PAGE_MARK)
+        longest = len(self.blocks.text)
+        self._label_chars = len(_label(longest, str(longest // 100) if self._is_paged else ""))
+
+    def take(self, indexes: Iterable[int], budget: int, *, targets: bool = False) -> int | None:
+        """Take all of these blocks and return their cost; or take none, if they cost more than `budget`."""
+        shown: list[int] = []
+        wanted: list[int] = []
+        cost = 0 if self.shown else _GAP_CHARS
+        for index in indexes:
+            if index < self.first or index in self.wanted:
+                continue
+            cost += self._label_chars * (1 - (index - 1 in self.wanted) - (index + 1 in self.wanted))
+            self.wanted.add(index)
+            wanted.append(index)
+            while index >= 0 and index not in self.shown:
+                cost += self._show(index, targets)
+                shown.append(index)
+                index = self.blocks.owners[index]
+            if cost > budget + self._label_chars + _GAP_CHARS:
+                break
+        if cost <= budget:
+            return cost if wanted else 0
+        self.wanted.difference_update(wanted)
+        for index in shown:
+            del self.shown[index]
+        return None
+
+    def _show(self, index: int, targets: bool) -> int:
+        text = self.shown[index] = self.blocks.source(index) if targets else self.structure.words[index]
+        cost = len(text) + _GAP_CHARS * (1 - (index - 1 in self.shown) - (index + 1 in self.shown))
+        # Code that is cut is closed before the gap, and opened again after it.
+        for cut, beyond in ((index, index - 1), (index + 1, index + 1)):
+            if fence := self.blocks.fences.get(cut):
+                cost += (len(fence) + 1) * (-1 if beyond in self.shown else 1)
+        return cost
+
+    def text(self) -> str:
+        paragraphs = []
+        for run in self._runs():
+            start = self.blocks.starts[run[0]]
+            gap = GAP if run[0] else ""
+            label = "" if self.wanted.isdisjoint(run) else _label(start, self._page_at(start))
+            paragraphs += [(gap + label).strip(), self._run_text(run)]
+        if self.shown and len(self.blocks) - 1 not in self.shown:
+            paragraphs.append(GAP)
+        return "\n\n".join(filter(None, paragraphs))
+
+    def _runs(self) -> Iterator[range]:
+        for index in sorted(self.shown):
+            if index - 1 not in self.shown:
+                start = index
+            if index + 1 not in self.shown:
+                yield range(start, index + 1)
+
+    def _run_text(self, run: range) -> str:
+        text = "".join(self.shown[index] for index in run).rstrip().lstrip("\n")
+        if opening := self.blocks.fences.get(run.start):
+            text = f"{opening}\n{text}"
+        if opening := self.blocks.fences.get(run.stop):
+            text += "\n" + opening[: len(opening) - len(opening.lstrip(" `~"))].rstrip()
+        return text
+
+    def _page_at(self, start: int) -> str:
+        if not self._is_paged:
+            return ""
+        text = self.blocks.text
+        mark = text.rfind(f"\n{_PAGE_MARK}", 0, start + len(_PAGE_MARK)) + 1 + len(_PAGE_MARK)
+        number = text[mark : mark + len(str(len(text) // 100)) + 1].partition("]")
+        return number[0] if number[1] and number[0].isdecimal() else ""
+
+
+def squeezed(structure: Structure, index: int, query: str, limit: int) -> str:
+    """For a budget too small for a block and its owners: the nearest owner, and the words around a match."""
+    blocks = structure.blocks
+    head = GAP + _label(blocks.starts[index]) + "\n\n"
+    if (owner := blocks.owners[index]) >= 0:
+        head += shorten(structure.words[owner].strip(), limit // 3) + f"\n\n{GAP} "
+    head = head if 3 * len(head) < 2 * limit else ""
+    words, room = structure.words[index].strip(), limit - len(head)
+    places = [place for term in terms_of(query) if (place := words.lower().find(term.opening)) >= 0]
+    if (place := min(places, default=0)) > room // 2:
+        words = "…" + words[words.rfind(" ", place - room // 4, place) + 1 or place :]
+    return head + (shorten(words, room) or words[:room])
+
+
+def _label(start: int, page: str = "") -> str:
+    return f" (start_index={start}, page {page})" if page else f" (start_index={start})"
