@@ -1,11 +1,11 @@
 """The address guard, as pure functions and with a fake resolver. Nothing here opens a connection."""
 
-from ipaddress import ip_network
+import urllib.request
 
 import pytest
 
 from search_failover import NetworkError, PageBlocked, PageRefused
-from search_failover.net.guard import Guard
+from search_failover.net.guard import Guard, allow_entry
 from search_failover.net.proxies import Proxies
 
 PUBLIC = "93.184.216.34"
@@ -21,7 +21,7 @@ def guard(*answers):
 
 
 async def vet(host, *answers, scheme="https", allow=(), proxied=False):
-    vetted = await guard(*answers).vet(scheme, host, list(map(ip_network, allow)), proxied=proxied)
+    vetted = await guard(*answers).vet(scheme, host, list(map(allow_entry, allow)), proxied=proxied)
     return list(map(str, vetted))
 
 
@@ -63,6 +63,77 @@ async def test_a_fake_ip_answer_is_trusted_over_https_and_may_go_remote_over_htt
     with pytest.raises(PageBlocked):
         await vet("example.com", "198.18.0.7", scheme="http")
     assert not await guard("198.18.0.7").is_private("example.com")
+
+
+@pytest.mark.parametrize("real", [PUBLIC, "198.18.0.7"])
+@pytest.mark.parametrize("bogus", ["fc00::12", "fdfe:dcba:9876::4", "2001::1"])
+async def test_a_fake_or_poisoned_ipv6_answer_is_ignored_beside_a_real_one(real, bogus):
+    assert await vet("example.com", bogus, real) == [real]
+    assert not await guard(bogus, real).is_private("example.com")
+
+
+@pytest.mark.parametrize(
+    "answers", [["fc00::1"], ["fc00::1", "2001::1"], ["2001::1", "10.0.0.1"], [PUBLIC, "fc00::1", "fe80::1"]]
+)
+async def test_any_other_private_answer_still_refuses(answers):
+    with pytest.raises(PageRefused):
+        await vet("example.com", *answers)
+    assert await guard(*answers).is_private("example.com")
+
+
+async def test_a_name_with_only_a_poisoned_answer_is_unresolved():
+    with pytest.raises(NetworkError, match="DNS"):
+        await vet("example.com", "2001::1")
+    assert await vet("example.com", "2001::1", proxied=True) == []
+    assert not await guard("2001::1").is_private("example.com")
+
+
+@pytest.mark.parametrize(
+    ("entry", "covered", "others"),
+    [
+        ("Wiki.Corp.example.", ["wiki.corp.example", "wiki.corp.example."], ["a.wiki.corp.example"]),
+        ("*.corp.example", ["corp.example", "a.b.corp.example"], ["notcorp.example", "corp.example.org"]),
+        (".corp.example", ["corp.example", "a.corp.example"], ["notcorp.example"]),
+        ("bücher.example", ["xn--bcher-kva.example"], ["bucher.example"]),
+        ("wiki", ["wiki"], ["a.wiki", "10.0.0.1"]),
+    ],
+)
+async def test_allow_takes_host_names_which_stay_private(entry, covered, others):
+    for host in covered:
+        assert await vet(host, "10.0.0.1", allow=[entry]) == ["10.0.0.1"]
+        assert await vet(host, allow=[entry], proxied=True) == []
+        assert await guard(PUBLIC).is_private(host, [allow_entry(entry)])
+    for host in others:
+        with pytest.raises(PageRefused):
+            await vet(host, "10.0.0.1", allow=[entry])
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *[
+            "*",
+            ".",
+            "*.",
+            "a.*.b",
+            "a..b",
+            "10.0.0.1/8",
+            "10.0.0",
+            "300.1.1.1",
+            "0x7f.1",
+            "wiki:80",
+            "http://wiki",
+            "u@wiki",
+        ],
+        "",
+        "a b",
+        5,
+        True,
+    ],
+)
+def test_an_entry_that_is_neither_a_range_nor_a_name_is_a_mistake(entry):
+    with pytest.raises(ValueError, match="host name"):
+        allow_entry(entry)
 
 
 async def test_a_public_name_that_does_not_resolve_is_left_to_the_proxy():
@@ -107,3 +178,15 @@ def test_proxy_variables_are_read_as_people_set_them(environ, host, expected):
 @pytest.mark.parametrize("proxy", ["http://user:p@ss@proxy:1", "user:p@ss@proxy:1"])
 def test_a_proxy_is_shown_without_its_password(proxy):
     assert Proxies.of(None, {"HTTPS_PROXY": proxy}).shown in ("http://***@proxy:1", "***@proxy:1")
+
+
+@pytest.mark.parametrize("reader", ["getproxies_registry", "getproxies_macosx_sysconf"])
+def test_the_systems_proxy_serves_when_no_other_is_set(monkeypatch, reader):
+    settings = {"http": "http://system:1", "https": "socks4://system:2"}
+    monkeypatch.setattr(urllib.request, reader, lambda: settings, raising=False)
+    system = Proxies.of(None, {"NO_PROXY": "b.example"})
+    assert system.route("http", "a.example", None) == "http://system:1"
+    assert system.route("https", "a.example", None) == "socks5://system:2"
+    assert not any(system.route("http", host, None) for host in ("b.example", "nas", "192.168.1.9"))
+    assert Proxies.of(None, {"HTTPS_PROXY": "own:1"}).route("http", "a.example", None) is None
+    assert Proxies.of("own:1", {}).route("http", "nas", None) == "http://own:1"

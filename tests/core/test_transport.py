@@ -7,6 +7,7 @@ import ssl
 import time
 import tracemalloc
 
+import httpx
 import pytest
 import trustme
 
@@ -221,8 +222,15 @@ async def test_a_redirect_to_an_impossible_port_is_the_sites_fault(site):
     assert "invalid address" in (await fetch(site.url)).meta.note
 
 
-async def test_a_signed_url_stays_out_of_the_applications_log(site, caplog):
-    caplog.set_level("INFO")
-    await fetch(f"{site.url}/?sig=abcdef123456")
-    assert "HTTP Request" in caplog.text
+async def test_our_requests_stay_out_of_httpxs_log_and_the_applications_own_are_untouched(site, caplog):
+    caplog.set_level("DEBUG")
+    site.pages["/ours"] = redirect("/next?sig=abcdef123456")
+    await fetch(f"{site.url}/ours")
+    assert len(site.requests) == 2
+    assert "/ours" not in caplog.text
     assert "abcdef123456" not in caplog.text
+
+    async with httpx.AsyncClient(verify=False) as own:
+        await own.get(f"{site.url}/?token=abcdef123456")
+    [record] = [record for record in caplog.records if record.name == "httpx"]
+    assert record.args[1] == f"{site.url}/?token=abcdef123456"

@@ -5,6 +5,7 @@ import pytest
 import trustme
 
 from search_failover.net.clients import Clients
+from search_failover.net.extensions import BROWSER_HANDSHAKE
 from search_failover.net.guard import Guard
 from search_failover.net.journey import Journey, current_journey
 from tests.net.rig import resolver
@@ -16,6 +17,14 @@ async def clients():
     made = Clients(Guard(resolver))
     yield made
     await made.aclose()
+
+
+@pytest.fixture(params=["own name", "as Chrome"])
+def extensions(request):
+    if request.param == "own name":
+        return {}
+    pytest.importorskip("curl_cffi")
+    return BROWSER_HANDSHAKE
 
 
 @pytest.fixture
@@ -42,7 +51,7 @@ def authority():
 def tls(authority, tmp_path, monkeypatch):
     """A server's context for `good.example` and 127.0.0.1, from an authority that the clients trust."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("good.example", "127.0.0.1").configure_cert(context)
+    authority.issue_cert("good.example", "far.good.example", "127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     return context

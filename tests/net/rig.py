@@ -52,3 +52,63 @@ def answering(reply):
 
 async def silent(reader, writer):
     await reader.read()
+
+
+async def relay(reader, writer, port):
+    """Join the connection to a port on loopback."""
+    far_reader, far_writer = await asyncio.open_connection("127.0.0.1", port)
+
+    async def carry(source, sink):
+        with suppress(OSError):
+            while data := await source.read(65536):
+                sink.write(data)
+        sink.close()
+
+    try:
+        await asyncio.gather(carry(reader, far_writer), carry(far_reader, writer))
+    finally:
+        far_writer.close()
+
+
+def tunnelling(asked):
+    """An HTTP proxy that takes any name for 127.0.0.1, and adds each CONNECT to `asked`."""
+
+    async def handler(reader, writer):
+        head = (await reader.readuntil(b"\r\n\r\n")).decode()
+        asked.append(head)
+        writer.write(b"HTTP/1.1 200 Connection established\r\n\r\n")
+        await relay(reader, writer, int(head.split()[1].rpartition(":")[2]))
+
+    return handler
+
+
+def socks(asked):
+    """The same for SOCKS 5, which adds any user name and password, and the host. It answers in pieces."""
+
+    async def handler(reader, writer):
+        async def field():
+            return await reader.readexactly(ord(await reader.readexactly(1)))
+
+        await reader.readexactly(1)
+        if 2 in await field():
+            writer.write(b"\x05\x02")
+            await reader.readexactly(1)
+            asked.extend([await field(), await field()])
+            writer.write(b"\x01\x00")
+        else:
+            writer.write(b"\x05\x00")
+        assert await reader.readexactly(4) == b"\x05\x01\x00\x03"
+        asked.append(await field())
+        port = int.from_bytes(await reader.readexactly(2))
+        writer.write(b"\x05\x00\x00\x01")
+        await asyncio.sleep(0.005)
+        writer.write(bytes(6))
+        await relay(reader, writer, port)
+
+    return handler
+
+
+async def until(condition):
+    async with asyncio.timeout(5):
+        while not condition():
+            await asyncio.sleep(0.005)

@@ -1,10 +1,17 @@
 """Builds every httpx client, and translates every httpx error."""
 
+import logging
 import socket
 import ssl
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import cache, lru_cache
 from http.cookiejar import Cookie, CookieJar
+from importlib import import_module
+from types import ModuleType
+from typing import Any
 
-import anyio
 import httpx
 
 from search_failover.errors import (
@@ -15,20 +22,20 @@ from search_failover.errors import (
     PageRefused,
     ServerError,
 )
-from search_failover.net.bodies import BodyLimit
+from search_failover.net.bodies import BodyLimit, BoundedBody
 from search_failover.net.connections import Connections
-from search_failover.net.guard import Address, Allowed, Guard, literal_address
+from search_failover.net.dialling import first_addresses
+from search_failover.net.extensions import HANDSHAKE
+from search_failover.net.guard import Guard
+from search_failover.net.identity import user_agent
 from search_failover.net.journey import journey_begun
-from search_failover.net.proxies import Proxies
+from search_failover.net.routes import page_route, provider_route
 from search_failover.net.settings import NetworkSettings
-from search_failover.version import __version__
 
 MAX_REDIRECTS = 10
 API_REPLY = BodyLimit(2_000_000, ServerError)
 REMOTE_PAGE = BodyLimit(20_000_000, PageError)
 LOCAL_PAGE = BodyLimit(20_000_000, PageRefused)
-_HEADERS = {"User-Agent": f"search-failover/{__version__}", "Accept-Encoding": "gzip"}
-_NEXT_ADDRESS_AFTER_S = 2.0
 _CAUSES = (
     (socket.gaierror, "DNS lookup failed"),
     (ssl.SSLCertVerificationError, "the TLS certificate was not accepted"),
@@ -36,54 +43,82 @@ _CAUSES = (
     (ConnectionRefusedError, "connection refused"),
     (ConnectionResetError, "connection reset"),
 )
+_sending: ContextVar[bool] = ContextVar("sending", default=False)
 
 
 class Clients:
-    def __init__(self, guard: Guard) -> None:
+    """The clients of one event loop, and the connections that they share."""
+
+    def __init__(self, guard: Guard, clock: Callable[[], float] = time.time) -> None:
         self._guard = guard
-        self._connections = Connections()
-        self._api: dict[tuple[Proxies, BodyLimit], httpx.AsyncClient] = {}
-        self._warm = False
+        self._clock = clock
+        self._connections = Connections(guard.names, clock)
+        self._api: dict[object, httpx.AsyncClient] = {}
+        logging.getLogger("httpx").addFilter(_is_the_applications)
 
     def warm_up(self) -> None:
-        """Do httpx's lazy imports now: after a rate slot is taken, they would crowd the next request."""
-        if not self._warm:
-            self._warm = True
-            self._connections.new("http")
-            anyio.current_time()
+        """Do slow first-time work now: after a rate slot is taken, it would crowd the next request."""
+        user_agent(None)
 
     def api(self, network: NetworkSettings, limit: BodyLimit) -> httpx.AsyncClient:
         """For providers. It follows no redirect, which would forward the key, and keeps no cookies."""
-        proxies = network.proxies
-        if (proxies, limit) not in self._api:
-            self._api[proxies, limit] = httpx.AsyncClient(
-                transport=_ApiTransport(self._connections, proxies, limit),
-                cookies=_NoCookies(),
-                headers=_HEADERS,
-                timeout=None,
-                trust_env=False,
-            )
-        return self._api[proxies, limit]
+        key = network.proxies, network.contact, limit
+        if key not in self._api:
+            transport = _Transport(self._connections, self._guard, network, limit, guarded=False)
+            self._api[key] = _ProviderClient(transport, network)
+        return self._api[key]
 
     def page(self, network: NetworkSettings) -> httpx.AsyncClient:
         """For one page: every hop is vetted, and cookies last only through its redirects."""
-        return httpx.AsyncClient(
-            transport=_PageTransport(self._connections, network.proxies, self._guard, network.allow),
-            cookies=_SendableCookies(),
-            follow_redirects=True,
-            max_redirects=MAX_REDIRECTS,
-            headers=_HEADERS,
-            timeout=None,
-            trust_env=False,
-        )
+        transport = _Transport(self._connections, self._guard, network, LOCAL_PAGE, guarded=True)
+        return _Client(transport, network, cookies=_SendableCookies(), follow_redirects=True)
 
     async def aclose(self) -> None:
         await self._connections.aclose()
 
 
-class _NoCookies(CookieJar):
-    def extract_cookies(self, response: object, request: object) -> None:
-        """Keep none."""
+class _Client(httpx.AsyncClient):
+    """A client whose requests stay out of httpx's log, which gives each URL whole."""
+
+    def __init__(self, transport: "_Transport", network: NetworkSettings, **options: Any) -> None:
+        super().__init__(
+            transport=transport,
+            headers={"User-Agent": user_agent(network.contact), "Accept-Encoding": "gzip"},
+            max_redirects=MAX_REDIRECTS,
+            timeout=None,
+            trust_env=False,
+            **options,
+        )
+
+    async def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
+        token = _sending.set(True)
+        try:
+            return await super().send(request, **options)
+        finally:
+            _sending.reset(token)
+
+
+def _is_the_applications(record: logging.LogRecord) -> bool:
+    return not _sending.get()
+
+
+class _NoCookies(httpx.Cookies):
+    def extract_cookies(self, response: httpx.Response) -> None:
+        """Keep none, and save the time of looking."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+class _ProviderClient(_Client):
+    cookies: Any = _NoCookies()
+
+    def build_request(self, method: str, url: httpx.URL | str, **options: Any) -> httpx.Request:
+        return super().build_request(method, _parsed(url) if isinstance(url, str) else url, **options)
+
+
+# A provider is asked at the same few addresses, and httpx parses slowly.
+_parsed = lru_cache(maxsize=64)(httpx.URL)
 
 
 class _SendableCookies(CookieJar):
@@ -93,69 +128,50 @@ class _SendableCookies(CookieJar):
             super().set_cookie(cookie)
 
 
-class _ApiTransport(httpx.AsyncBaseTransport):
-    def __init__(self, connections: Connections, proxies: Proxies, limit: BodyLimit) -> None:
+class _Transport(httpx.AsyncBaseTransport):
+    def __init__(
+        self,
+        connections: Connections,
+        guard: Guard,
+        network: NetworkSettings,
+        limit: BodyLimit,
+        *,
+        guarded: bool,
+    ) -> None:
         self._connections = connections
-        self._proxies = proxies
-        self._limit = limit
-
-    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        journey_begun()
-        url = request.url
-        proxy = self._proxies.route(url.scheme, url.host, url.port)
-        return await self._connections.send(request, proxy, self._limit)
-
-
-class _PageTransport(httpx.AsyncBaseTransport):
-    def __init__(self, connections: Connections, proxies: Proxies, guard: Guard, allow: Allowed) -> None:
-        self._connections = connections
-        self._proxies = proxies
         self._guard = guard
-        self._allow = allow
+        self._network = network
+        self._limit = limit
+        self._guarded = guarded
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        journey_begun()
-        url = request.url
-        if not 0 < (url.port or 1) < 65536:
-            raise PageError("the site redirects to an invalid address")
-        host = url.raw_host.decode("ascii")
-        proxy = self._proxies.route(url.scheme, host, url.port)
-        addresses = await self._guard.vet(url.scheme, host, self._allow, proxied=bool(proxy))
-        if proxy and not any(address.is_loopback for address in addresses):
-            return await self._connections.send(request, proxy, LOCAL_PAGE)
-        try:
-            return await self._dial(request, addresses[0], hurry=len(addresses) > 1)
-        except (httpx.ConnectError, httpx.ConnectTimeout):
-            return await self._dial_again(request, addresses[1:] or addresses)
+        journey = journey_begun()
+        if self._guarded:
+            route = await page_route(request.url, self._network, self._guard)
+        else:
+            route = provider_route(request.url, self._network)
+        had_departed = journey.departed
+        response: httpx.Response
+        if HANDSHAKE in request.extensions and (handshake := _handshake_module()):
+            addresses = await first_addresses(route, self._guard.names)
+            response = await handshake.send_as_chrome(request, route, addresses, self._limit, journey)
+        else:
+            response = await self._connections.send(request, route, journey)
+        if route.is_forwarded and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
+            journey.departed = had_departed
+            await response.aclose()
+            raise httpx.ProxyError(f"the proxy answered {response.status_code}")
+        response.stream = BoundedBody(response, self._limit, journey)
+        return response
 
-    async def _dial_again(self, request: httpx.Request, addresses: list[Address]) -> httpx.Response:
-        import stamina  # slow to import, and rarely needed
 
-        retries = stamina.retry_context(
-            on=(httpx.ConnectError, httpx.ConnectTimeout),
-            attempts=len(addresses),
-            wait_initial=0,
-            wait_jitter=0,
-        )
-        async for retry in retries:
-            with retry:
-                return await self._dial(request, addresses[retry.num - 1], hurry=retry.num < len(addresses))
-        raise AssertionError("stamina re-raises the last failure")
-
-    async def _dial(self, request: httpx.Request, address: Address, *, hurry: bool) -> httpx.Response:
-        """Connect to the vetted address itself; the Host header and the certificate keep the name."""
-        host = request.url.raw_host.decode("ascii")
-        pinned = httpx.Request(
-            request.method,
-            request.url.copy_with(host=str(address)),
-            headers=request.headers,
-            stream=request.stream,
-            extensions={
-                "sni_hostname": None if literal_address(host) else host,
-                "timeout": {"connect": _NEXT_ADDRESS_AFTER_S if hurry else None},
-            },
-        )
-        return await self._connections.send(pinned, None, LOCAL_PAGE)
+@cache
+def _handshake_module() -> ModuleType | None:
+    """None on a platform for which curl_cffi has no wheel."""
+    try:
+        return import_module("search_failover.net.handshake")
+    except ImportError:
+        return None
 
 
 def classify(error: BaseException) -> EngineError:

@@ -1,77 +1,173 @@
-"""Kept-alive connections, one to a request.
+"""Sends requests on kept-alive connections, one request to a connection.
 
 A shared httpx pool lets one provider's hang use up the connections of all, and rescans every connection
-on every request. Here a request takes the newest idle connection to its destination, or opens one.
+on every request. Here a request takes the newest idle connection on its route, or opens one.
 """
 
-import ssl
-from functools import cached_property
-from typing import Any
+import asyncio
+import sys
+from collections.abc import AsyncIterator, Callable
+from functools import partial
+from typing import NamedTuple
 
 import httpx
 
-from search_failover.net.bodies import BodyLimit, BoundedBody
-from search_failover.net.journey import journey_begun
+from search_failover.net.dialling import dial
+from search_failover.net.http1 import Connection
+from search_failover.net.journey import Journey
+from search_failover.net.names import Names
+from search_failover.net.routes import Route
 
-MAX_IDLE = 256
-_ONE_KEPT_ALIVE = httpx.Limits(max_connections=None, max_keepalive_connections=1, keepalive_expiry=120)
+IDLE_S = 90
+_MOST_IDLE = 256
+# A dead connection shows itself within a round trip. After that, the server may have done the work.
+_FOUND_DEAD_WITHIN_S = 2
 
-Destination = tuple[str, bytes, str | None, str | None]
+
+def spare_files(wanted: int) -> int:
+    """How many of the `wanted` sockets one purpose may hold: up to a quarter of the open-file limit."""
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return wanted if limit == resource.RLIM_INFINITY else min(wanted, limit // 4)
+
+
+class _Rest(NamedTuple):
+    """Where and since when a connection is idle. The loop's time stops while a laptop sleeps."""
+
+    route: Route
+    loop_time: float
+    wall_time: float
 
 
 class Connections:
-    def __init__(self) -> None:
-        self._idle: dict[Destination, list[httpx.AsyncHTTPTransport]] = {}
-        self._idle_count = 0
-        # Loading the certificates is slow, and plain http never looks at them.
-        self._no_certificates = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    def __init__(self, names: Names, clock: Callable[[], float]) -> None:
+        self._names = names
+        self._clock = clock
+        self._most_idle = spare_files(_MOST_IDLE)
+        # Both keep the longest idle first.
+        self._idle: dict[Connection, _Rest] = {}
+        self._by_route: dict[Route, list[Connection]] = {}
+        self._reaper: asyncio.TimerHandle | None = None
+        self._closed = False
 
-    def new(self, scheme: str, proxy: str | None = None) -> httpx.AsyncHTTPTransport:
-        tls = self._certificates if scheme == "https" else self._no_certificates
-        return httpx.AsyncHTTPTransport(verify=tls, proxy=proxy, limits=_ONE_KEPT_ALIVE)
-
-    @cached_property
-    def _certificates(self) -> ssl.SSLContext:
-        return httpx.create_ssl_context()
-
-    async def send(self, request: httpx.Request, proxy: str | None, limit: BodyLimit) -> httpx.Response:
-        # The certificate's name is part of the destination: it is checked only when a connection opens.
-        url = request.url
-        destination = (url.scheme, url.netloc, request.extensions.get("sni_hostname"), proxy)
-        connection = self._take(destination, -1) if destination in self._idle else self.new(url.scheme, proxy)
-        journey = journey_begun()
-
-        async def trace(event: str, details: dict[str, Any]) -> None:
-            if event == "http11.send_request_headers.started" and details["request"].method != b"CONNECT":
-                journey.departed = True
-
-        request.extensions["trace"] = trace
+    async def send(self, request: httpx.Request, route: Route, journey: Journey) -> httpx.Response:
+        """The response, with its body still to come and as it is on the wire."""
+        await request.aread()
+        if (kept := self._take(route)) and (response := await self._reuse(kept, request, route, journey)):
+            return response
         try:
-            response = await connection.handle_async_request(request)
-        except BaseException:
-            await connection.aclose()
-            raise
-        response.stream = BoundedBody(
-            response, limit, journey, lambda: self._give_back(destination, connection)
-        )
-        return response
+            async with asyncio.timeout(request.extensions.get("timeout", {}).get("connect")):
+                fresh = Connection(await dial(route, self._names))
+        except TimeoutError:
+            raise httpx.ConnectTimeout("no connection in time") from None
+        return await self._exchange(fresh, request, route, journey)
 
     async def aclose(self) -> None:
-        while self._idle:
-            await self._close_oldest()
+        self._closed = True
+        if self._reaper:
+            self._reaper.cancel()
+        for connection in list(self._idle):
+            self._drop(connection)
+        await asyncio.sleep(0)  # asyncio closes sockets in its next round
 
-    def _take(self, destination: Destination, index: int) -> httpx.AsyncHTTPTransport:
-        connection = self._idle[destination].pop(index)
-        self._idle_count -= 1
-        if not self._idle[destination]:
-            del self._idle[destination]
-        return connection
+    async def _reuse(
+        self, connection: Connection, request: httpx.Request, route: Route, journey: Journey
+    ) -> httpx.Response | None:
+        """None if the connection had died while idle."""
+        now = asyncio.get_running_loop().time
+        began, had_departed = now(), journey.departed
+        try:
+            return await self._exchange(connection, request, route, journey)
+        except BaseException as error:
+            if connection.heard:
+                raise
+            # Whatever killed it, loudly or silently, killed all that have not been heard from since.
+            for other in list(self._by_route.get(route, ())):
+                if self._idle[other].loop_time <= began:
+                    self._drop(other)
+            broke = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError)
+            if not broke or now() - began > _FOUND_DEAD_WITHIN_S:
+                raise
+            journey.departed = had_departed
+            return None
 
-    async def _give_back(self, destination: Destination, connection: httpx.AsyncHTTPTransport) -> None:
-        self._idle.setdefault(destination, []).append(connection)
-        self._idle_count += 1
-        if self._idle_count > MAX_IDLE:
-            await self._close_oldest()
+    async def _exchange(
+        self, connection: Connection, request: httpx.Request, route: Route, journey: Journey
+    ) -> httpx.Response:
+        target, headers = request.url.raw_path, request.headers.raw
+        if route.is_forwarded:
+            target, headers = b"http://" + request.url.netloc + target, headers + route.proxy_headers
+        connection.read_timeout_s = request.extensions.get("timeout", {}).get("read")
+        had_departed, journey.departed = journey.departed, True
+        try:
+            await connection.send(request.method.encode(), target, headers, request.content)
+            head = await connection.head()
+        except BaseException as error:
+            connection.close()
+            if isinstance(error, httpx.LocalProtocolError):
+                journey.departed = had_departed
+            raise
+        journey.departed = True  # in case another request of this attempt has taken it back
+        return httpx.Response(
+            head.status_code,
+            headers=head.headers.raw_items(),
+            stream=_Body(connection, partial(self._give_back, connection, route)),
+            extensions={"http_version": b"HTTP/" + head.http_version, "reason_phrase": head.reason},
+        )
 
-    async def _close_oldest(self) -> None:
-        await self._take(next(iter(self._idle)), 0).aclose()
+    def _take(self, route: Route) -> Connection | None:
+        while waiting := self._by_route.get(route):
+            connection = waiting[-1]
+            if connection.is_reusable and self._idle_s(connection) < IDLE_S:
+                self._forget(connection)
+                return connection
+            self._drop(connection)
+        return None
+
+    def _give_back(self, connection: Connection, route: Route) -> None:
+        if self._closed or not connection.is_reusable:
+            connection.close()
+            return
+        loop = asyncio.get_running_loop()
+        self._idle[connection] = _Rest(route, loop.time(), self._clock())
+        self._by_route.setdefault(route, []).append(connection)
+        if len(self._idle) > self._most_idle:
+            self._drop(next(iter(self._idle)))
+        self._reaper = self._reaper or loop.call_later(IDLE_S / 3, self._reap)
+
+    def _reap(self) -> None:
+        for connection in list(self._idle):
+            if self._idle_s(connection) >= IDLE_S:
+                self._drop(connection)
+        self._reaper = asyncio.get_running_loop().call_later(IDLE_S / 3, self._reap) if self._idle else None
+
+    def _idle_s(self, connection: Connection) -> float:
+        rest = self._idle[connection]
+        return max(asyncio.get_running_loop().time() - rest.loop_time, self._clock() - rest.wall_time)
+
+    def _forget(self, connection: Connection) -> None:
+        route = self._idle.pop(connection).route
+        self._by_route[route].remove(connection)
+        if not self._by_route[route]:
+            del self._by_route[route]
+
+    def _drop(self, connection: Connection) -> None:
+        self._forget(connection)
+        connection.close()
+
+
+class _Body(httpx.AsyncByteStream):
+    def __init__(self, connection: Connection, release: Callable[[], None]) -> None:
+        self._connection = connection
+        self._release: Callable[[], None] | None = release
+
+    def __aiter__(self) -> AsyncIterator[bytes]:
+        return self._connection.body()
+
+    async def aclose(self) -> None:
+        release, self._release = self._release, None
+        if release:
+            release()

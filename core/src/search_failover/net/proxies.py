@@ -1,6 +1,7 @@
 """Which proxy, if any, a URL goes through. httpx's own reading crashes on common NO_PROXY entries."""
 
 import re
+import urllib.request
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,6 +11,10 @@ from urllib.parse import urlsplit
 
 from search_failover.errors import NetworkError
 from search_failover.text.variables import variable
+
+_DOTLESS = "<local>"
+# What Windows and macOS exempt from their proxy by default.
+_LOCAL_NETWORK = (_DOTLESS, ".local", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16")
 
 
 def proxy_url(value: str) -> str:
@@ -34,11 +39,12 @@ class Proxies:
         def either_case(name: str) -> str:
             return variable(environ, name) or variable(environ, name.lower())
 
-        return cls(
-            http=configured or either_case("HTTP_PROXY") or either_case("ALL_PROXY"),
-            https=configured or either_case("HTTPS_PROXY") or either_case("ALL_PROXY"),
-            bypass=tuple(filter(None, re.split(r"[,;\s]+", either_case("NO_PROXY").lower()))),
-        )
+        http = configured or either_case("HTTP_PROXY") or either_case("ALL_PROXY")
+        https = configured or either_case("HTTPS_PROXY") or either_case("ALL_PROXY")
+        bypass = tuple(filter(None, re.split(r"[,;\s]+", either_case("NO_PROXY").lower())))
+        if not http and not https and (system := _system_proxies()):
+            return cls(system.get("http", ""), system.get("https", ""), (*bypass, *_LOCAL_NETWORK))
+        return cls(http, https, bypass)
 
     def __repr__(self) -> str:
         return f"Proxies({self.shown})"
@@ -59,12 +65,23 @@ class Proxies:
             raise NetworkError(f"the proxy variable {error}") from None
 
 
+def _system_proxies() -> dict[str, str]:
+    """The proxy in the system's settings. `getproxies` would read `os.environ` in their place."""
+    for reader in ("getproxies_registry", "getproxies_macosx_sysconf"):
+        if read := getattr(urllib.request, reader, None):
+            # Windows does not say which SOCKS it means, and Python guesses the older.
+            return {scheme: url.replace("socks4://", "socks5://") for scheme, url in read().items()}
+    return {}
+
+
 @lru_cache(maxsize=256)
 def _goes_direct(host: str, port: int, bypass: tuple[str, ...]) -> bool:
     return any(_covers(entry, host, port) for entry in ("localhost", "127.0.0.0/8", "::1", *bypass))
 
 
 def _covers(entry: str, host: str, port: int) -> bool:
+    if entry == _DOTLESS:
+        return "." not in host and ":" not in host
     if with_port := re.fullmatch(r"(\[.*\]|[^:]*):(\d+)", entry):
         return with_port[2] == str(port) and _covers(with_port[1], host, port)
     with suppress(ValueError):

@@ -65,8 +65,3 @@ def redacted_logger(name: str) -> logging.Logger:
     logger = logging.getLogger(name)
     logger.addFilter(_FILTER)
     return logger
-
-
-# httpx logs each request's whole URL, and httpcore each reply's headers.
-redacted_logger("httpx")
-redacted_logger("httpcore.http11")

@@ -1,0 +1,198 @@
+"""Sends one request with Chrome's TLS and HTTP/2 handshake, through curl_cffi.
+
+curl is told as little as possible: it resolves no name, follows no redirect, reads no proxy variable, keeps
+no cookie and decodes nothing. All of that stays with the code that does it for every other request.
+"""
+
+import asyncio
+import ssl
+import warnings
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Sequence
+
+import httpx
+from curl_cffi import AsyncCurl, Curl, CurlECode, CurlError, CurlInfo, CurlOpt, ffi
+from curl_cffi.curl import CURL_WRITEFUNC_ERROR, CURLINFO_HEADER_OUT
+from curl_cffi.requests.impersonate import DEFAULT_CHROME
+
+from search_failover.net.addresses import Address
+from search_failover.net.bodies import BodyLimit
+from search_failover.net.certificates import named_certificates
+from search_failover.net.journey import Journey
+from search_failover.net.routes import Route
+
+# Chrome's own go out in their place, or curl works them out.
+_LEFT_TO_CHROME = {b"user-agent", b"accept", b"accept-encoding", b"connection", b"host", b"content-length"}
+_CHROME_ENCODINGS = "gzip, deflate, br, zstd"
+_USE_SYSTEM_STORE = 1 << 4  # CURLSSLOPT_NATIVE_CA
+_FAILURES = {
+    CurlECode.COULDNT_CONNECT: "the connection failed",
+    CurlECode.SSL_CONNECT_ERROR: "the TLS handshake failed",
+    CurlECode.PEER_FAILED_VERIFICATION: "the TLS certificate was not accepted",
+    CurlECode.SSL_CACERT_BADFILE: "no certificates can be read from SSL_CERT_FILE",
+    CurlECode.PROXY: "the proxy could not connect",
+    CurlECode.GOT_NOTHING: "the server hung up without answering",
+}
+
+
+async def send_as_chrome(
+    request: httpx.Request, route: Route, addresses: Sequence[Address], limit: BodyLimit, journey: Journey
+) -> httpx.Response:
+    """The response, with its body still to come and as it is on the wire. Only `addresses` are dialled."""
+    await request.aread()
+    curl = Curl()
+    curl.impersonate(DEFAULT_CHROME)
+    for option, value in (_request_options(request) | _route_options(route, addresses)).items():
+        curl.setopt(option, value)
+    transfer = _Transfer(curl, limit, journey, request.extensions.get("timeout", {}).get("read"))
+    try:
+        return await transfer.response()
+    except BaseException:
+        await transfer.aclose()
+        raise
+
+
+def _request_options(request: httpx.Request) -> dict[CurlOpt, object]:
+    headers = [(name, value) for name, value in request.headers.raw if name.lower() not in _LEFT_TO_CHROME]
+    if any(byte in name + value for name, value in headers for byte in b"\r\n\0"):
+        raise httpx.LocalProtocolError("the request has a header that cannot be sent")
+    options: dict[CurlOpt, object] = {
+        CurlOpt.URL: str(request.url.copy_with(userinfo=b"", fragment=None)),
+        CurlOpt.HTTPHEADER: [*(name + b": " + value for name, value in headers), b"Expect:"],
+        CurlOpt.ACCEPT_ENCODING: _CHROME_ENCODINGS,
+        CurlOpt.HTTP_CONTENT_DECODING: 0,
+    }
+    if request.method == "HEAD":
+        options[CurlOpt.NOBODY] = 1
+    elif request.method != "GET":
+        options[CurlOpt.CUSTOMREQUEST] = request.method
+        options[CurlOpt.POSTFIELDS] = request.content
+        options[CurlOpt.POSTFIELDSIZE] = len(request.content)
+    return options
+
+
+def _route_options(route: Route, addresses: Sequence[Address]) -> dict[CurlOpt, object]:
+    _, port = route.first_hop
+    spelled = ",".join(f"[{address}]" if address.version == 6 else str(address) for address in addresses)
+    proxy = route.proxy and route.proxy.copy_with(port=port)
+    if proxy and proxy.scheme == "socks5":
+        proxy = proxy.copy_with(scheme="socks5h")  # or curl would resolve the name here
+    options: dict[CurlOpt, object] = {
+        # For any host, since curl might read the URL's host otherwise than the guard did.
+        CurlOpt.RESOLVE: [f"*:{port}:{spelled}"],
+        CurlOpt.PROXY: str(proxy or ""),
+        CurlOpt.NOPROXY: "",
+        CurlOpt.SUPPRESS_CONNECT_HEADERS: 1,
+    }
+    file, folder = named_certificates()
+    if file or folder:
+        options |= dict.fromkeys((CurlOpt.CAINFO, CurlOpt.PROXY_CAINFO), file or ffi.NULL)
+    else:
+        folder = ssl.get_default_verify_paths().capath
+        options |= dict.fromkeys((CurlOpt.SSL_OPTIONS, CurlOpt.PROXY_SSL_OPTIONS), _USE_SYSTEM_STORE)
+    if folder:
+        options |= dict.fromkeys((CurlOpt.CAPATH, CurlOpt.PROXY_CAPATH), folder)
+    return options
+
+
+class _Transfer(httpx.AsyncByteStream):
+    """One request under way in a curl of its own, which shares no connection or DNS answer with another."""
+
+    def __init__(self, curl: Curl, limit: BodyLimit, journey: Journey, silence_s: float | None) -> None:
+        self._curl = curl
+        self._limit = limit
+        self._journey = journey
+        self._silence_s = silence_s
+        self._status = 0
+        self._version = b""
+        self._headers: list[tuple[bytes, bytes]] = []
+        self._has_head = False
+        self._chunks: deque[bytes] = deque()
+        self._size = 0
+        self._news = asyncio.Event()
+        self._closed = False
+        curl.setopt(CurlOpt.HEADERFUNCTION, self._on_head_line)
+        curl.setopt(CurlOpt.WRITEFUNCTION, self._on_chunk)
+        curl.setopt(CurlOpt.DEBUGFUNCTION, self._on_traffic)
+        curl.setopt(CurlOpt.VERBOSE, 1)
+        with warnings.catch_warnings(action="ignore"):  # On Windows it says that it starts a thread.
+            self._runner = AsyncCurl()
+        self._done: asyncio.Future[None] = self._runner.add_handle(curl)
+        self._done.add_done_callback(lambda _: self._news.set())
+
+    async def response(self) -> httpx.Response:
+        if not await self._until(lambda: self._has_head):
+            raise httpx.RemoteProtocolError(_FAILURES[CurlECode.GOT_NOTHING])
+        return httpx.Response(
+            self._status, headers=self._headers, stream=self, extensions={"http_version": self._version}
+        )
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while await self._until(lambda: bool(self._chunks)):
+            yield self._chunks.popleft()
+
+    async def aclose(self) -> None:
+        if self._closed:
+            return
+        self._closed = True
+        if self._done.done():
+            self._done.exception()  # Read, so that asyncio does not report it.
+        else:
+            self._runner.remove_handle(self._curl)
+        try:
+            await self._runner.close()  # type: ignore[no-untyped-call]
+        finally:
+            self._curl.close()
+
+    async def _until(self, ready: Callable[[], bool]) -> bool:
+        """False if the transfer ended well first."""
+        while not ready():
+            if self._done.done():
+                self._raise_failure()
+                return False
+            self._news.clear()
+            try:
+                await asyncio.wait_for(self._news.wait(), self._silence_s)
+            except TimeoutError:
+                raise httpx.ReadTimeout("the server fell silent") from None
+        return True
+
+    def _raise_failure(self) -> None:
+        self._limit.check(self._size)
+        try:
+            self._done.result()
+        except CurlError as error:
+            # curl's own message may hold the URL or the proxy.
+            tunnel_status = self._curl.getinfo(CurlInfo.HTTP_CONNECTCODE)
+            if isinstance(tunnel_status, int) and tunnel_status >= 300:
+                raise httpx.ProxyError(f"the proxy answered {tunnel_status}") from None
+            code = CurlECode(error.code)
+            raise httpx.NetworkError(_FAILURES.get(code, f"the connection broke ({code.name})")) from None
+
+    def _on_traffic(self, kind: int, data: bytes) -> None:
+        if kind == CURLINFO_HEADER_OUT and not data.startswith(b"CONNECT "):
+            self._journey.departed = True
+
+    def _on_head_line(self, line: bytes) -> int:
+        if self._has_head:
+            pass  # a trailer
+        elif line.startswith(b"HTTP/"):
+            self._version, status, *_ = line.split()
+            self._status, self._headers = int(status), []
+        elif line.strip():
+            name, _, value = line.partition(b":")
+            self._headers.append((name.strip(), value.strip()))
+        elif self._status >= 200:
+            self._has_head = True
+            self._news.set()
+        return len(line)
+
+    def _on_chunk(self, chunk: bytes) -> int:
+        """curl does not wait for the reader, so the limit is kept here too."""
+        self._size += len(chunk)
+        if self._size > self._limit.bytes:
+            return CURL_WRITEFUNC_ERROR
+        if chunk:
+            self._chunks.append(chunk)
+            self._news.set()
+        return len(chunk)

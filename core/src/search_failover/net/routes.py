@@ -1,0 +1,67 @@
+"""The way to a server: to which addresses, or through which proxy."""
+
+from base64 import b64encode
+from typing import NamedTuple
+
+import httpx
+
+from search_failover.errors import PageError
+from search_failover.net.addresses import Address
+from search_failover.net.guard import Guard
+from search_failover.net.settings import NetworkSettings
+
+_USUAL_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
+
+
+class Route(NamedTuple):
+    """Requests may share a connection only if their routes are equal."""
+
+    scheme: str
+    host: str
+    port: int
+    proxy: httpx.URL | None = None
+    vetted: tuple[Address, ...] = ()
+    """If there are any, nothing else is dialled."""
+
+    @property
+    def first_hop(self) -> tuple[str, int]:
+        return _endpoint(self.proxy) if self.proxy else (self.host, self.port)
+
+    @property
+    def is_forwarded(self) -> bool:
+        """Whether the proxy reads each request and sends it on, rather than opening a tunnel."""
+        return self.scheme == "http" and self.proxy is not None and self.proxy.scheme in ("http", "https")
+
+    @property
+    def proxy_headers(self) -> list[tuple[bytes, bytes]]:
+        if not self.proxy or not self.proxy.userinfo:
+            return []
+        credentials = f"{self.proxy.username}:{self.proxy.password}".encode()
+        return [(b"Proxy-Authorization", b"Basic " + b64encode(credentials))]
+
+
+def provider_route(url: httpx.URL, network: NetworkSettings) -> Route:
+    """Unguarded: a provider's address comes from its engine or from the user."""
+    if url.scheme not in ("http", "https"):
+        raise httpx.UnsupportedProtocol("the address must begin with http:// or https://")
+    return _route(url, network)
+
+
+async def page_route(url: httpx.URL, network: NetworkSettings, guard: Guard) -> Route:
+    route = _route(url, network)
+    if not route.host or not 0 < route.port < 65536:
+        raise PageError("the site redirects to an invalid address")
+    vetted = await guard.vet(route.scheme, route.host, network.allow, proxied=bool(route.proxy))
+    if route.proxy and not any(address.is_loopback for address in vetted):
+        return route
+    return route._replace(proxy=None, vetted=vetted)
+
+
+def _route(url: httpx.URL, network: NetworkSettings) -> Route:
+    host, port = _endpoint(url)
+    proxy = network.proxies.route(url.scheme, host, port)
+    return Route(url.scheme, host, port, httpx.URL(proxy) if proxy else None)
+
+
+def _endpoint(url: httpx.URL) -> tuple[str, int]:
+    return url.raw_host.decode("ascii"), _USUAL_PORTS.get(url.scheme, 80) if url.port is None else url.port
