@@ -281,6 +281,15 @@ def test_a_server_given_only_the_entry_finds_the_same_files_and_has_time_for_its
     assert (entry["env"]["SEARXNG_URL"], entry["tool_timeout_sec"]) == ("http://localhost:8888", 100)
 
 
+def test_the_certificate_variables_are_passed_on_as_whole_paths(run, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", "company.pem")
+    monkeypatch.setenv("SSL_CERT_DIR", os.pathsep.join("ab"))
+    run("install", "codex")
+    passed = entry_of("codex")["env"]
+    assert passed["SSL_CERT_FILE"] == str(Path.cwd() / "company.pem")
+    assert passed["SSL_CERT_DIR"].split(os.pathsep) == [str(Path.cwd() / name) for name in "ab"]
+
+
 @pytest.mark.parametrize(
     ("host", "text"),
     [

@@ -4,6 +4,8 @@ import asyncio
 import socket
 from contextlib import asynccontextmanager, suppress
 
+import pytest
+
 from search_failover.net.guard import allow_entry
 from search_failover.net.proxies import Proxies
 from search_failover.net.settings import NetworkSettings
@@ -20,7 +22,7 @@ def network(proxy=None, allow=("127.0.0.1",), contact=None):
 
 
 @asynccontextmanager
-async def serving(handler, tls=None):
+async def serving(handler, tls=None, ipv6_port=None):
     """Yields the port of a server that calls `handler(reader, writer)` for each connection."""
     tasks = set()
 
@@ -32,7 +34,12 @@ async def serving(handler, tls=None):
         finally:
             writer.close()
 
-    server = await asyncio.start_server(handle, "127.0.0.1", ssl=tls)
+    try:
+        server = await asyncio.start_server(handle, "::1" if ipv6_port else "127.0.0.1", ipv6_port, ssl=tls)
+    except OSError:
+        if ipv6_port:
+            pytest.skip("no IPv6 loopback")
+        raise
     try:
         yield server.sockets[0].getsockname()[1]
     finally:

@@ -10,7 +10,7 @@ from search_failover.net import connections
 from search_failover.net.clients import API_REPLY, Clients
 from search_failover.net.guard import Guard
 from search_failover.net.journey import Journey
-from tests.net.rig import network, resolver, serving, silent, until
+from tests.net.rig import answering, network, resolver, serving, silent, until
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
 
@@ -146,20 +146,9 @@ async def test_the_next_address_is_tried(closed_port):
     async def both(name):
         return ["::1", "127.0.0.1"]
 
-    async def answer(reader, writer):
-        await reader.read(65536)
-        writer.write(OK.replace(b"ok", b"v6"))
-        writer.close()
-
-    try:
-        listener = await asyncio.start_server(answer, "::1", closed_port)
-    except OSError:
-        pytest.skip("no IPv6 loopback")
-    clients = Clients(Guard(both))
-    async with listener:
-        url = f"http://both.example:{closed_port}/"
-        assert (await clients.api(network(), API_REPLY).get(url)).text == "v6"
-        await clients.aclose()
+    async with serving(answering(b"HTTP/1.1 200 OK\r\n\r\nv6"), ipv6_port=closed_port):
+        http = Clients(Guard(both)).api(network(), API_REPLY)
+        assert (await http.get(f"http://both.example:{closed_port}/")).text == "v6"
 
 
 async def test_an_engines_own_timeout_holds(clients):

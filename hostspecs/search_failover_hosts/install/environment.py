@@ -27,7 +27,7 @@ _Offer = tuple[str, Path, Callable[[], object]]
 
 def launch_for(gateway: Gateway) -> Launch:
     timeout_s = max(timeout_for(gateway.config), timeout_for(Config()))
-    return Launch(_own_command(), _locations() | _plain_settings(gateway), timeout_s)
+    return Launch(_own_command(), _locations() | _certificates() | _plain_settings(gateway), timeout_s)
 
 
 def timeout_for(config: Config) -> int:
@@ -91,6 +91,15 @@ def _locations() -> dict[str, str]:
         name: str(Path(_value(name)).expanduser().absolute())
         for name in Locations.VARIABLES
         if Locations.of({**os.environ, name: ""}) != here
+    }
+
+
+def _certificates() -> dict[str, str]:
+    """The server starts in another folder. SSL_CERT_DIR may list several."""
+    return {
+        name: os.pathsep.join(str(Path(path).absolute()) for path in paths.split(os.pathsep) if path)
+        for name in ("SSL_CERT_FILE", "SSL_CERT_DIR")
+        if (paths := _value(name))
     }
 
 

@@ -5,6 +5,7 @@ import socket
 import ssl
 import time
 from collections.abc import Callable
+from contextlib import AbstractAsyncContextManager
 from contextvars import ContextVar
 from functools import cache, lru_cache
 from http.cookiejar import Cookie, CookieJar
@@ -29,7 +30,7 @@ from search_failover.net.extensions import HANDSHAKE
 from search_failover.net.guard import Guard
 from search_failover.net.identity import user_agent
 from search_failover.net.journey import journey_begun
-from search_failover.net.routes import page_route, provider_route
+from search_failover.net.routes import page_route, plain_route
 from search_failover.net.settings import NetworkSettings
 
 MAX_REDIRECTS = 10
@@ -72,6 +73,21 @@ class Clients:
         """For one page: every hop is vetted, and cookies last only through its redirects."""
         transport = _Transport(self._connections, self._guard, network, LOCAL_PAGE, guarded=True)
         return _Client(transport, network, cookies=_SendableCookies(), follow_redirects=True)
+
+    def guarded_proxy(self, network: NetworkSettings, page_url: str) -> AbstractAsyncContextManager[str]:
+        """An HTTP proxy on loopback for one load of the page in a browser; yields the proxy's URL.
+
+        It takes no credentials, and keeps those of the user's own proxy to itself. Entering raises what a
+        fetch of `page_url` would get from the guard. A connection that is refused later is just closed, so
+        the browser reports a network error. Leaving closes every connection, and raises a `PageError` if
+        the page passed the limit on bytes.
+
+        The browser must send everything here: Chromium needs `--proxy-bypass-list=<-loopback>`, and WebRTC
+        kept off UDP.
+        """
+        from search_failover.net.guarded_proxy import serve_page_load
+
+        return serve_page_load(page_url, network, self._guard, self._clock)
 
     async def aclose(self) -> None:
         await self._connections.aclose()
@@ -149,7 +165,7 @@ class _Transport(httpx.AsyncBaseTransport):
         if self._guarded:
             route = await page_route(request.url, self._network, self._guard)
         else:
-            route = provider_route(request.url, self._network)
+            route = plain_route(request.url, self._network)
         had_departed = journey.departed
         response: httpx.Response
         if HANDSHAKE in request.extensions and (handshake := _handshake_module()):

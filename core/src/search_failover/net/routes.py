@@ -24,6 +24,10 @@ class Route(NamedTuple):
     """If there are any, nothing else is dialled."""
 
     @property
+    def origin(self) -> tuple[str, str, int]:
+        return self.scheme, self.host, self.port
+
+    @property
     def first_hop(self) -> tuple[str, int]:
         return _endpoint(self.proxy) if self.proxy else (self.host, self.port)
 
@@ -40,8 +44,8 @@ class Route(NamedTuple):
         return [(b"Proxy-Authorization", b"Basic " + b64encode(credentials))]
 
 
-def provider_route(url: httpx.URL, network: NetworkSettings) -> Route:
-    """Unguarded: a provider's address comes from its engine or from the user."""
+def plain_route(url: httpx.URL, network: NetworkSettings) -> Route:
+    """Unguarded, as for a provider, whose address comes from its engine or from the user."""
     if url.scheme not in ("http", "https"):
         raise httpx.UnsupportedProtocol("the address must begin with http:// or https://")
     return _route(url, network)
@@ -49,7 +53,7 @@ def provider_route(url: httpx.URL, network: NetworkSettings) -> Route:
 
 async def page_route(url: httpx.URL, network: NetworkSettings, guard: Guard) -> Route:
     route = _route(url, network)
-    if not route.host or not 0 < route.port < 65536:
+    if not 0 < route.port < 65536:
         raise PageError("the site redirects to an invalid address")
     vetted = await guard.vet(route.scheme, route.host, network.allow, proxied=bool(route.proxy))
     if route.proxy and not any(address.is_loopback for address in vetted):

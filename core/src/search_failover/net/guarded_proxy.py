@@ -1,0 +1,194 @@
+"""A proxy on loopback, through which a real browser loads one page under the rules of any other fetch."""
+
+import asyncio
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+
+import h11
+import httpx
+
+from search_failover.errors import EngineError, PageError
+from search_failover.net.addresses import leads_outside
+from search_failover.net.bodies import BodyLimit
+from search_failover.net.connections import Connections, spare_files
+from search_failover.net.dialling import dial
+from search_failover.net.guard import Guard, is_listed
+from search_failover.net.http1 import MOST_HEAD_BYTES, Headers
+from search_failover.net.journey import journey_begun
+from search_failover.net.routes import Route, page_route, plain_route
+from search_failover.net.settings import NetworkSettings
+from search_failover.net.streams import Stream
+
+PAGE_LOAD = BodyLimit(50_000_000, PageError)
+MOST_CONNECTIONS = 128
+_TLS_HANDSHAKE = b"\x16"
+_FOR_ONE_HOP = {
+    b"connection",
+    b"keep-alive",
+    b"proxy-connection",
+    b"proxy-authorization",
+    b"transfer-encoding",
+}
+
+
+@asynccontextmanager
+async def serve_page_load(
+    page_url: str, network: NetworkSettings, guard: Guard, clock: Callable[[], float]
+) -> AsyncIterator[str]:
+    """See `Clients.guarded_proxy`."""
+    journey_begun()
+    page = await page_route(httpx.URL(page_url), network, guard)
+    if not await _is_inside(page, network, guard):
+        network = replace(network, allow=())
+    load = _PageLoad(page, network, guard, Connections(guard.names, clock))
+    server = await asyncio.get_running_loop().create_server(lambda: _Visitor(load), "127.0.0.1", 0)
+    try:
+        yield f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+    except Exception:
+        PAGE_LOAD.check(load.carried_bytes)  # the likely reason why the browser failed
+        raise
+    finally:
+        server.close()
+        await load.aclose()
+    PAGE_LOAD.check(load.carried_bytes)
+
+
+async def _is_inside(page: Route, network: NetworkSettings, guard: Guard) -> bool:
+    """Whether the page is known to be on a private network; a slow look-up must not earn it that trust."""
+    addresses = page.vetted or await guard.vet(page.scheme, page.host, network.allow, proxied=True)
+    return not all(map(leads_outside, addresses)) if addresses else is_listed(page.host, network.allow)
+
+
+class _Visitor(Stream):
+    """One connection from the browser, which is served for as long as it lasts."""
+
+    def __init__(self, load: "_PageLoad") -> None:
+        super().__init__()
+        self._load = load
+        self._serving: asyncio.Task[None] | None = None
+        self.http = h11.Connection(h11.SERVER, MOST_HEAD_BYTES)
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        super().connection_made(transport)
+        self._serving = self._load.admit(self)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        super().connection_lost(error)
+        if self._serving:
+            self._serving.cancel()
+
+    async def send(self, event: h11.Event) -> None:
+        await self.write(self.http.send(event) or b"")
+
+
+class _PageLoad:
+    """All the traffic of one page. A request that is refused or fails gets no answer, only a hang-up."""
+
+    def __init__(self, page: Route, network: NetworkSettings, guard: Guard, upstream: Connections) -> None:
+        self._page = page
+        self._network = network
+        self._guard = guard
+        self._upstream = upstream
+        self._journey = journey_begun()
+        self._most_visitors = spare_files(MOST_CONNECTIONS)
+        self._visitors: dict[asyncio.Task[None], _Visitor] = {}
+        self._ended = False
+        self.carried_bytes = 0
+
+    def admit(self, visitor: _Visitor) -> asyncio.Task[None] | None:
+        if self._ended or len(self._visitors) >= self._most_visitors:
+            visitor.close()
+            return None
+        task = asyncio.create_task(self._serve(visitor))
+        self._visitors[task] = visitor
+        task.add_done_callback(lambda _: self._visitors.pop(task).close())
+        return task
+
+    async def aclose(self) -> None:
+        self._end()
+        try:
+            await asyncio.gather(*self._visitors, return_exceptions=True)
+        finally:
+            await self._upstream.aclose()
+
+    def _end(self) -> None:
+        self._ended = True
+        for visitor in self._visitors.values():
+            visitor.close()
+
+    def _count(self, data: bytes, *, received: bool = False) -> bytes:
+        self.carried_bytes += len(data)
+        if received:
+            self._journey.received_bytes += len(data)
+        if self.carried_bytes > PAGE_LOAD.bytes:
+            self._end()
+        return data
+
+    async def _route(self, url: httpx.URL) -> Route:
+        # The page's own origin stays where it was judged to be, whatever DNS says later.
+        if plain_route(url, self._network).origin == self._page.origin:
+            return self._page
+        return await page_route(url, self._network, self._guard)
+
+    async def _serve(self, visitor: _Visitor) -> None:
+        with suppress(EngineError, httpx.HTTPError, httpx.InvalidURL, h11.ProtocolError, OSError):
+            while isinstance(head := await self._next_event(visitor), h11.Request):
+                body = bytearray()
+                while isinstance(part := await self._next_event(visitor), h11.Data):
+                    body += part.data
+                if head.method == b"CONNECT":
+                    await self._tunnel(visitor, head.target.decode())
+                else:
+                    await self._forward(visitor, head, bytes(body))
+                if visitor.http.our_state is not h11.DONE:
+                    break
+                visitor.http.start_next_cycle()
+        await visitor.finish()
+
+    async def _next_event(self, visitor: _Visitor) -> object:
+        while (event := visitor.http.next_event()) is h11.NEED_DATA:
+            visitor.http.receive_data(self._count(await visitor.read()))
+        return event
+
+    async def _forward(self, visitor: _Visitor, head: h11.Request, body: bytes) -> None:
+        headers = _end_to_end(head.headers.raw_items())
+        request = httpx.Request(head.method.decode(), head.target.decode(), headers=headers, content=body)
+        response = await self._upstream.send(request, await self._route(request.url), self._journey)
+        try:
+            headers = _end_to_end(response.headers.raw)
+            self._count(b"".join(name + value for name, value in headers))
+            await visitor.send(h11.Response(status_code=response.status_code, headers=headers))
+            async for chunk in response.aiter_raw():
+                await visitor.send(h11.Data(self._count(chunk, received=True)))
+            await visitor.send(h11.EndOfMessage())
+        finally:
+            await response.aclose()
+
+    async def _tunnel(self, visitor: _Visitor, target: str) -> None:
+        await visitor.send(h11.Response(status_code=200, headers=[]))
+        # WebSockets are tunnelled with or without TLS, and the guard must know which.
+        opening = visitor.http.trailing_data[0] or await visitor.read()
+        if not opening:
+            return
+        visitor.unread(opening)
+        scheme = "https" if opening.startswith(_TLS_HANDSHAKE) else "http"
+        server = await dial(
+            await self._route(httpx.URL(f"{scheme}://{target}")), self._guard.names, tunnel=True
+        )
+        self._journey.departed = True
+        upload = asyncio.create_task(self._carry(visitor, server, received=False))
+        try:
+            await self._carry(server, visitor, received=True)
+        finally:
+            server.close()
+            upload.cancel()
+
+    async def _carry(self, source: Stream, sink: Stream, *, received: bool) -> None:
+        with suppress(OSError):
+            while data := await source.read():
+                await sink.write(self._count(data, received=received))
+
+
+def _end_to_end(headers: Headers) -> Headers:
+    return [(name, value) for name, value in headers if name.lower() not in _FOR_ONE_HOP]
