@@ -121,6 +121,16 @@ async def test_cancelling_hangs_up(get):
         await until(lambda: len(seen) == 2)
 
 
+async def test_a_cancellation_that_comes_while_a_reply_is_closed_is_not_lost(clients, extensions, site):
+    async with clients.page(network()).stream("GET", site.url, extensions=extensions) as response:
+        closing = asyncio.create_task(response.aclose())
+        await asyncio.sleep(0)
+        cancelled = closing.cancel()
+        await asyncio.wait([closing])
+    assert closing.cancelled() == cancelled
+    await until(lambda: len(asyncio.all_tasks()) == 1)
+
+
 async def test_every_hop_is_vetted(get, site):
     site.pages["/"] = redirect(f"http://other.example:{site.port}/next")
     with pytest.raises(PageRefused):

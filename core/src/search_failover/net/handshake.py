@@ -132,9 +132,12 @@ class _Transfer(httpx.AsyncByteStream):
             yield self._chunks.popleft()
 
     async def aclose(self) -> None:
-        if self._closed:
-            return
-        self._closed = True
+        if not self._closed:
+            self._closed = True
+            # In a task of its own, because curl_cffi swallows a cancellation that comes while it closes.
+            await asyncio.shield(self._shut_down())
+
+    async def _shut_down(self) -> None:
         if self._done.done():
             self._done.exception()  # Read, so that asyncio does not report it.
         else:
