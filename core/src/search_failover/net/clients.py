@@ -32,6 +32,7 @@ from search_failover.net.identity import user_agent
 from search_failover.net.journey import journey_begun
 from search_failover.net.routes import page_route, plain_route
 from search_failover.net.settings import NetworkSettings
+from search_failover.text.redaction import without_keys
 
 MAX_REDIRECTS = 10
 API_REPLY = BodyLimit(2_000_000, ServerError)
@@ -55,7 +56,7 @@ class Clients:
         self._clock = clock
         self._connections = Connections(guard.names, clock)
         self._api: dict[object, httpx.AsyncClient] = {}
-        logging.getLogger("httpx").addFilter(_is_the_applications)
+        logging.getLogger("httpx").addFilter(_filter_httpx_log)
 
     def warm_up(self) -> None:
         """Do slow first-time work now: after a rate slot is taken, it would crowd the next request."""
@@ -114,8 +115,14 @@ class _Client(httpx.AsyncClient):
             _sending.reset(token)
 
 
-def _is_the_applications(record: logging.LogRecord) -> bool:
-    return not _sending.get()
+def _filter_httpx_log(record: logging.LogRecord) -> bool:
+    """Drops our own requests. The application's stay as they are, unless one shows a key of ours."""
+    if _sending.get():
+        return False
+    message = record.getMessage()
+    if (redacted := without_keys(message)) != message:
+        record.msg, record.args = redacted, None
+    return True
 
 
 class _NoCookies(httpx.Cookies):

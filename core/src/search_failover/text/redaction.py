@@ -4,11 +4,10 @@ import logging
 import re
 import weakref
 from collections.abc import Iterable
-from contextlib import suppress
 from urllib.parse import quote
 
 from search_failover.text.plain import plain, shorten
-from search_failover.text.secrets import carries_secret
+from search_failover.text.secrets import secrecy
 
 MASK = "[redacted]"
 _SHORTEST_KEY = 6
@@ -43,17 +42,19 @@ class Redactor:
 
 
 def _without_secret(url: re.Match[str]) -> str:
-    with suppress(ValueError):
-        if not carries_secret(url[0]):
-            return url[0]
-    return MASK
+    return MASK if secrecy(url[0]) else url[0]
+
+
+def without_keys(text: str) -> str:
+    """The text without any key that this process has been given."""
+    for redactor in list(_in_use):
+        text = redactor.content(text)
+    return text
 
 
 class _LogFilter(logging.Filter):
     def filter(self, record: logging.LogRecord) -> bool:
-        message = _URL.sub(_without_secret, record.getMessage())
-        for redactor in list(_in_use):
-            message = redactor.content(message)
+        message = without_keys(_URL.sub(_without_secret, record.getMessage()))
         record.msg, record.args = _CREDENTIALS.sub(MASK, message), None
         return True
 
