@@ -20,7 +20,7 @@ Allowed = Sequence[AllowEntry]
 LOOKUP_TIMEOUT_S = 5
 # A proxy will find the name itself, and there may be no DNS here at all.
 _PROXIED_LOOKUP_TIMEOUT_S = 1
-_HOST_NAME = re.compile(r"([a-z0-9_-]{1,63}\.)*(?!\d+$)[a-z0-9_-]{1,63}")
+_HOST_NAME = re.compile(r"(?=.*\.)\.?([a-z0-9_-]{1,63}\.)*(?!\d+$)[a-z0-9_-]{1,63}")
 _PRIVATE_NAME = re.compile(
     r"[^.]*|.*\.(localhost|localdomain|local|internal|intranet|private|lan|corp|home|home\.arpa|svc|consul)"
 )
@@ -34,8 +34,9 @@ def allow_entry(value: object) -> AllowEntry:
         written = re.sub(r"^\*?\.", "", value)
         with suppress(httpx.InvalidURL):
             name = httpx.URL(scheme="http", host=written).raw_host.decode("ascii").removesuffix(".")
-            if _HOST_NAME.fullmatch(name) and not literal_address(name):
-                return name if written == value else f".{name}"
+            entry = name if written == value else f".{name}"
+            if _HOST_NAME.fullmatch(entry) and not literal_address(name):
+                return entry
     raise ValueError("must be an address, a range or a host name, such as 10.0.0.0/8 or *.corp.example")
 
 
