@@ -22,7 +22,9 @@ interactions:
           Safari/537.36']
       accept: ['text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8']
       accept-language: ['en-US,en;q=0.9']
+      origin: ['https://html.duckduckgo.com']
       referer: ['https://html.duckduckgo.com/']
+      sec-fetch-site: [same-origin]
       content-type: [application/x-www-form-urlencoded]
   response:
     status: {code: 503, message: Service Unavailable}

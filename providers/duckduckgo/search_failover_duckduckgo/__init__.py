@@ -22,13 +22,16 @@ from search_failover import (
 )
 
 ENDPOINT = "https://html.duckduckgo.com/html/"
-# With httpx, Chrome's User-Agent is reported to pass; Firefox's, or a hand-set Content-Type, to fail.
+# As the page's own form is sent. The first two matter only where Chrome's handshake is not available:
+# there, Chrome's User-Agent is reported to pass; Firefox's, or a hand-set Content-Type, to fail.
 HEADERS = {
     "User-Agent": "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) "
     "Chrome/150.0.0.0 Safari/537.36",
     "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
     "Accept-Language": "en-US,en;q=0.9",
+    "Origin": "https://html.duckduckgo.com",
     "Referer": "https://html.duckduckgo.com/",
+    "Sec-Fetch-Site": "same-origin",
 }
 REGIONS = {"zh": "cn-zh", "ja": "jp-jp", "ko": "kr-kr"}
 BLOCK_S = 3600
