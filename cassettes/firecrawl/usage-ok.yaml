@@ -7,7 +7,7 @@ metadata:
     timeout: 10.0
   outcome: ok
   found:
-  - '{"used":0.0,"limit":1000.0,"balance":1000.0,"unit":"credits","detail":"renews on 2026-10-01","exhausted":false}'
+  - '{"used":0.0,"limit":1000.0,"balance":1000.0,"unit":"credits","detail":"renews on 2026-10-01","exhausted":false,"prepaid":500.0}'
 version: 1
 interactions:
 - request:

@@ -7,7 +7,7 @@ metadata:
     timeout: 10.0
   outcome: ok
   found:
-  - '{"balance":2500.0,"unit":"credits","exhausted":false}'
+  - '{"balance":2500.0,"unit":"credits","exhausted":false,"prepaid":2500.0}'
 version: 1
 interactions:
 - request:

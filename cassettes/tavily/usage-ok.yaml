@@ -7,7 +7,7 @@ metadata:
     timeout: 10.0
   outcome: ok
   found:
-  - '{"used":0.0,"limit":1000.0,"unit":"credits","plan":"Researcher","exhausted":false}'
+  - '{"used":0.0,"limit":1000.0,"unit":"credits","plan":"Researcher","exhausted":false,"prepaid":1000.0}'
 version: 1
 interactions:
 - request:

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from search_failover import blank_comments, write_atomically
+from search_failover.hosting import blank_comments, write_atomically
 
 JsonPath = Sequence[str | int]
 

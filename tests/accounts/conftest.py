@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from click.testing import CliRunner
 
-from search_failover import KeyFile
+from search_failover.hosting import KeyFile
 from search_failover.plugin import discovery
 from search_failover_hosts.cli import cli
 

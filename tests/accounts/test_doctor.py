@@ -2,11 +2,13 @@ import json
 import os
 import socket
 import sys
+from importlib.metadata import metadata
 from types import SimpleNamespace
 
 import pytest
 
 from search_failover import installed_engines
+from search_failover.hosting import how_to_install
 from search_failover_hosts.accounts import catalogue
 
 
@@ -125,7 +127,8 @@ def test_the_install_command_follows_how_this_copy_was_installed(
     files = {"INSTALLER": installer.split()[0], "direct_url.json": json.dumps(origin)}
     if installer == "uv tool":
         (tmp_path / "uv-receipt.toml").write_text('tool.requirements = [{name = "s", extras = ["redis"]}]')
-    monkeypatch.setattr(catalogue, "distribution", lambda name: SimpleNamespace(read_text=files.get))
+    found = SimpleNamespace(read_text=files.get, metadata=metadata("search-failover"))
+    monkeypatch.setattr("search_failover.config.installing.distribution", lambda name: found)
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
     monkeypatch.setattr(sys, "executable", "python")
-    assert catalogue.how_to_install("exa") == advice
+    assert str(how_to_install("exa")) == advice

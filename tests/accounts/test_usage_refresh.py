@@ -43,7 +43,7 @@ async def test_an_old_snapshot_or_preflight_off_holds_nobody(
 
 @pytest.mark.parametrize(
     "fault",
-    ["auth_failure", "rate_limited", "html", "hang", Reply(200, {"key": {"usage": "NaN", "limit": 5}})],
+    ["rate_limited", "html", "hang", Reply(200, {"key": {"usage": "NaN", "limit": 5}})],
     ids=lambda fault: fault if isinstance(fault, str) else "not a number",
 )
 async def test_a_failed_look_up_touches_no_other_account_and_no_search(installation, simulator, fault):

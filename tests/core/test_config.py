@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from search_failover import ConfigError, Gateway, KeyFile, Options, Quota, Rate
+from search_failover import ConfigError, Gateway, Options, Quota, Rate
+from search_failover.hosting import KeyFile
 from tests.support.fakes import engine, gateway_with, outcome, trail
 
 

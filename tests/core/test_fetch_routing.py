@@ -6,6 +6,7 @@ import pytest
 
 from search_failover import (
     CallFailed,
+    Hit,
     InvalidRequest,
     NetworkError,
     Page,
@@ -182,3 +183,116 @@ async def test_a_bad_url_is_explained(url):
 async def test_a_url_is_taken_as_people_paste_it(url):
     async with gateway_with(floor()) as gateway:
         assert (await gateway.fetch(url)).url == "https://example.com:8443/a%20b"
+
+
+HEX = "9f86d081884c7d659a2feaa0c55ad015"
+UNLISTED = f"https://docs.example/d/{HEX}/edit"
+
+
+@pytest.mark.parametrize("tail", [f"?oobCode={HEX}", f"?accessCode={HEX}", f"?id#{HEX}", f"/{HEX}"])
+@virtual_time
+async def test_a_random_looking_value_keeps_a_url_here(tail):
+    other = remote()
+    async with gateway_with(floor(answer=PageBlocked()), other) as gateway:
+        for provider in (None, "remote"):
+            with pytest.raises(CallFailed, match="never sent to a remote engine"):
+                await gateway.fetch(URL + tail, provider=provider)
+    assert not other.seen
+
+
+@pytest.mark.parametrize(
+    ("url", "facts", "query", "goes_out"),
+    [
+        (UNLISTED, {}, "q", True),
+        (UNLISTED, {}, f"what is {UNLISTED}", False),
+        (UNLISTED, {"base_url_variable": "WIKI_URL"}, "q", False),
+        (f"{UNLISTED}?token={HEX}", {}, "q", False),
+    ],
+)
+@virtual_time
+async def test_a_url_that_a_public_search_returned_may_go_out_from_any_process(
+    clock, url, facts, query, goes_out
+):
+    engines = engine("web", answer=[Hit(url)], **facts), floor(answer=PageBlocked()), remote()
+    options = {"environ": {"WIKI_URL": "http://wiki.internal"}, "clock": clock}
+    async with gateway_with(*engines, **options) as gateway:
+        await gateway.search(query)
+    async with gateway_with(*engines, **options) as gateway:
+        await outcome(gateway.fetch(url))
+    assert bool(engines[2].seen) == goes_out
+
+
+@virtual_time
+async def test_network_public_frees_a_sites_random_looking_urls_but_not_its_secrets():
+    other = remote()
+    async with gateway_with(
+        floor(answer=PageBlocked()), other, config={"network": {"public": ["docs.example"]}}
+    ) as gateway:
+        for url in (UNLISTED, f"{UNLISTED}?sig=abc", UNLISTED.replace("docs", "other")):
+            await outcome(gateway.fetch(url))
+    assert [seen.request.url for seen in other.seen] == [UNLISTED]
+
+
+@pytest.mark.parametrize(
+    ("fragment", "sent"), [("#usage", ""), ("#:~:text=my%20plan", ""), ("#/guide?id=x", "#/guide")]
+)
+@virtual_time
+async def test_no_fragment_is_sent_but_a_plain_route(fragment, sent):
+    other = remote()
+    async with gateway_with(floor(answer=PageBlocked()), other) as gateway:
+        await gateway.fetch(URL + fragment)
+    assert other.seen[0].request.url == URL + sent
+
+
+@pytest.mark.parametrize("error", [ServerError("http_500"), TimeoutError()])
+@virtual_time
+async def test_a_fetch_engine_cools_only_after_failing_on_three_sites(error):
+    async with gateway_with(remote(answer=error)) as gateway:
+        states = []
+        for host in "aaaabc":
+            await outcome(gateway.fetch(f"https://{host}.example/"))
+            states.append((await gateway.status()).providers[0].state == "active")
+    assert states == [True] * 5 + [False]
+
+
+def site_api(**behaviour):
+    claims = lambda self, url: "docs.example" in url  # noqa: E731
+    return engine("api", kind=FakeFetch, first_party=True, leads=True, claims=claims, **behaviour)
+
+
+@virtual_time
+async def test_a_sites_own_api_leads_for_its_urls_and_is_told_their_ids_but_no_secret():
+    api = site_api()
+    async with gateway_with(api, floor(), config={"providers": []}) as gateway:
+        urls = (UNLISTED, URL, f"{UNLISTED}?token={HEX}")
+        assert [(await gateway.fetch(url)).meta.provider_used for url in urls] == ["api", "floor", "floor"]
+        api.answer = PageError()
+        assert trail(await gateway.fetch("https://docs.example/")) == ["api:request_error"]
+
+
+@pytest.mark.parametrize("providers", [None, ["remote"], ["floor", "*"]])
+@pytest.mark.parametrize(
+    ("found", "expected"),
+    [(PageBlocked(), "renderer"), (ThinPage(Page("")), "renderer"), (TimeoutError(), "remote")],
+)
+@virtual_time
+async def test_a_renderer_follows_the_floor_for_thin_and_blocked_pages_alone(providers, found, expected):
+    renderer = engine("renderer", kind=FakeFetch, on_machine=True, leads=True, renders=True, hedged=False)
+    async with gateway_with(
+        floor(answer=found), remote(), renderer, config={"providers": providers}
+    ) as gateway:
+        assert (await gateway.fetch(URL)).meta.provider_used == expected
+
+
+@virtual_time
+async def test_waiting_for_a_turn_on_this_machine_is_not_the_sites_time():
+    async def fetch(self, request, context):
+        with context.queued():
+            await asyncio.sleep(15)
+        await asyncio.sleep(9)
+        return Page("Converted.")
+
+    other = remote()
+    async with gateway_with(floor(fetch=fetch), other) as gateway:
+        assert (await gateway.fetch(URL)).content == "Converted."
+    assert not other.seen

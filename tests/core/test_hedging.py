@@ -64,14 +64,15 @@ async def test_three_hung_engines_do_not_hide_a_healthy_fourth():
 
 
 @pytest.mark.parametrize(
-    ("facts", "defaults"), [({"opt_in": True}, {}), ({"last_resort": True}, {}), ({}, {"hedge": False})]
+    ("facts", "defaults", "elapsed_ms"),
+    [({"opt_in": True}, {}, 15300), ({"last_resort": True}, {}, 15300), ({}, {"hedge": False}, 10200)],
 )
 @virtual_time
-async def test_without_a_hedge_the_next_engine_starts_only_after_the_timeout(facts, defaults):
+async def test_without_a_hedge_the_next_engine_starts_only_after_the_timeout(facts, defaults, elapsed_ms):
     config = {"providers": ["a", "b"], "defaults": defaults}
     async with gateway_with(engine("a", delay=HANG), engine("b", **facts), config=config) as gateway:
         reply = await gateway.search("q")
-    assert (trail(reply), reply.meta.elapsed_ms) == (["a:timeout"], 10200)
+    assert (trail(reply), reply.meta.elapsed_ms) == (["a:timeout"], elapsed_ms)
 
 
 @virtual_time

@@ -115,8 +115,7 @@ async def test_a_burst_spills_to_an_idle_engine():
     first = engine("a", rates=(Rate(1, 1),))
     async with gateway_with(first, engine("b")) as gateway:
         replies = await burst(gateway, 20)
-    assert max(reply.meta.elapsed_ms for reply in replies) < 3000
-    assert min(b.at - a.at for a, b in pairwise(first.seen)) >= 1
+    assert (max(reply.meta.elapsed_ms for reply in replies), len(first.seen)) == (200, 1)
     assert trail(replies[-1]) == ["a:skipped:local_rate"]
 
 
@@ -134,7 +133,7 @@ async def test_a_burst_waits_rather_than_spill_to_an_engine_that_costs_money(cos
 @virtual_time
 async def test_a_search_skips_an_engine_that_was_blocked_while_it_waited():
     first = engine("a", rates=(Rate(1, 1),), answer=QuotaExhausted())
-    async with gateway_with(first, engine("b")) as gateway:
+    async with gateway_with(first, engine("b", last_resort=True)) as gateway:
         assert trail((await burst(gateway, 2))[1]) == ["a:skipped:quota_exhausted"]
     assert len(first.seen) == 1
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import random
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 import pytest
 
@@ -93,15 +93,18 @@ async def test_the_race_keeps_its_promises(seed):
             assert len(times) <= each.quota.limit
             for rate in each.rates:
                 assert all(b - a >= rate.seconds for a, b in zip(times, times[rate.limit :], strict=False))
-        assert set(Counter((seen.request.query, seen.key) for seen in each.seen).values()) <= {1}
+        latest = {}
+        for seen in each.seen:
+            if before := latest.get((seen.request.query, seen.key)):
+                passing = isinstance(before.answer, RateLimited | NetworkError | ServerError)
+                assert passing or before.cancelled, "asked again after a failure that cannot pass"
+            latest[seen.request.query, seen.key] = seen
 
     for query, reply, took in calls:
         assert took <= budget_s + 1e-6
         asked = [(each, seen) for each in engines for seen in each.seen if seen.request.query == query]
         for each, seen in asked:
-            beside = [
-                other for _, other in asked if other.at < seen.at < other.at + min(other.takes, 10) - 1e-6
-            ]
+            beside = [other for _, other in asked if other.at < seen.at < other.ended - 1e-6]
             assert not (beside and (each.opt_in or each.last_resort)), "hedged to an engine that costs money"
         if reply and not reply.results:
             said_empty = {each.name for each, seen in asked if seen.answer == []}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from search_failover import Config
+from search_failover.hosting import Config
 from search_failover_hosts.install.environment import timeout_for
 from search_failover_hosts.install.host_file import snippet
 from search_failover_hosts.install.specs import HOSTS, Launch

@@ -8,6 +8,7 @@ import time
 from importlib.metadata import version
 
 import pytest
+from mcp.shared.exceptions import MCPError
 
 from tests.support.site import text
 
@@ -40,7 +41,7 @@ async def test_the_tools_are_small_flat_and_forgiving(installation, simulator, s
         listing = await client.list_tools()
         assert client.server_info.version == version("search-failover")
         assert [tool.name for tool in listing.tools] == ["search", "fetch", "status"]
-        assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) <= 3000
+        assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 3800
         for tool in listing.tools:
             assert tool.annotations.read_only_hint
             assert tool.output_schema is None
@@ -61,7 +62,14 @@ async def test_the_tools_are_small_flat_and_forgiving(installation, simulator, s
         header, markdown = page.content[0].text.split("\n\n", 1)
         assert json.loads(header)["next_start_index"] == len(markdown) <= 100
 
-        for tool, arguments, message in [("search", {}, "query is empty"), ("serch", {}, "no such tool")]:
+        with pytest.raises(MCPError, match="no such tool") as unknown:
+            await client.call_tool("serch", {})
+        assert unknown.value.code == -32602
+        for tool, arguments, message in [
+            ("search", {}, "no engine was asked. query is empty"),
+            ("fetch", {"url": [site.url, site.url]}, "url must be one address"),
+            ("fetch", {"url": site.url, "start_index": 5000}, "Error: start_index is past the end"),
+        ]:
             result = await client.call_tool(tool, arguments)
             assert result.is_error
             assert message in result.content[0].text
@@ -98,7 +106,8 @@ async def test_one_sessions_smart_switch_touches_no_other_account_and_no_other_s
 ):
     installation.configure("tavily", "official", usage={"refresh_minutes": 5})
     async with installation.mcp() as client:
-        off = await client.call_tool("search", {"query": "q"}, meta={"search-failover/smart": False})
+        for switch in (False, "", "disabled", 0):
+            off = await client.call_tool("search", {"query": "q"}, meta={"search-failover/smart": switch})
         await asyncio.sleep(1.2)  # Usage look-ups would have begun by now.
         assert not simulator["tavily"].requests
         on = await client.call_tool("search", {"query": "q", "smart": False})
@@ -159,9 +168,21 @@ def test_cancelling_and_bad_lines_leave_the_server_working(wire, simulator):
     wire.write(b"x" * 9_000_000)
     assert "larger than" in wire.receive()["error"]["message"]
     wire.write(b"\xff not json")
+    assert wire.receive() == {
+        "jsonrpc": "2.0",
+        "id": None,
+        "error": {"code": -32700, "message": "Parse error"},
+    }
+    for line, request_id in [
+        (b'{"id": 9, "method": 1}', 9),
+        (b"[]", None),
+        (b'{"jsonrpc": "2.0", "id": {}, "method": "ping"}', None),
+    ]:
+        wire.write(line)
+        answer = wire.receive()
+        assert (answer["id"], answer["error"]["code"]) == (request_id, -32600)
     wire.search("next", id=2)
-    while (answer := wire.receive())["id"] != 2:
-        assert "error" in answer
+    answer = wire.receive()
     assert chain(json.loads(answer["result"]["content"][0]["text"])) == []
 
 

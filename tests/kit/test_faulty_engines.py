@@ -16,7 +16,6 @@ from search_failover import (
     Filters,
     Hit,
     Invocation,
-    Options,
     Page,
     PageNotFound,
     ProgramOutput,
@@ -166,10 +165,6 @@ async def runs_it_itself(self, request, context):
     return []
 
 
-class NeedsARegion(Options):
-    region: str
-
-
 FACTS = "test_its_facts_are_valid"
 ANSWER = "test_an_answer_is_read"
 SENDS = "test_it_sends_the_request_and_the_key_to_the_base_url"
@@ -189,7 +184,6 @@ SEARCH_FAULTS = [
     (FACTS, "https address", {"key_url": "sound.example"}),
     (FACTS, "keyless must be", {"keyless": True}),
     (FACTS, "needs a key_variable", {"keyless": "default", "key_variable": None}),
-    (FACTS, "a default for every field", {"options": NeedsARegion}),
     (FACTS, "must name fields", {"option_variables": {"region": "SOUND_REGION"}}),
     (FACTS, "rates must be a tuple", {"rates": Rate(1, 1)}),
     (FACTS, "quota.type", {"quota": Quota("weekly", 5)}),

@@ -153,10 +153,13 @@ async def test_a_wall_served_as_a_success_is_blocked(fetch):
     assert await failure(fetch('<div id="px-captcha"></div>')) == "blocked: bot wall"
 
 
-async def test_a_shell_is_served_with_a_note_when_nothing_can_render_it(fetch):
-    reply = await fetch('<title>App</title><div id="root"></div><script src="/a.js"></script>')
-    assert (reply.title, reply.meta.fallback_chain[0].outcome) == ("App", "thin")
+async def test_a_shell_is_served_with_a_note_when_nothing_can_render_it_unless_it_is_empty(fetch):
+    shell = '<title>App</title>{}<div id="root"></div><script src="/a.js"></script>'
+    reply = await fetch(shell.format('<meta name="description" content="Plan your tides.">'))
+    assert (reply.content, reply.meta.fallback_chain[0].outcome) == ("Plan your tides.", "thin")
     assert "JavaScript" in reply.meta.note
+    with pytest.raises(CallFailed, match=r"only a shell for scripts.*install"):
+        await fetch(shell.format(""))
 
 
 @pytest.mark.parametrize(("content_type", "size"), [("image/png", 0), ("text/html", 2000), ("", 2000)])

@@ -6,6 +6,7 @@ import re
 import pytest
 
 import search_failover
+from search_failover import hosting
 from tests.support.installation import REPOSITORY
 
 CORE = sorted(REPOSITORY.glob("core/src/**/*.py"))
@@ -36,9 +37,53 @@ def test_core_imports_no_host_and_no_provider():
     assert offences(CORE, lambda _, name: re.match(r"mcp\b|mcp_types|click\b|search_failover_", name)) == []
 
 
+LAYERS = [
+    {"__init__", "hosting", "testing", "tools"},
+    {"blocking"},
+    {"gateway"},
+    {"replies"},
+    {"compose"},
+    {"answers"},
+    {"routing"},
+    {"ledger"},
+    {"config"},
+    {"plugin"},
+    {"net", "stores", "processes", "reading"},
+    {
+        "text",
+        "models",
+        "errors",
+        "notes",
+        "outcomes",
+        "arguments",
+        "lenient",
+        "locales",
+        "domains",
+        "spelling",
+    },
+    {"background", "lazy", "version"},
+]
+
+
+def test_each_layer_of_core_uses_only_those_below_it():
+    depths = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}
+
+    def forbidden(path, name):
+        package, _, rest = name.partition(".")
+        own = path.relative_to(REPOSITORY / "core/src/search_failover").parts[0].removesuffix(".py")
+        return package == "search_failover" and depths[rest.partition(".")[0]] < depths[own]
+
+    assert offences(CORE, forbidden) == []
+
+
 def test_core_names_no_provider_and_no_host():
-    # `local` and `official` are ordinary words too.
-    providers = {path.name for path in (REPOSITORY / "providers").iterdir()} - {"local", "official"}
+    # These are ordinary words too.
+    providers = {path.name for path in (REPOSITORY / "providers").iterdir()} - {
+        "local",
+        "official",
+        "browser",
+        "parallel",
+    }
     names = re.compile(
         rf"(?<!//)\b({'|'.join(providers)}|deepseek|codex|opencode|zcode|gemini|claude)\b", re.IGNORECASE
     )
@@ -50,7 +95,10 @@ def test_the_outer_rooms_use_only_cores_public_names_and_not_each_other(room):
     def forbidden(path, name):
         package, _, rest = name.partition(".")
         if package == "search_failover":
-            return rest not in ("", *search_failover.__all__) and not rest.startswith("testing.")
+            for_hosts = room is HOSTS and rest.removeprefix("hosting.") in hosting.__all__
+            return not (for_hosts or rest in ("", *search_failover.__all__) or rest.startswith("testing."))
+        if name == "search_failover_local.html_to_page" and room is PROVIDERS:
+            return False
         return package.startswith("search_failover_") and package not in path.parts
 
     assert offences(room, forbidden) == []

@@ -10,7 +10,8 @@ import textwrap
 
 import pytest
 
-from search_failover import Config, Gateway, SearchReply, blank_comments
+from search_failover import Gateway, SearchReply
+from search_failover.hosting import Config, blank_comments
 from tests.support.installation import REPOSITORY
 from tests.support.site import text
 

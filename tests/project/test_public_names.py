@@ -6,16 +6,15 @@ import search_failover
 import search_failover.testing
 
 CORE = """
-ANY_FRESHNESS AccountStatus Attempt AuthFailure Call CallFailed Config ConfigError Context Engine
-EngineError EngineTimeout FRESHNESS_DAYS FetchEngine FetchReply Filters Gateway GatewayError Hit
-InvalidRequest Invocation KeyFile Locations Meta NetworkError Options Page PageBlocked PageError
-PageNotFound PageRefused PageRequest Post ProgramEngine ProgramFetchEngine ProgramOptions ProgramOutput
+ANY_FRESHNESS AccountStatus Attempt AuthFailure BROWSER_HANDSHAKE COUNTRY_NAMES Caching Call CallFailed
+ConfigError Context Engine EngineError EngineTimeout FRESHNESS_DAYS FetchEngine FetchReply Filters Gateway
+GatewayError Hit InvalidRequest Invocation Meta NetworkError Options Page PageBlocked PageError PageNotFound
+PageRefused PageRequest Post ProgramEngine ProgramFetchEngine ProgramOptions ProgramOutput
 ProgramSearchEngine Prompt ProviderStatus QueryLimit Quota QuotaExhausted RESULTS_SCHEMA Rate RateLimited
-RequestError Result RoleStatus SearchEngine SearchReply SearchRequest ServerError Status Step StoredAccount
-ThinPage Usage __version__ blank_comments dig earliest_day fetch hookimpl http_error installed_engines
-json_body last_json_object object_schema objects page_error post_instructions present prompt_for
-results_instructions search seconds site_operators supported_posts variable without_controls
-write_atomically written_hits
+RequestError Result RoleStatus SearchEngine SearchReply SearchRequest ServerError Status Step ThinPage Usage
+__version__ caching_of dig earliest_day fetch hookimpl http_error installed_engines json_body
+last_json_object object_schema objects page_error post_instructions present prompt_for results_instructions
+search seconds site_operators supported_posts written_hits
 """
 TESTING = """
 FetchConformance Finding Probe ProgramFetchConformance ProgramSearchConformance Reply Scenario

@@ -3,7 +3,7 @@
 import json
 import re
 
-from search_failover import Config
+from search_failover.hosting import Config
 from tests.support.installation import REPOSITORY
 
 KINDS = {

@@ -65,7 +65,7 @@ async def test_tavily_is_spent_at_its_tighter_limit_unless_it_may_pay_as_it_goes
         (
             "firecrawl",
             Reply(200, {"success": True, "data": {"remainingCredits": 4000, "planCredits": 1000}}),
-            {"balance": 4000, "exhausted": False},
+            {"balance": 4000, "exhausted": False, "prepaid": 2000},
         ),
     ],
 )

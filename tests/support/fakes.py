@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import math
 from dataclasses import dataclass
 
 from search_failover import CallFailed, FetchEngine, Gateway, Hit, Page, SearchEngine, hookimpl
@@ -16,6 +17,7 @@ class Seen:
     key: str
     at: float
     cancelled: bool = False
+    ended: float = math.inf
 
 
 class _Scripted:
@@ -35,6 +37,8 @@ class _Scripted:
         except asyncio.CancelledError:
             seen.cancelled = True
             raise
+        finally:
+            seen.ended = asyncio.get_running_loop().time()
         if isinstance(answer, BaseException):
             raise copy.copy(answer)
         return usual if answer is None else answer

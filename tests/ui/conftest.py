@@ -1,7 +1,8 @@
 import httpx
 import pytest
 
-from search_failover import Gateway, KeyFile
+from search_failover import Gateway
+from search_failover.hosting import KeyFile
 from search_failover_hosts.ui.app import SettingsPage
 
 

@@ -1,103 +1,118 @@
-"""Web search and fetch that gets an answer or says plainly why not."""
+"""Web search and fetch that gets an answer or says plainly why not.
 
-from search_failover.blocking import fetch, search
-from search_failover.config.files import Locations, write_atomically
-from search_failover.config.jsonc import blank_comments
-from search_failover.config.keys import KeyFile, StoredAccount
-from search_failover.config.model import Config
-from search_failover.errors import (
-    AuthFailure,
-    CallFailed,
-    ConfigError,
-    EngineError,
-    EngineTimeout,
-    GatewayError,
-    InvalidRequest,
-    NetworkError,
-    PageBlocked,
-    PageError,
-    PageNotFound,
-    PageRefused,
-    QuotaExhausted,
-    RateLimited,
-    RequestError,
-    ServerError,
-    ThinPage,
-)
-from search_failover.gateway import Gateway
-from search_failover.models import (
-    FRESHNESS_DAYS,
-    Attempt,
-    Call,
-    FetchReply,
-    Hit,
-    Meta,
-    Page,
-    PageRequest,
-    Result,
-    SearchReply,
-    SearchRequest,
-    Step,
-    Usage,
-)
-from search_failover.plugin.discovery import installed_engines
-from search_failover.plugin.engine import (
-    ANY_FRESHNESS,
-    Context,
-    Engine,
-    FetchEngine,
-    Filters,
-    Options,
-    QueryLimit,
-    Quota,
-    Rate,
-    SearchEngine,
-)
-from search_failover.plugin.hookspecs import hookimpl
-from search_failover.plugin.posts import Post, post_instructions, supported_posts
-from search_failover.plugin.programs import (
-    Invocation,
-    ProgramEngine,
-    ProgramFetchEngine,
-    ProgramOptions,
-    ProgramOutput,
-    ProgramSearchEngine,
-    Prompt,
-)
-from search_failover.plugin.wire import (
-    dig,
-    http_error,
-    json_body,
-    objects,
-    page_error,
-    present,
-    seconds,
-    site_operators,
-)
-from search_failover.plugin.written import (
-    RESULTS_SCHEMA,
-    earliest_day,
-    last_json_object,
-    object_schema,
-    prompt_for,
-    results_instructions,
-    written_hits,
-)
-from search_failover.status import AccountStatus, ProviderStatus, RoleStatus, Status
-from search_failover.text.plain import without_controls
-from search_failover.text.variables import variable
-from search_failover.version import __version__
+These are the names for programs and plugins. Each loads when it is first used.
+"""
+
+from typing import TYPE_CHECKING
+
+from search_failover.lazy import loader
+
+if TYPE_CHECKING:
+    from search_failover.blocking import fetch, search
+    from search_failover.errors import (
+        AuthFailure,
+        CallFailed,
+        ConfigError,
+        EngineError,
+        EngineTimeout,
+        GatewayError,
+        InvalidRequest,
+        NetworkError,
+        PageBlocked,
+        PageError,
+        PageNotFound,
+        PageRefused,
+        QuotaExhausted,
+        RateLimited,
+        RequestError,
+        ServerError,
+        ThinPage,
+    )
+    from search_failover.gateway import Gateway
+    from search_failover.locales import COUNTRY_NAMES
+    from search_failover.models import (
+        FRESHNESS_DAYS,
+        Attempt,
+        Caching,
+        Call,
+        FetchReply,
+        Hit,
+        Meta,
+        Page,
+        PageRequest,
+        Result,
+        SearchReply,
+        SearchRequest,
+        Step,
+        Usage,
+    )
+    from search_failover.net.extensions import BROWSER_HANDSHAKE
+    from search_failover.plugin.caching import caching_of
+    from search_failover.plugin.discovery import installed_engines
+    from search_failover.plugin.engine import (
+        ANY_FRESHNESS,
+        Context,
+        Engine,
+        FetchEngine,
+        Filters,
+        Options,
+        QueryLimit,
+        Quota,
+        Rate,
+        SearchEngine,
+    )
+    from search_failover.plugin.hookspecs import hookimpl
+    from search_failover.plugin.posts import Post, post_instructions, supported_posts
+    from search_failover.plugin.programs import (
+        Invocation,
+        ProgramEngine,
+        ProgramFetchEngine,
+        ProgramOptions,
+        ProgramOutput,
+        ProgramSearchEngine,
+        Prompt,
+    )
+    from search_failover.plugin.wire import (
+        dig,
+        http_error,
+        json_body,
+        objects,
+        page_error,
+        present,
+        seconds,
+        site_operators,
+    )
+    from search_failover.plugin.written import (
+        RESULTS_SCHEMA,
+        earliest_day,
+        last_json_object,
+        object_schema,
+        prompt_for,
+        results_instructions,
+        written_hits,
+    )
+    from search_failover.replies.status import AccountStatus, ProviderStatus, RoleStatus, Status
+    from search_failover.version import __version__
+else:
+    __getattr__ = loader(
+        globals(),
+        "version errors locales models net.extensions plugin.hookspecs plugin.engine plugin.wire "
+        "plugin.caching plugin.written plugin.posts plugin.programs plugin.discovery replies.status "
+        "gateway blocking",
+    )
 
 __all__ = [
     "ANY_FRESHNESS",
+    "BROWSER_HANDSHAKE",
+    "COUNTRY_NAMES",
     "FRESHNESS_DAYS",
     "RESULTS_SCHEMA",
     "AccountStatus",
     "Attempt",
     "AuthFailure",
+    "Caching",
     "Call",
     "CallFailed",
-    "Config",
     "ConfigError",
     "Context",
     "Engine",
@@ -111,8 +126,6 @@ __all__ = [
     "Hit",
     "InvalidRequest",
     "Invocation",
-    "KeyFile",
-    "Locations",
     "Meta",
     "NetworkError",
     "Options",
@@ -144,11 +157,10 @@ __all__ = [
     "ServerError",
     "Status",
     "Step",
-    "StoredAccount",
     "ThinPage",
     "Usage",
     "__version__",
-    "blank_comments",
+    "caching_of",
     "dig",
     "earliest_day",
     "fetch",
@@ -168,8 +180,5 @@ __all__ = [
     "seconds",
     "site_operators",
     "supported_posts",
-    "variable",
-    "without_controls",
-    "write_atomically",
     "written_hits",
 ]

@@ -1,14 +1,25 @@
-"""Owns the tasks that outlive the call that started them."""
+"""Work beside a call: tasks that outlive it, and long computations that must not stall the others."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 _GRACE_S = 3
+INLINE_CHARS = 100_000
+# Every busy thread takes turns with the event loop for the GIL.
+_WORKERS = ThreadPoolExecutor(2, "search-failover-text")
+
+
+async def aside(chars: int, work: Callable[[], T]) -> T:
+    """Do `work` on a text of this many characters: at once if that is quick, or else in a thread."""
+    return work() if chars <= INLINE_CHARS else await asyncio.wrap_future(_WORKERS.submit(work))
 
 
 class Background:
+    """Tasks that are cancelled together when their owner closes."""
+
     def __init__(self) -> None:
         self._tasks: set[asyncio.Task[Any]] = set()
 

@@ -5,6 +5,7 @@ They share one gateway on a thread of its own, so connections are reused and a r
 
 import asyncio
 import atexit
+import inspect
 import os
 import threading
 from collections import Counter
@@ -70,8 +71,10 @@ def _blocking(method: Callable[Concatenate[Gateway, P], Awaitable[T]]) -> Callab
             worker = _worker_of(os.getpid())
         return worker.run(lambda gateway: method(gateway, *args, **kwargs))
 
+    signature = inspect.signature(method)
+    vars(call)["__signature__"] = signature.replace(parameters=list(signature.parameters.values())[1:])
     call.__name__ = call.__qualname__ = method.__name__
-    call.__doc__ = method.__doc__
+    call.__doc__, call.__annotations__ = method.__doc__, method.__annotations__
     return call
 
 

@@ -3,6 +3,7 @@
 GatewayError                raised to callers
 ├── ConfigError
 ├── InvalidRequest
+│   └── PastTheEnd
 └── CallFailed
 EngineError                 raised by engines; the class decides cooling and failover
 ├── AuthFailure, QuotaExhausted, RateLimited        about the account
@@ -12,37 +13,60 @@ EngineError                 raised by engines; the class decides cooling and fai
     └── PageBlocked, PageNotFound, PageRefused, ThinPage
 """
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
+
+from search_failover.notes import Mistake, Note
+from search_failover.outcomes import Outcome
 
 if TYPE_CHECKING:
     from search_failover.models import FetchReply, Page, SearchReply, Step
 
 
 class GatewayError(Exception):
-    """The gateway has no answer; the message says why and what would fix it."""
+    """The gateway has no answer; the message says why and what would fix it. `note` is that as a value."""
+
+    def __init__(self, message: Note | str = "") -> None:
+        super().__init__(message)
+        self.note = _as_note(message)
 
 
 class ConfigError(GatewayError):
-    """The config or the key file has a mistake. `mistakes` maps each known place to what is wrong there."""
+    """The config or the key file has a mistake. `places` maps each known place to what is wrong there."""
 
-    def __init__(self, message: str, mistakes: dict[str, str] | None = None) -> None:
+    def __init__(self, message: Note | str, places: Mapping[str, Note | str] | None = None) -> None:
         super().__init__(message)
-        self.mistakes = mistakes or {}
+        self.places = {place: _as_note(mistake) for place, mistake in (places or {}).items()}
 
     @classmethod
-    def at(cls, mistakes: dict[str, str]) -> "ConfigError":
-        return cls(" ".join(f"{place}: {problem}" for place, problem in mistakes.items()), mistakes)
+    def at(cls, places: Mapping[str, Note | str]) -> "ConfigError":
+        each = [Mistake.AT(place=place, mistake=mistake) for place, mistake in places.items()]
+        return cls(Mistake.SEVERAL(mistakes=each), places)
+
+    @property
+    def mistakes(self) -> dict[str, str]:
+        """`places`, in words."""
+        return {place: str(mistake) for place, mistake in self.places.items()}
+
+
+def _as_note(message: Note | str) -> Note:
+    return message if isinstance(message, Note) else Mistake.SAID(text=message)
 
 
 class InvalidRequest(GatewayError):
     """An argument is wrong. Nothing was sent."""
 
 
+class PastTheEnd(InvalidRequest):
+    """`start_index` is wrong, which shows only once the page has been read."""
+
+
 class CallFailed(GatewayError):
     """No engine could answer, which is not evidence that nothing exists."""
 
     def __init__(self, reply: "SearchReply | FetchReply") -> None:
-        super().__init__(reply)
+        super().__init__(reply.meta.note or "")
+        self.args = (reply,)
         self.reply = reply
 
     def __str__(self) -> str:
@@ -57,10 +81,16 @@ class EngineError(Exception):
     """A classified failure.
 
     `retry_after` is a wait that the provider itself named, in seconds: nothing is sent before it ends.
-    `cooldown` is the engine's own estimate where the provider named none; a probe may end it early.
+    `cooldown` is the engine's own estimate where the provider named none; a recheck may end it early.
     """
 
-    outcome: ClassVar[str] = "server_error"
+    outcome: ClassVar[Outcome] = Outcome.SERVER_ERROR
+    # The defaults are for a subclass that does not call this class's `__init__`.
+    detail: str = ""
+    retry_after: float | None = None
+    cooldown: float | None = None
+    status: int | None = None
+    """The HTTP status behind it, if any."""
 
     def __init__(
         self, detail: str = "", *, retry_after: float | None = None, cooldown: float | None = None
@@ -74,62 +104,62 @@ class EngineError(Exception):
 class AuthFailure(EngineError):
     """The key or login was rejected."""
 
-    outcome = "auth_failure"
+    outcome = Outcome.AUTH_FAILURE
 
 
 class QuotaExhausted(EngineError):
     """The account has no credit left."""
 
-    outcome = "quota_exhausted"
+    outcome = Outcome.QUOTA_EXHAUSTED
 
 
 class RateLimited(EngineError):
     """Too many requests for now."""
 
-    outcome = "rate_limited"
+    outcome = Outcome.RATE_LIMITED
 
 
 class EngineTimeout(EngineError):
     """No complete reply in time."""
 
-    outcome = "timeout"
+    outcome = Outcome.TIMEOUT
 
 
 class NetworkError(EngineError):
     """The provider could not be reached."""
 
-    outcome = "network"
+    outcome = Outcome.NETWORK
 
 
 class ServerError(EngineError):
     """The provider failed, or sent something that is not an answer."""
 
-    outcome = "server_error"
+    outcome = Outcome.SERVER_ERROR
 
 
 class RequestError(EngineError):
     """The provider refused this one request; the account and the engine are fine."""
 
-    outcome = "request_error"
+    outcome = Outcome.REQUEST_ERROR
 
 
 class PageError(EngineError):
     """This page could not be read; another engine may manage."""
 
-    outcome = "request_error"
+    outcome = Outcome.REQUEST_ERROR
     final: ClassVar[bool] = False
 
 
 class PageBlocked(PageError):
     """The site showed a bot wall, a login or a refusal."""
 
-    outcome = "blocked"
+    outcome = Outcome.BLOCKED
 
 
 class PageNotFound(PageError):
     """The site answered 404 or 410, so no other engine is asked."""
 
-    outcome = "not_found"
+    outcome = Outcome.NOT_FOUND
     final = True
 
 
@@ -142,7 +172,7 @@ class PageRefused(PageError):
 class ThinPage(PageError):
     """The page is a shell for scripts. `page` is served if no engine does better."""
 
-    outcome = "thin"
+    outcome = Outcome.THIN
 
     def __init__(self, page: "Page", detail: str = "the page needs JavaScript") -> None:
         super().__init__(detail)

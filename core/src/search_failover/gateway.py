@@ -1,36 +1,36 @@
-"""The library's front door: normalise, then cache, plan, race and reply."""
+"""The library's front door: it reads a call's arguments, has an answer composed, and returns the reply."""
 
 import asyncio
 import os
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any, Literal, Self
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import replace
+from typing import Any, Literal, Self, Unpack
 
-from search_failover import usage
+from search_failover.answers import usage
+from search_failover.answers.asking import Session
+from search_failover.answers.copies import Copies
+from search_failover.arguments import DEFAULT_MAX_LENGTH, FETCH, SEARCH, FetchOptions, SearchOptions
 from search_failover.background import Background
+from search_failover.compose.paging import get_piece
+from search_failover.compose.searching import find
 from search_failover.config.files import Locations
 from search_failover.config.lineup import Lineup
 from search_failover.config.live import LiveLineup
-from search_failover.config.model import MAX_RESULTS, Config
-from search_failover.errors import CallFailed, GatewayError
+from search_failover.config.model import Config
+from search_failover.errors import CallFailed, ConfigError, GatewayError, InvalidRequest
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Clock, Ledger
 from search_failover.ledger.mirror import Mirror
-from search_failover.models import Call, FetchReply, Meta, SearchReply, SearchRequest
+from search_failover.models import Call, FetchReply, Meta, SearchReply
 from search_failover.net.clients import Clients
 from search_failover.net.guard import Guard, Resolver, system_resolver
+from search_failover.notes import Mistake, Note, Remark, in_words
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Engine
-from search_failover.roles import arguments
-from search_failover.roles.fetch import Fetch
-from search_failover.roles.reader import Reader
-from search_failover.roles.search import Search, language_of
-from search_failover.roles.sources import search_sources
-from search_failover.routing.merging import Merger
-from search_failover.routing.planner import Need
-from search_failover.routing.race import found_nothing
-from search_failover.routing.runtime import Runtime
-from search_failover.status import (
+from search_failover.replies.page import fetch_reply
+from search_failover.replies.search import search_reply
+from search_failover.replies.status import (
     CacheStatus,
     ConfigStatus,
     NetworkStatus,
@@ -38,15 +38,11 @@ from search_failover.status import (
     describe_chains,
     describe_provider,
 )
+from search_failover.routing.planner import Need
+from search_failover.routing.runtime import Runtime
+from search_failover.routing.sharing import Sharing
 from search_failover.stores.opening import open_store
 from search_failover.version import __version__
-
-DEFAULT_MAX_LENGTH = 7000
-_LONGEST_PAGE = 100_000_000
-_FAILED = {
-    "search": "The search failed, which does not mean that nothing exists.",
-    "fetch": "The fetch failed.",
-}
 
 
 class Gateway:
@@ -76,7 +72,7 @@ class Gateway:
         )
         self._clock = clock
         self._guard = Guard(resolver)
-        self._reader = Reader()
+        self._copies = Copies()
         self._runtimes: dict[str | None, Runtime] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self._refresh_usage = refresh_usage
@@ -96,6 +92,7 @@ class Gateway:
             await refresher.aclose()
         while self._runtimes:
             await self._runtimes.popitem()[1].aclose()
+        await self._plugins.aclose()
 
     @property
     def locations(self) -> Locations:
@@ -103,102 +100,67 @@ class Gateway:
 
     @property
     def engines(self) -> list[Engine]:
-        """Every installed engine, in default order; a provider has one for each of its roles."""
-        return self._plugins.engines
+        """Every engine, the config's instances too, in default order; a provider has one for each role."""
+        try:
+            return self._live.current().roster.engines
+        except ConfigError:
+            return self._plugins.engines
 
     @property
     def config(self) -> Config:
         """The settings in effect."""
         return self._live.current().config
 
+    @property
+    def on_request(self) -> dict[str, str | None]:
+        """The engines that search only when a call names them, with their descriptions."""
+        seats = (seat for role in ("search", "social") for seat in self._live.current().seats[role])
+        return {seat.name: seat.description for seat in seats if seat.on_request and not seat.absence}
+
     def check_config(self, settings: Mapping[str, Any]) -> Config:
         """Raise the `ConfigError` that these settings would give as the user's config, if any."""
         return self._live.build(dict(settings)).config
 
-    async def search(
-        self,
-        query: str,
-        *,
-        max_results: int | None = None,
-        freshness: str | None = None,
-        include_domains: Sequence[str] | str | None = None,
-        exclude_domains: Sequence[str] | str | None = None,
-        source: str | None = None,
-        provider: str | None = None,
-        use_cache: bool | None = None,
-        smart: bool | None = None,
-    ) -> SearchReply:
+    @SEARCH.spell_out
+    async def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchReply:
         """Results, which are empty only if every engine found nothing. Otherwise raises `CallFailed`."""
-        started = asyncio.get_running_loop().time()
-        lineup, notes = self._live.current(), list[str]()
-        defaults = lineup.config.defaults
-        text = arguments.query(query, notes)
-        request = SearchRequest(
-            query=text,
-            max_results=arguments.number(
-                "max_results", max_results, defaults.max_results, 1, MAX_RESULTS, notes
-            ),
-            freshness=arguments.freshness(freshness),
-            include_domains=arguments.domains("include_domains", include_domains, notes),
-            exclude_domains=arguments.domains("exclude_domains", exclude_domains, notes),
-            language=language_of(text),
+        started, lineup, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
+        given = SEARCH.read(query, options, notes)
+        session, smart = self._session(lineup, given, started)
+        x_deadline = _deadline(started, lineup.config.defaults.social_budget_ms, given)
+        findings = await find(session, self._copies, given, notes, smart=smart, x_deadline=x_deadline)
+        reply, failed = search_reply(findings, lineup)
+        self._conclude(
+            "search", reply, [*notes, *_standing_notes(lineup, session.runtime)], started, failed=failed
         )
-        arguments.check_filters(request)
-        smart = arguments.flag("smart", smart, defaults.smart_search)
-        need = Need(
-            "search",
-            provider=arguments.forced_provider(provider, ("search", "social"), lineup, smart=smart),
-            smart=smart,
-            language=request.language,
-            include_domains=len(request.include_domains),
-            exclude_domains=len(request.exclude_domains),
-        )
-        use_cache = _uses_cache(use_cache, need, lineup)
-        source = arguments.source(source)
-        runtime = self._runtime(lineup, smart=smart)
-        deadline = started + defaults.total_budget_ms / 1000
-        web = Search(runtime, lineup, request, need, use_cache, defaults.max_output_chars, deadline)
-        reply = await search_sources(web, source, started)
-        empty = not reply.results
-        failed = empty and not found_nothing(reply.meta.fallback_chain)
-        if empty and not failed and all(each.status == "ok" for each in reply.meta.sources or ()):
-            notes.append("The search worked and found nothing; try other words or fewer filters.")
-        self._conclude("search", reply, [*notes, *_standing_notes(lineup, runtime)], started, failed=failed)
         return reply
 
-    async def fetch(
-        self,
-        url: str,
-        *,
-        query: str | None = None,
-        max_length: int | None = None,
-        start_index: int | None = None,
-        provider: str | None = None,
-        use_cache: bool | None = None,
-        smart: bool | None = None,
-    ) -> FetchReply:
+    @FETCH.spell_out
+    async def fetch(self, url: str, **options: Unpack[FetchOptions]) -> FetchReply:
         """A part of the page as Markdown, or the passages that answer `query`; or raises `CallFailed`."""
-        started = asyncio.get_running_loop().time()
-        lineup, notes = self._live.current(), list[str]()
-        defaults = lineup.config.defaults
-        address = arguments.url(url)
-        focus = None if arguments.is_absent(query) else arguments.query(query, notes)
-        limit = arguments.number("max_length", max_length, DEFAULT_MAX_LENGTH, 1, _LONGEST_PAGE, notes)
-        start = arguments.number("start_index", start_index, 0, 0, _LONGEST_PAGE, notes)
-        smart = arguments.flag("smart", smart, defaults.smart_search)
-        need = Need("fetch", arguments.forced_provider(provider, ("fetch",), lineup, smart=smart), smart)
-        use_cache = _uses_cache(use_cache, need, lineup)
-        runtime = self._runtime(lineup, smart=smart)
-        fetch = Fetch(runtime, lineup, address, need, use_cache, started + defaults.total_budget_ms / 1000)
-        reply = await self._reader.read(fetch, focus, start, limit)
-        failed = reply.meta.provider_used is None
-        self._conclude("fetch", reply, [*notes, *_standing_notes(lineup, runtime)], started, failed=failed)
+        started, lineup, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
+        given = FETCH.read(url, options, notes)
+        session, smart = self._session(lineup, given, started)
+        need = Need("fetch", smart=smart)
+        if words := given.get("provider"):
+            if len(words) > 1:
+                raise InvalidRequest(Mistake.TOO_MANY(name="provider", most=1, things="engine for a fetch"))
+            need = replace(need, provider=lineup.forced(words[0], "fetch", smart=smart))
+            session = replace(session, use_cache=False)
+        start, limit = given.get("start_index", 0), given.get("max_length", DEFAULT_MAX_LENGTH)
+        piece = await get_piece(
+            session, self._copies, given["url"], need, query=given.get("query"), start=start, limit=limit
+        )
+        reply, failed = fetch_reply(piece, given["url"], lineup)
+        self._conclude(
+            "fetch", reply, [*notes, *_standing_notes(lineup, session.runtime)], started, failed=failed
+        )
         return reply
 
     async def status(self, *, refresh: bool = False, smart: bool | None = None) -> Status:
         """The state of every engine and account. `refresh` first asks providers for their usage figures."""
         lineup = self._live.current()
-        smart = arguments.flag("smart", smart, lineup.config.defaults.smart_search)
+        smart = lineup.config.defaults.smart_search if smart is None else smart
         runtime = self._runtime(lineup, smart=smart)
         ledger = runtime.ledger
         if refresh:
@@ -208,6 +170,7 @@ class Gateway:
             entries=await runtime.cache.count(), hits=runtime.cache.hits, misses=runtime.cache.misses
         )
         problems = {name: lineup.redactor.message(why) for name, why in self._plugins.problems.items()}
+        warnings = [*_standing_notes(lineup, runtime), *lineup.warnings]
         return Status(
             version=__version__,
             uptime_s=round(time.monotonic() - self._born),
@@ -218,21 +181,44 @@ class Gateway:
             config=ConfigStatus(
                 source=self._live.source,
                 error=self._live.error and str(self._live.error),
-                warnings=[*_standing_notes(lineup, runtime), *lineup.warnings],
+                warnings=list(map(str, warnings)),
+                notes=warnings,
             ),
             network=NetworkStatus(proxy=lineup.network.proxies.shown),
         )
 
-    async def reset(self, engine: str | None = None, *, counts: bool = False) -> None:
-        """Lift the cooldowns of one engine or of all, and with `counts` zero their local counts too."""
+    async def reset(self, engine: str | None = None, *, counts: bool = False, cache: bool = False) -> None:
+        """Lift one engine's cooldowns or all. `counts` zeroes their counts, and `cache` empties it."""
         lineup = self._live.current()
-        name = arguments.engine_name("engine", engine, lineup)
-        ledger = self._runtime(lineup, smart=False).ledger
+        name = lineup.name_of("engine", engine) if engine else None
+        runtime = self._runtime(lineup, smart=False)
+        mirror = runtime.ledger.mirror
+        await mirror.refresh()
+        if not mirror.outage:
+            await runtime.ledger.reset(name, counts=counts)
+        if cache:
+            self._copies = Copies()
+            await runtime.cache.empty()
+        if mirror.outage:
+            raise GatewayError(f"The reset was not saved: the store is unavailable ({mirror.outage}).")
+
+    async def count_call(self, caller: str, daily: int | None = None) -> float | None:
+        """Count a call by one of a server's callers or, if it has had its `daily`, say how long to wait."""
+        return await self._current()[0].ledger.count_call(caller, daily)
+
+    async def calls_today(self, caller: str) -> int:
+        """What `count_call` has counted since midnight UTC, in every process that shares the store."""
+        ledger = self._current()[0].ledger
         await ledger.mirror.refresh()
-        if not ledger.mirror.outage:
-            await ledger.reset(name, counts=counts)
-        if ledger.mirror.outage:
-            raise GatewayError(f"The reset was not saved: the store is unavailable ({ledger.mirror.outage}).")
+        return ledger.calls_today(caller)
+
+    def _session(self, lineup: Lineup, given: Mapping[str, Any], started: float) -> tuple[Session, bool]:
+        """Also whether smart search is on for this call."""
+        config = lineup.config
+        smart = given.get("smart", config.defaults.smart_search)
+        deadline = _deadline(started, config.defaults.total_budget_ms, given)
+        use_cache = config.cache.enabled and given.get("use_cache", True)
+        return Session(self._runtime(lineup, smart=smart), lineup, deadline, use_cache), smart
 
     def _runtime(self, lineup: Lineup, *, smart: bool) -> Runtime:
         if (loop := asyncio.get_running_loop()) is not self._loop:
@@ -250,7 +236,7 @@ class Gateway:
                 self._guard,
                 Clients(self._guard),
                 background,
-                Merger(background),
+                Sharing(background),
             )
         # Only a call that may use the accounts starts the look-ups, which touch them all.
         if smart and self._refresh_usage and not self._refresher:
@@ -266,14 +252,15 @@ class Gateway:
         self,
         tool: Literal["search", "fetch"],
         reply: SearchReply | FetchReply,
-        notes: list[str],
+        notes: list[Note],
         started: float,
         *,
         failed: bool,
     ) -> None:
         meta, seconds = reply.meta, asyncio.get_running_loop().time() - started
         meta.elapsed_ms = round(seconds * 1000)
-        meta.note = " ".join(filter(None, [_FAILED[tool] if failed else None, meta.note, *notes])) or None
+        meta.notes += notes
+        meta.note = in_words(meta.notes)
         self._plugins.notify(
             "call_finished", call=Call(tool, "failed" if failed else _outcome(meta), seconds)
         )
@@ -281,9 +268,8 @@ class Gateway:
             raise CallFailed(reply)
 
 
-def _uses_cache(asked: object, need: Need, lineup: Lineup) -> bool:
-    wanted = arguments.flag("use_cache", asked, default=True)
-    return wanted and lineup.config.cache.enabled and not need.provider
+def _deadline(started: float, configured_ms: int, given: Mapping[str, Any]) -> float:
+    return started + min(configured_ms, int(given.get("budget_ms", configured_ms))) / 1000
 
 
 def _outcome(meta: Meta) -> Literal["ok", "empty", "cached", "stale"]:
@@ -292,11 +278,7 @@ def _outcome(meta: Meta) -> Literal["ok", "empty", "cached", "stale"]:
     return "ok" if meta.provider_used else "empty"
 
 
-def _standing_notes(lineup: Lineup, runtime: Runtime) -> list[str]:
+def _standing_notes(lineup: Lineup, runtime: Runtime) -> list[Note]:
     if outage := runtime.ledger.mirror.outage:
-        why = lineup.redactor.message(outage)
-        return [
-            *lineup.notes,
-            f"The store is unavailable ({why}), so counts and cache are in memory for now.",
-        ]
+        return [*lineup.notes, Remark.STORE_OUTAGE(why=lineup.redactor.message(outage))]
     return lineup.notes

@@ -5,9 +5,14 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SerializerFunctionWrapHandler, model_serializer
+from pydantic import BaseModel, ConfigDict, Field, InstanceOf, SerializerFunctionWrapHandler, model_serializer
 
+from search_failover.notes import Note
+from search_failover.outcomes import Outcome
+
+SKIPPED = "skipped:"
 Role = Literal["search", "fetch", "social"]
+Topic = Literal["news"]
 Freshness = Literal["day", "week", "month", "year"]
 FRESHNESS_DAYS: dict[Freshness, int] = {"day": 1, "week": 7, "month": 30, "year": 365}
 
@@ -22,12 +27,29 @@ class SearchRequest:
     include_domains: tuple[str, ...] = ()
     exclude_domains: tuple[str, ...] = ()
     language: str | None = None
-    """`zh`, `ja` or `ko` when the query's script shows it."""
+    """An ISO 639-1 code: the one given, or `zh`, `ja` or `ko` when the query's script leaves no doubt."""
+    traditional: bool = False
+    """Whether the Chinese of `language` is in traditional characters."""
+    country: str | None = None
+    """An ISO 3166-1 code, such as `GB`."""
+    after: date | None = None
+    before: date | None = None
+    """Both days are included, and `freshness` never comes with either."""
+    topic: Topic | None = None
+
+    @property
+    def is_narrowed(self) -> bool:
+        """Whether a filter rules pages out, as a country or a language does not."""
+        return any(
+            (self.include_domains, self.exclude_domains, self.freshness, self.after, self.before, self.topic)
+        )
 
 
 @dataclass(frozen=True, slots=True)
 class PageRequest:
     url: str
+    conditions: tuple[tuple[str, str], ...] = ()
+    """Headers that ask the site for the page only if it is no longer the one that this engine last read."""
 
 
 @dataclass(slots=True)
@@ -39,6 +61,19 @@ class Hit:
     snippet: Any = None
     published: Any = None
     source: Any = None
+
+
+@dataclass(frozen=True, slots=True)
+class Caching:
+    """What a site allows to be done with a copy of its page."""
+
+    max_age_s: float | None = None
+    private: bool = False
+    """It stays in this process's memory."""
+    no_store: bool = False
+    no_stale: bool = False
+    conditions: tuple[tuple[str, str], ...] = ()
+    """For the next `PageRequest`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +89,9 @@ class Page:
     """Where in `markdown` each of the page's fragments, such as `usage` or `page=12`, begins."""
     pages: int | None = None
     """How many pages a paged document has."""
+    caching: Caching = Caching()
+    unchanged: bool = False
+    """The site answered the request's `conditions` with 304, so there is no text."""
 
 
 class Model(BaseModel):
@@ -75,6 +113,8 @@ class Usage(Model):
     detail: str | None = None
     exhausted: bool | None = None
     """True skips the account and False lifts a quota block. None: these figures prove neither."""
+    prepaid: float | None = None
+    """How many more ordinary searches are already paid for. It replaces the engine's declared quota."""
 
 
 class Result(Model):
@@ -83,6 +123,8 @@ class Result(Model):
     snippet: str | None = None
     published_date: date | None = Field(default=None, alias="publishedDate")
     source: str | None = None
+    content: str | None = None
+    """The page's best passages, if the search read it."""
 
 
 class Step(Model):
@@ -94,6 +136,19 @@ class Step(Model):
     account: str | None = None
     detail: str | None = None
     started_ms: int = Field(default=0, exclude=True)
+    rest_s: float | None = Field(default=None, exclude=True)
+    """How long it is now held back, if that is known."""
+    status: int | None = Field(default=None, exclude=True)
+    """The HTTP status of its failure."""
+    keyless: bool = Field(default=False, exclude=True)
+
+    @property
+    def skipped(self) -> bool:
+        return self.outcome.startswith(SKIPPED)
+
+    @property
+    def reason(self) -> Outcome:
+        return Outcome(self.outcome.removeprefix(SKIPPED))
 
 
 class SourceStatus(Model):
@@ -106,8 +161,11 @@ class Meta(Model):
     fallback_chain: list[Step] = Field(default_factory=list)
     cache_hit: bool = False
     elapsed_ms: int = 0
+    age_s: int | None = None
     stale: bool | None = None
     note: str | None = None
+    notes: list[InstanceOf[Note]] = Field(default_factory=list, exclude=True)
+    """`note`, as values."""
     sources: list[SourceStatus] | None = None
     truncated: bool = Field(default=False, exclude=True)
     winner: Step | None = Field(default=None, exclude=True)
@@ -129,8 +187,12 @@ class SearchReply(Model):
 class FetchReply(Model):
     url: str
     title: str | None = None
+    published: date | None = None
+    pages: int | None = None
     total_chars: int = 0
     next_start_index: int | None = None
+    outline: list[tuple[int, str]] | None = None
+    """With the first part of a long page: where its main headings start."""
     meta: Meta
     content: str = ""
 

@@ -10,8 +10,9 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from search_failover import CallFailed, ConfigError, Gateway, RoleStatus, Status, Step, __version__, variable
-from search_failover_hosts.accounts.catalogue import how_to_install, not_installed, shell_command
+from search_failover import CallFailed, ConfigError, Gateway, RoleStatus, Status, Step, __version__
+from search_failover.hosting import Condition, Fix, Note, Remark, how_to_install, shell_command, variable
+from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.keeping import key_file, status_despite_config
 
 _LIVE_QUERY = "python programming language"
@@ -65,12 +66,12 @@ async def examine(gateway: Gateway, *, live: bool) -> Checkup:
         report.config_error = str(error)
         return report
     report.config_error = status.config.error
-    report.findings += _wanted_but_absent(gateway, report.config_error)
+    report.findings += _wanted_but_absent(gateway, broken=bool(report.config_error))
     for name, problem in (status.plugin_errors or {}).items():
         report.findings.append(
             Finding(problem=f"Broken plugin {name}: {problem}", fix="Upgrade or remove it.")
         )
-    report.findings += [Finding(problem=warning) for warning in status.config.warnings]
+    report.findings += map(_finding, status.config.notes)
     if report.config_error:
         return report
 
@@ -82,12 +83,32 @@ async def examine(gateway: Gateway, *, live: bool) -> Checkup:
     if config.credentials:
         report.findings += _exposed(files.config, "The config holds keys and")
     report.findings += _rejected_keys(status)
-    if not status.chains["search"]:
-        fix = "Apply one of the fixes listed under search."
-        report.findings.append(Finding(level="error", problem="No engine can search.", fix=fix))
+    report.findings += _cannot_search(report.roles["search"].chain)
     if live:
         report.live = await _try_each(gateway, status)
     return report
+
+
+def _finding(warning: Note) -> Finding:
+    if warning.kind is Remark.NOT_INSTALLED:
+        problem = f"{warning.facts['engine']} is not installed. The config lists it."
+        return Finding(problem=problem, fix=str(warning.facts["advice"]))
+    return Finding(problem=str(warning))
+
+
+def _cannot_search(chain: dict[str, RoleStatus]) -> Iterator[Finding]:
+    """By the rule that a search itself goes by."""
+    barred = {name: role for name, role in chain.items() if not role.may_be_asked}
+    if len(barred) == len(chain):
+        states = "".join(f" {name}: {role.state}." for name, role in barred.items())
+        fix = "Apply one of the fixes listed under search."
+        if barred:
+            fix += " After a top-up, run `search-failover reset ENGINE --counts`."
+        yield Finding(level="error", problem=f"No engine can search.{states}", fix=fix)
+        return
+    for name, role in barred.items():
+        if role.condition in (Condition.SPENT, Condition.AT_LIMIT):
+            yield Finding(problem=f"{name} has spent its quota, so searches pass it by: {role.state}.")
 
 
 def _role(role: str, chain: list[str], status: Status) -> RoleReport:
@@ -97,10 +118,14 @@ def _role(role: str, chain: list[str], status: Status) -> RoleReport:
         for name, state in provider.roles.items()
         if name == role
     }
-    smart_off = "smart search is off; set defaults.smart_search to true"
+    on_request = {provider.name for provider in status.providers if provider.on_request}
     return RoleReport(
         chain={name: engines[name] for name in chain},
-        out={name: state.fix or smart_off for name, state in engines.items() if name not in chain},
+        out={
+            name: state.fix or str(Fix.ON_REQUEST() if name in on_request else Fix.SMART_OFF())
+            for name, state in engines.items()
+            if name not in chain
+        },
     )
 
 
@@ -115,26 +140,24 @@ def _exposed(path: Path, subject: str) -> Iterator[Finding]:
         yield Finding(problem=f"{subject} is open to other users (mode {mode}).", fix=fix)
 
 
-def _wanted_but_absent(gateway: Gateway, config_error: str | None) -> Iterator[Finding]:
+def _wanted_but_absent(gateway: Gateway, *, broken: bool) -> Iterator[Finding]:
     stored = {account.engine for account in key_file(gateway).accounts()}
-    variables = {**({} if config_error else gateway.config.credentials), **os.environ}
+    variables = {**({} if broken else gateway.config.credentials), **os.environ}
     for extra in not_installed(gateway.engines):
         spellings = (extra.name, *extra.aliases)
-        if any(f"{word!r} is installed" in (config_error or "") for word in spellings):
-            sign = "The config lists it"
-        elif stored.intersection(spellings):
+        if stored.intersection(spellings):
             sign = "The key file has a key for it"
         elif variable(variables, extra.variable):
             sign = f"{extra.variable} is set"
         else:
             continue
-        yield Finding(problem=f"{extra.name} is not installed. {sign}.", fix=how_to_install(extra.name))
+        yield Finding(problem=f"{extra.name} is not installed. {sign}.", fix=str(how_to_install(extra.name)))
 
 
 def _rejected_keys(status: Status) -> Iterator[Finding]:
     for provider in status.providers:
         for account in provider.accounts:
-            if account.origin == "keyless" or not account.cooling or account.cooling.reason != "auth_failure":
+            if account.origin == "keyless" or account.condition is not Condition.REJECTED:
                 continue
             edit = shell_command("search-failover", "keys", "edit", provider.name, "--label", account.label)
             yield Finding(

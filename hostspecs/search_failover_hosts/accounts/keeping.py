@@ -2,8 +2,9 @@
 
 import os
 
-from search_failover import ConfigError, Engine, Gateway, KeyFile, Locations, Status
-from search_failover_hosts.accounts.catalogue import how_to_install, not_installed
+from search_failover import ConfigError, Engine, Gateway, Status
+from search_failover.hosting import KeyFile, Locations, how_to_install
+from search_failover_hosts.accounts.catalogue import not_installed
 
 
 def key_file(gateway: Gateway) -> KeyFile:

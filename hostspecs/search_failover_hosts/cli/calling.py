@@ -9,21 +9,9 @@ from typing import TypeVar, cast
 import click
 
 from search_failover import CallFailed, FetchReply, Gateway, Meta, SearchReply
-from search_failover_hosts.cli.runtime import json_option, with_gateway
+from search_failover_hosts.cli.runtime import with_gateway
 
 Reply = TypeVar("Reply", SearchReply, FetchReply)
-Command = Callable[..., None]
-
-
-def routing_options(command: Command) -> Command:
-    for option in (
-        json_option,
-        click.option("--no-smart", is_flag=True, help="Use only the official search and the local fetcher."),
-        click.option("--no-cache", is_flag=True, help="Neither read nor write the cache."),
-        click.option("-p", "--provider", metavar="ENGINE", help="Use this engine alone, with no fallback."),
-    ):
-        command = option(command)
-    return command
 
 
 def call(

@@ -1,48 +1,42 @@
 """`search-failover fetch`."""
 
+from typing import Any
+
 import click
 
 from search_failover import FetchReply
-from search_failover_hosts.cli.calling import call, routing_options
-from search_failover_hosts.cli.runtime import smart_switch
+from search_failover.hosting import FETCH
+from search_failover_hosts.cli.calling import call
+from search_failover_hosts.cli.options import options_of
 
 
 @click.command()
 @click.argument("url")
-@click.option("-q", "--query", help="Print only the passages that answer this.")
-@click.option("-n", "--max-length", type=int, help="Characters to print; 7000 by default.")
-@click.option("--start-index", type=int, help="Where to start; 0 by default.")
-@routing_options
-def fetch(
-    url: str,
-    query: str | None,
-    max_length: int | None,
-    start_index: int | None,
-    provider: str | None,
-    no_cache: bool,
-    no_smart: bool,
-    as_json: bool,
-) -> None:
-    """Read a page or a PDF as Markdown."""
+@options_of(FETCH, query=["-q"], max_length=["-n"], provider=["-p"])
+def fetch(url: str, as_json: bool, **options: Any) -> None:
+    """Read a page, a PDF or another document as Markdown."""
+    # Asked for in another way, the next part might come from another copy of the page.
+    same_way = "".join(f" {flag}" for flag in _flags_to_repeat(options))
     call(
         "Fetching",
-        lambda gateway: gateway.fetch(
-            url,
-            query=query,
-            max_length=max_length,
-            start_index=start_index,
-            provider=provider,
-            use_cache=not no_cache,
-            smart=smart_switch(no_smart),
-        ),
-        _show,
+        lambda gateway: gateway.fetch(url, **options),
+        lambda reply: _show(reply, same_way),
         as_json=as_json,
     )
 
 
-def _show(reply: FetchReply) -> None:
-    click.secho(f"{reply.title or reply.url}\n", bold=True, err=True)
+def _flags_to_repeat(options: dict[str, Any]) -> list[str]:
+    if options["provider"]:
+        return ["--provider", options["provider"]]
+    return ["--no-cache"] if options["use_cache"] is False else []
+
+
+def _show(reply: FetchReply, same_way: str) -> None:
+    facts = (reply.title or reply.url, reply.published, reply.pages and f"{reply.pages} pages")
+    click.secho(f"{', '.join(str(fact) for fact in facts if fact)}\n", bold=True, err=True)
     click.echo(reply.content)
     if reply.next_start_index is not None:
-        more = f"\n{reply.total_chars} characters in all; read on with --start-index {reply.next_start_index}"
-        click.secho(more, dim=True, err=True)
+        more = f"read on with{same_way} --start-index {reply.next_start_index}"
+        click.secho(f"\n{reply.total_chars} characters in all; {more}", dim=True, err=True)
+    for offset, heading in reply.outline or ():
+        click.secho(f"{offset:>9}  {heading}", dim=True, err=True)

@@ -7,7 +7,8 @@ from functools import wraps
 
 import click
 
-from search_failover import Gateway, Status, without_controls
+from search_failover import Gateway, Status
+from search_failover.hosting import without_controls
 from search_failover_hosts.accounts.keeping import engine_taking_keys, key_file, status_despite_config
 from search_failover_hosts.cli.runtime import json_option, with_gateway
 

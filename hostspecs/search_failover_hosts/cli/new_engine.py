@@ -5,7 +5,7 @@ import sys
 import click
 
 from search_failover import installed_engines
-from search_failover_hosts.accounts.catalogue import installer, shell_command
+from search_failover.hosting import plugin_command, shell_command
 from search_failover_hosts.scaffold import write_distribution
 
 
@@ -16,6 +16,6 @@ def new_engine(name: str) -> None:
     folder = write_distribution(name, installed_engines())
     click.echo(f"Wrote {folder}/. To install it beside this copy of search-failover and test it:\n")
     click.echo(f"  cd {folder}")
-    click.echo(f"  {shell_command(*installer(), '-e', '.', 'pytest')}")
+    click.echo(f"  {plugin_command('.', 'pytest')}")
     click.echo(f"  {shell_command(sys.executable, '-m', 'pytest')}\n")
     click.echo("Its README.md says how to try a search, and what to change.")

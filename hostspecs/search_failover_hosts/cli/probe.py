@@ -7,8 +7,8 @@ from pathlib import Path
 
 import click
 
+from search_failover.hosting import installer, shell_command
 from search_failover.testing import Probe
-from search_failover_hosts.accounts.catalogue import installer, shell_command
 from search_failover_hosts.cli.runtime import run
 
 _VCRPY = "vcrpy>=10,<11"

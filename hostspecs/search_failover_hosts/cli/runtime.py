@@ -31,7 +31,8 @@ def as_click_error(error: Exception) -> Exception:
     """Bad usage or config exits 2, and any other error of the gateway's exits 1."""
     if isinstance(error, click.ClickException | click.exceptions.Exit | click.Abort):
         return error
-    from search_failover import ConfigError, GatewayError, InvalidRequest, without_controls
+    from search_failover import ConfigError, GatewayError, InvalidRequest
+    from search_failover.hosting import without_controls
 
     if not isinstance(error, GatewayError):
         return error

@@ -2,51 +2,38 @@
 
 import shutil
 import textwrap
+from typing import Any
 
 import click
 
 from search_failover import SearchReply
-from search_failover_hosts.cli.calling import call, routing_options
-from search_failover_hosts.cli.runtime import smart_switch
+from search_failover.hosting import SEARCH
+from search_failover_hosts.cli.calling import call
+from search_failover_hosts.cli.options import options_of
 
 
-@click.command()
+class _SearchCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Behind a space, `-site:` is part of the query rather than the option -s.
+        return super().parse_args(ctx, [f" {word}" if word.startswith("-site:") else word for word in args])
+
+
+@click.command(cls=_SearchCommand)
 @click.argument("query", nargs=-1, required=True)
-@click.option("-n", "--max-results", type=int, help="From 1 to 20; 8 by default.")
-@click.option("-f", "--freshness", metavar="[day|week|month|year]", help="Only recent pages.")
-@click.option("--include-domains", "--include", metavar="DOMAINS", multiple=True, help="Only these sites.")
-@click.option("--exclude-domains", "--exclude", metavar="DOMAINS", multiple=True, help="Never these sites.")
-@click.option("-s", "--source", metavar="[web|x|both]", help="By default, chosen from the query.")
-@routing_options
-def search(
-    query: tuple[str, ...],
-    max_results: int | None,
-    freshness: str | None,
-    include_domains: tuple[str, ...],
-    exclude_domains: tuple[str, ...],
-    source: str | None,
-    provider: str | None,
-    no_cache: bool,
-    no_smart: bool,
-    as_json: bool,
-) -> None:
+@options_of(
+    SEARCH,
+    read=["-r"],
+    max_results=["-n"],
+    more_queries=["--also"],
+    include_domains=["--include"],
+    exclude_domains=["--exclude"],
+    freshness=["-f"],
+    source=["-s"],
+    provider=["-p"],
+)
+def search(query: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Search the web or X. Exits 0 for an answer, even a truly empty one, and 1 if the search failed."""
-    call(
-        "Searching",
-        lambda gateway: gateway.search(
-            " ".join(query),
-            max_results=max_results,
-            freshness=freshness,
-            include_domains=include_domains,
-            exclude_domains=exclude_domains,
-            source=source,
-            provider=provider,
-            use_cache=not no_cache,
-            smart=smart_switch(no_smart),
-        ),
-        _show,
-        as_json=as_json,
-    )
+    call("Searching", lambda gateway: gateway.search(" ".join(query), **options), _show, as_json=as_json)
 
 
 def _show(reply: SearchReply) -> None:
@@ -58,4 +45,6 @@ def _show(reply: SearchReply) -> None:
         click.secho(f"{indent}{result.url}", fg="cyan")
         if result.snippet:
             click.echo(textwrap.fill(result.snippet, width, initial_indent=indent, subsequent_indent=indent))
+        if result.content:
+            click.echo(textwrap.indent(result.content, indent))
         click.echo()

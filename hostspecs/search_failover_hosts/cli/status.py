@@ -9,6 +9,7 @@ from rich.padding import Padding
 from rich.text import Text
 
 from search_failover import AccountStatus, ProviderStatus, Status
+from search_failover.hosting import Condition
 from search_failover_hosts.cli import terminal
 from search_failover_hosts.cli.calling import print_json, spinner
 from search_failover_hosts.cli.runtime import json_option, smart_switch, with_gateway
@@ -16,6 +17,13 @@ from search_failover_hosts.cli.terminal import text
 
 _BAR_CELLS = 10
 _LEAST_WIDTH_FOR_USAGE_COLUMN = 70
+_VERDICTS = {
+    Condition.READY: ("ready", "green"),
+    Condition.COOLING: ("cooling", "yellow"),
+    Condition.REJECTED: ("rejected", "red"),
+    Condition.SPENT: ("spent", "red"),
+    Condition.AT_LIMIT: ("spent", "red"),
+}
 _PERIODS = {"daily": "a day", "monthly": "a month", "one_time": "in all"}
 
 
@@ -35,7 +43,11 @@ def status(refresh: bool, as_json: bool) -> None:
 def _show(report: Status) -> None:
     console = terminal.console()
     cells = "#-" if console.options.ascii_only else "█░"
-    shown = [provider for provider in report.providers if provider.in_chain or _has_key(provider)]
+    shown = [
+        provider
+        for provider in report.providers
+        if provider.in_chain or provider.on_request or _has_key(provider)
+    ]
     labels = [cell_len(account.label) for provider in shown for account in provider.accounts]
     name_width = max([len("Engine"), *(len(provider.name) for provider in shown)])
     widths = (name_width, min(max([len("Account"), *labels]), 12), 8, 8)
@@ -73,19 +85,14 @@ def _has_key(provider: ProviderStatus) -> bool:
 
 
 def _verdict(provider: ProviderStatus, account: AccountStatus) -> Text:
-    if not provider.in_chain:
+    if not (provider.in_chain or provider.on_request):
         return text("off", "dim")
-    if account.cooling and account.cooling.reason == "auth_failure":
-        return text("rejected", "red")
-    if account.state != "active" and not account.cooling:
-        return text("spent", "red")
-    if account.cooling or provider.state != "active":
-        return text("cooling", "yellow")
-    return text("ready", "green")
+    resting = account.condition is Condition.READY and provider.condition is not Condition.READY
+    return text(*_VERDICTS[Condition.COOLING if resting else account.condition])
 
 
 def _remarks(provider: ProviderStatus, account: AccountStatus) -> Iterator[Text]:
-    if account.state != "active":
+    if account.condition is not Condition.READY:
         yield terminal.state(account)
     else:
         for name, role in provider.roles.items():
@@ -111,7 +118,7 @@ def _usage(provider: ProviderStatus, account: AccountStatus, cells: str) -> Iter
     if (limit := account.quota_limit) is not None:
         used = account.quota_used or 0
         if reported is None or used >= max(reported * limit, limit / 2):
-            period = _PERIODS[provider.quota_profile.partition(":")[0]]
+            period = _PERIODS[provider.quota_type]
             yield _bar(used, limit, period, cells, warn=account.quota_warning)
     elif not usage:
         yield text(f"{account.used_requests:,} sent", "dim")
@@ -147,6 +154,8 @@ def _footnotes(report: Status, shown: list[ProviderStatus]) -> Iterator[Text]:
         yield text(f"Broken plugin {name}: {problem}", "red")
     for warning in report.config.warnings:
         yield text(warning, "yellow")
-    if unused := [provider.name for provider in report.providers if not provider.in_chain]:
+    if unused := [
+        provider.name for provider in report.providers if not (provider.in_chain or provider.on_request)
+    ]:
         yield text(f"Not in use: {', '.join(unused)}. `search-failover doctor` says why.", "dim")
     yield text(f"Cached answers: {report.cache.entries:,}. Config: {report.config.source}", "dim")

@@ -4,14 +4,19 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from search_failover import AccountStatus, RoleStatus, without_controls
+from search_failover import AccountStatus, RoleStatus
+from search_failover.hosting import Condition, Outcome, without_controls
 
 _STATES = {
-    "active": ("ready", "green"),
-    "blocked(usage)": ("no credit left", "red"),
-    "blocked(quota_local)": ("local limit reached", "red"),
+    Condition.READY: ("ready", "green"),
+    Condition.SPENT: ("no credit left", "red"),
+    Condition.AT_LIMIT: ("local limit reached", "red"),
 }
-_REASONS = {"auth_failure": "key rejected", "quota_exhausted": "quota spent", "network": "unreachable"}
+_REASONS = {
+    Outcome.AUTH_FAILURE: "refused",
+    Outcome.QUOTA_EXHAUSTED: "quota spent",
+    Outcome.NETWORK: "unreachable",
+}
 
 
 def console() -> Console:
@@ -45,6 +50,8 @@ def duration(seconds: float) -> str:
 def state(subject: AccountStatus | RoleStatus) -> Text:
     if cooling := subject.cooling:
         reason = _REASONS.get(cooling.reason, cooling.reason.replace("_", " "))
-        colour = "red" if cooling.reason == "auth_failure" else "yellow"
+        reason, colour = (
+            ("key rejected", "red") if subject.condition is Condition.REJECTED else (reason, "yellow")
+        )
         return text(f"{reason}, {duration(cooling.seconds_left)} left", colour)
-    return text(*_STATES.get(subject.state, (subject.state, "dim")))
+    return text(*_STATES.get(subject.condition, (subject.state, "dim")))

@@ -12,7 +12,8 @@ from pathlib import Path
 
 import click
 
-from search_failover import Config, ConfigError, Gateway, Locations, variable
+from search_failover import ConfigError, Gateway
+from search_failover.hosting import Config, Locations, variable
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.accounts.keeping import key_file
 from search_failover_hosts.install.specs import SERVER_NAME, Launch

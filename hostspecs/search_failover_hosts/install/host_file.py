@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from search_failover import Locations, write_atomically
+from search_failover.hosting import Locations, write_atomically
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.install import toml_edit
 from search_failover_hosts.install.specs import SERVER_NAME, Host, Launch

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from search_failover import variable
+from search_failover.hosting import variable
 from search_failover_hosts.install.specs import Host
 
 

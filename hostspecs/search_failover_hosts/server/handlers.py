@@ -4,17 +4,21 @@ import asyncio
 import itertools
 import json
 import logging
+import os
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
-from mcp.types import CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
+from mcp.shared.exceptions import MCPError
+from mcp.types import INVALID_PARAMS, CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
 
+from search_failover import CallFailed, ConfigError, GatewayError
+from search_failover.hosting import FETCH, SEARCH, Locations, Note, PastTheEnd, Remark, in_words, read_json
 from search_failover_hosts import __version__
-from search_failover_hosts.server.tools import INSTRUCTIONS, TOOLS
+from search_failover_hosts.server.tools import INSTRUCTIONS, tools
 
 if TYPE_CHECKING:
     from search_failover import FetchReply, Gateway, SearchReply
@@ -22,10 +26,11 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 PROGRESS_EVERY_S = 2.0
 _WARM_UP_AFTER_S = 0.05
-_OFF = ("off", "false", "0", "no")
-_ARGUMENTS = {
-    tool.name: {name.replace("_", ""): name for name in tool.input_schema["properties"]} for tool in TOOLS
-}
+_ON = ("on", "true", "1", "yes")
+_ARGUMENTS: dict[str, dict[str, str]] = {
+    tool.name: {name.replace("_", ""): name for name in tool.schema()["properties"]}
+    for tool in (SEARCH, FETCH)
+} | {"status": {}}
 
 
 class Handlers:
@@ -59,15 +64,20 @@ class Handlers:
 
     async def _list_tools(self, context: ServerRequestContext[None], params: object) -> ListToolsResult:
         asyncio.get_running_loop().call_later(_WARM_UP_AFTER_S, lambda: self.gateway)
-        return ListToolsResult(tools=TOOLS)
+        return ListToolsResult(tools=tools(self._on_request()))
+
+    def _on_request(self) -> dict[str, str | None]:
+        with suppress(ConfigError):
+            # Few configs have such engines, and the rest should not wait for the gateway to load.
+            if "gateway" in vars(self) or "on_request" in str(read_json(Locations.of(os.environ).config)):
+                return self.gateway.on_request
+        return {}
 
     async def _call_tool(
         self, context: ServerRequestContext[None], params: CallToolRequestParams
     ) -> CallToolResult:
-        from search_failover import CallFailed, GatewayError
-
         if params.name not in _ARGUMENTS:
-            return _text(f"Error: there is no such tool; use {', '.join(_ARGUMENTS)}.", is_error=True)
+            raise MCPError(INVALID_PARAMS, f"There is no such tool; use {', '.join(_ARGUMENTS)}.")
         meta: Mapping[str, Any] = context.meta or {}
         arguments, unknown = _sort_arguments(params.name, params.arguments or {})
         smart = self._smart_for(context, meta)
@@ -85,7 +95,8 @@ class Handlers:
             return _reply(failure.reply, unknown, meta, is_error=True)
         except GatewayError as error:
             # Some hosts do not show the model that a result is an error, so the text must.
-            return _text(f"Error, and no engine was asked. {error}{_ignored(unknown)}", is_error=True)
+            start = "Error:" if isinstance(error, PastTheEnd) else "Error, and no engine was asked."
+            return _text(f"{start} {in_words([error.note, *_ignored(unknown)])}", is_error=True)
         except Exception as error:
             log.exception("The %s tool failed", params.name)
             return _text(
@@ -97,12 +108,12 @@ class Handlers:
         return _reply(reply, unknown, meta)
 
     def _smart_for(self, context: ServerRequestContext[None], meta: Mapping[str, Any]) -> bool | None:
-        """The host's or the user's switch, never an argument: those are the model's. Any "off" wins."""
+        """The host's or the user's switch, never the model's. Any that is not plainly on means off."""
         header = context.request.headers.get("x-smart-search") if context.request else None
         switches = [
             value for value in (self._smart, header, meta.get("search-failover/smart")) if value is not None
         ]
-        return all(str(value).strip().lower() not in _OFF for value in switches) if switches else None
+        return all(str(value).strip().lower() in _ON for value in switches) if switches else None
 
 
 def _sort_arguments(tool: str, given: dict[str, Any]) -> tuple[dict[str, Any], list[str]]:
@@ -130,7 +141,7 @@ def _reply(
     reply: "SearchReply | FetchReply", unknown: list[str], meta: Mapping[str, Any], *, is_error: bool = False
 ) -> CallToolResult:
     if unknown:
-        reply.meta.note = f"{reply.meta.note or ''}{_ignored(unknown)}".strip()
+        reply.meta.note = in_words([*reply.meta.notes, *_ignored(unknown)])
     result = _text(reply.to_text(), is_error=is_error)
     # For bridges only: a host that is given both channels may show the model the wrong one.
     if meta.get("search-failover/structured"):
@@ -139,8 +150,8 @@ def _reply(
     return result
 
 
-def _ignored(unknown: list[str]) -> str:
-    return f" Unknown arguments were ignored: {', '.join(unknown)}." if unknown else ""
+def _ignored(unknown: list[str]) -> list[Note]:
+    return [Remark.UNKNOWN_ARGUMENTS(names=unknown)] if unknown else []
 
 
 def _text(text: str, *, is_error: bool = False) -> CallToolResult:

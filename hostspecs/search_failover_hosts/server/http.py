@@ -14,7 +14,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from search_failover import ConfigError, Gateway, variable, without_controls
+from search_failover import ConfigError, Gateway
+from search_failover.hosting import variable, without_controls
 from search_failover_hosts.server.endpoint import Endpoint
 from search_failover_hosts.server.handlers import Handlers
 from search_failover_hosts.server.metrics import Metrics

@@ -1,28 +1,29 @@
 """Serves MCP on stdin and stdout.
 
-The SDK's own streams hand each read, write and flush to a worker thread, which takes longer than a cached
-search does. These keep its framing, but read and write on the event loop.
+The SDK's own transport hands each read, write and flush to a worker thread, which takes longer than a cached
+search does. This one reads and writes on the event loop.
 """
 
 import asyncio
+import json
 import os
 import sys
 import threading
-from collections.abc import AsyncIterator
-from typing import Any, cast
+from contextlib import suppress
+from typing import Self
 
+import anyio
 from mcp.server.lowlevel import Server
-from mcp.server.stdio import stdio_server
+from mcp.shared.message import SessionMessage
+from mcp.types import INVALID_REQUEST, PARSE_ERROR, JSONRPCNotification, jsonrpc_message_adapter
 
 MAX_MESSAGE_BYTES = 4_000_000
 _LAST_TURNS = 50
-_TOO_LARGE = (
-    f'{{"jsonrpc":"2.0","id":null,"error":{{"code":-32600,'
-    f'"message":"The message is larger than {MAX_MESSAGE_BYTES} bytes."}}}}\n'
-)
 
 
 class _Wire:
+    """Lines in and out, on descriptors of its own."""
+
     def __init__(self) -> None:
         # From here on, a stray print goes to stderr, and a child process cannot read our input.
         self._input = os.dup(0)
@@ -42,7 +43,8 @@ class _Wire:
             self._watching = False
             threading.Thread(target=self._read_in_thread, daemon=True).start()
 
-    async def __aiter__(self) -> AsyncIterator[str]:
+    async def read_line(self) -> bytes | None:
+        """None at the end of input."""
         too_large = False
         while not self._received.at_eof():
             try:
@@ -55,15 +57,23 @@ class _Wire:
                 continue
             if too_large:
                 too_large = False
-                await self.write(_TOO_LARGE)
+                await self.refuse(
+                    None, INVALID_REQUEST, f"The message is larger than {MAX_MESSAGE_BYTES} bytes."
+                )
             elif line.strip():
-                yield line.decode("utf-8-sig", errors="replace")
+                return line
         # The end of input cancels every call, so first let the loop answer what needs no provider.
         for _ in range(_LAST_TURNS):
             await asyncio.sleep(0.001)
+        return None
+
+    async def refuse(self, request_id: int | str | None, code: int, why: str) -> None:
+        await self.write(
+            json.dumps({"jsonrpc": "2.0", "id": request_id, "error": {"code": code, "message": why}})
+        )
 
     async def write(self, text: str) -> None:
-        rest = memoryview(text.encode())
+        rest = memoryview(f"{text}\n".encode())
         async with self._writing:
             while rest:
                 try:
@@ -73,9 +83,6 @@ class _Wire:
                 except OSError:
                     self._receive(b"")
                     break
-
-    async def flush(self) -> None:
-        """`write` has already."""
 
     async def _until_writable(self) -> None:
         writable = asyncio.Event()
@@ -106,11 +113,67 @@ class _Wire:
                 self._loop.remove_reader(self._input)
 
 
+class _Messages:
+    """Both of the streams that `Server.run` takes."""
+
+    def __init__(self, wire: _Wire) -> None:
+        self._wire = wire
+
+    async def send(self, item: SessionMessage, /) -> None:
+        # Half a line would spoil the next one too.
+        with anyio.CancelScope(shield=True):
+            await self._wire.write(item.message.model_dump_json(by_alias=True, exclude_unset=True))
+
+    async def receive(self) -> SessionMessage | Exception:
+        while line := await self._wire.read_line():
+            if message := await self._understand(line.decode("utf-8-sig", errors="replace")):
+                return message
+        raise anyio.EndOfStream
+
+    async def _understand(self, line: str) -> SessionMessage | None:
+        try:
+            sent = json.loads(line)
+        except (ValueError, RecursionError):
+            await self._wire.refuse(None, PARSE_ERROR, "Parse error")
+            return None
+        request_id = sent.get("id") if isinstance(sent, dict) else None
+        with suppress(ValueError):
+            message = jsonrpc_message_adapter.validate_json(line, by_name=False)
+            # A request whose id is invalid would pass for a notification, and never be answered.
+            if (
+                not isinstance(message, JSONRPCNotification)
+                or "id" not in sent
+                or message.method.startswith("notifications/")
+            ):
+                return SessionMessage(message)
+        await self._wire.refuse(
+            request_id if type(request_id) in (int, str) else None, INVALID_REQUEST, "Invalid request"
+        )
+        return None
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> SessionMessage | Exception:
+        try:
+            return await self.receive()
+        except anyio.EndOfStream:
+            raise StopAsyncIteration from None
+
+    async def aclose(self) -> None:
+        """The descriptors last as long as the process."""
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *exc_info: object) -> None:
+        await self.aclose()
+
+
 async def serve_stdio(server: Server[None]) -> None:
     if sys.stdin.isatty():
         print(
             "Serving MCP on stdin and stdout. For the commands, run: search-failover --help", file=sys.stderr
         )
-    wire = cast(Any, _Wire())
-    async with stdio_server(wire, wire) as (reading, writing):
-        await server.run(reading, writing, server.create_initialization_options())
+    messages = _Messages(_Wire())
+    await server.run(messages, messages, server.create_initialization_options())

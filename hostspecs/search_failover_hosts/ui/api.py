@@ -10,8 +10,9 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from search_failover import CallFailed, ConfigError, Engine, Gateway, GatewayError, SearchReply, variable
-from search_failover_hosts.accounts.catalogue import how_to_install, not_installed
+from search_failover import CallFailed, ConfigError, Engine, Gateway, GatewayError, SearchReply
+from search_failover.hosting import how_to_install, variable
+from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.keeping import engine_taking_keys, key_file, status_despite_config
 from search_failover_hosts.ui.settings import PROVIDERS_VARIABLE, Change, SettingsFile, fields
 
@@ -52,7 +53,9 @@ class Api:
         self._settings = SettingsFile(gateway)
         self._facts: Json = {
             "engines": {engine.name: _describe(engine) for engine in gateway.engines},
-            "extras": {extra.name: how_to_install(extra.name) for extra in not_installed(gateway.engines)},
+            "extras": {
+                extra.name: str(how_to_install(extra.name)) for extra in not_installed(gateway.engines)
+            },
             "fields": fields(),
         }
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from search_failover import Engine
+from search_failover.hosting import Traits
 from search_failover_hosts import jsonc_edit
 
 _STAR = "*"
@@ -15,7 +16,7 @@ _PROVIDERS = "providers"
 
 
 def is_floor(engine: Engine) -> bool:
-    return getattr(engine, "floor", False)
+    return Traits.of(engine).leads
 
 
 class ProviderList:

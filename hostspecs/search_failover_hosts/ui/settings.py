@@ -9,7 +9,8 @@ from typing import Any
 from filelock import FileLock
 from pydantic import BaseModel, FiniteFloat
 
-from search_failover import Config, ConfigError, Gateway, ProviderStatus
+from search_failover import ConfigError, Gateway, ProviderStatus
+from search_failover.hosting import Config
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.ui.provider_list import ProviderList, is_floor
 

@@ -53,7 +53,7 @@ class FirecrawlOptions(Options):
 
 class Firecrawl(Engine):
     name = "firecrawl"
-    position = 100
+    position = keyless_position = 100
     key_variable = "FIRECRAWL_API_KEY"
     key_url = "https://www.firecrawl.dev/app/api-keys"
     rates = (Rate(10, 60),)
@@ -74,6 +74,7 @@ class Firecrawl(Engine):
             limit=plan if within_plan else None,
             detail=f"renews on {renewal[:10]}" if renewal else None,
             exhausted=None if 0 < left < SEARCH_CREDITS else left <= 0,
+            prepaid=max(0, left) / SEARCH_CREDITS,
         )
 
 

@@ -9,28 +9,54 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
+from typing import Literal
+from weakref import WeakKeyDictionary
 
 from search_failover_local.documents import Converted, Download, Moved, Unreadable
-from search_failover_local.formats import convert, kind_of
+from search_failover_local.formats import convert, needs_own_process
 
+Stage = Literal["download", "thread", "child"]
+Queued = Callable[[], AbstractContextManager[None]]
+LARGE_BYTES = 1_000_000
 # Work is counted in tags; a hundred bytes cost about as much as one.
 _INLINE_WORK = 10_000
 _THREAD_WORK = 60_000
-# Its size also bounds how many children run at once.
-_POOL = ThreadPoolExecutor(max_workers=4, thread_name_prefix="search-failover-local")
+# Each busy thread takes turns with the event loop for the GIL, and each child may take hundreds of megabytes.
+_AT_ONCE: dict[Stage, int] = {"download": 6, "thread": 1, "child": max(2, min(4, (os.cpu_count() or 1) - 1))}
+_POOL = ThreadPoolExecutor(max_workers=8, thread_name_prefix="search-failover-local")
+_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[Stage, asyncio.Semaphore]] = WeakKeyDictionary()
 
 
-async def convert_aside(download: Download, environ: Mapping[str, str]) -> Converted | Moved:
+@asynccontextmanager
+async def turn_for(stage: Stage, queued: Queued) -> AsyncIterator[None]:
+    """The wait is this machine's doing, so it is none of the time that the site is allowed."""
+    stages = _turns.setdefault(asyncio.get_running_loop(), {})
+    turns = stages.setdefault(stage, asyncio.Semaphore(_AT_ONCE[stage]))
+    with queued():
+        await turns.acquire()
+    try:
+        yield
+    finally:
+        turns.release()
+
+
+async def convert_aside(
+    download: Download, environ: Mapping[str, str], queued: Queued = nullcontext
+) -> Converted | Moved:
     content = download.content
     work = len(content) // 100
     if work <= _THREAD_WORK:
         work += content.count(b"<")
-    # Even a small PDF may take any time, or crash its reader.
-    if work > _THREAD_WORK or kind_of(download.media_type, download.charset, content) == "pdf":
-        return await _convert_in_child(download, environ)
-    return convert(download) if work <= _INLINE_WORK else await asyncio.to_thread(convert, download)
+    if work > _THREAD_WORK or needs_own_process(download):
+        async with turn_for("child", queued):
+            return await _convert_in_child(download, environ)
+    if work <= _INLINE_WORK:
+        return convert(download)
+    async with turn_for("thread", queued):
+        return await asyncio.wrap_future(_POOL.submit(convert, download))
 
 
 async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> Converted | Moved:
@@ -48,6 +74,9 @@ async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> C
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         ) as child:
             started.set_result(child)
+            if sys.platform != "win32":
+                with suppress(OSError):
+                    os.setpriority(os.PRIO_PROCESS, child.pid, 10)  # Searches come first.
             output, _ = child.communicate(pickle.dumps(download))
         if child.returncode:
             raise Unreadable(f"the converter stopped with status {child.returncode}")

@@ -67,7 +67,7 @@ class Serper(SearchEngine):
     async def usage(self, context: Context[Options]) -> Usage:
         response = await context.http.get(context.url(f"{API}/account"), headers={"X-API-KEY": context.key})
         balance = float(dig(_read(response), "balance"))
-        return Usage(balance=balance, exhausted=balance <= 0)
+        return Usage(balance=balance, exhausted=balance <= 0, prepaid=max(0, balance))
 
 
 def _read(response: "httpx.Response") -> dict[str, Any]:

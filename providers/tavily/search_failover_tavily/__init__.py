@@ -67,6 +67,7 @@ class Tavily(Engine):
             plan=plan,
             detail=f"pay as you go: {paygo_used:.0f} of {paygo_limit:.0f}" if paygo_limit else None,
             exhausted=None if key_capped and not spent else spent,
+            prepaid=max(0, limit - used) if plan_meter else None,
         )
 
     async def _call(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from search_failover.config.keys import StoredAccount, key_problem
+from search_failover.notes import Note, Phrase, Remark
 from search_failover.plugin.engine import Engine
 from search_failover.text.variables import bare, is_unexpanded, variable
 
@@ -14,11 +15,17 @@ Origin = Literal["environment", "config", "file", "keyless"]
 
 @dataclass(frozen=True, slots=True)
 class Account:
+    """One key for one provider, or its use without a key."""
+
     id: str
     """Names the account in the ledger: a hash, so that a new key starts fresh and none is stored."""
     label: str
     origin: Origin
     key: str = field(default="", repr=False)
+
+
+def keyed_account(name: str, key: str, label: str, origin: Origin) -> Account:
+    return Account(_account_id(name, key), label, origin, key)
 
 
 def keyless_account(name: str, base_url: str | None) -> Account:
@@ -27,19 +34,22 @@ def keyless_account(name: str, base_url: str | None) -> Account:
 
 @dataclass
 class Keyring:
+    """Everywhere that keys come from, and the warnings about those that cannot be used."""
+
     environ: Mapping[str, str]
     credentials: Mapping[str, str]
     stored: list[StoredAccount]
-    warnings: list[str] = field(default_factory=list)
+    warnings: list[Note] = field(default_factory=list)
 
     def accounts(self, engine: Engine) -> tuple[Account, ...]:
         found: dict[str, Account] = {}
         for label, origin, key in self._offered(engine):
-            if problem := key_problem(key):
-                where = engine.key_variable if origin != "file" else f"The {engine.name} account {label!r}"
-                self.warnings.append(f"{where} is not used: {problem}.")
+            if not (problem := key_problem(key)):
+                found.setdefault(key, keyed_account(engine.name, key, label, origin))
+            elif origin == "file":
+                self.warnings.append(Remark.ACCOUNT_UNUSED(engine=engine.name, label=label, why=problem))
             else:
-                found.setdefault(key, Account(_account_id(engine.name, key), label, origin, key))
+                self.warnings.append(Remark.VARIABLE_UNUSED(variable=engine.key_variable, why=problem))
         return tuple(found.values())
 
     def _offered(self, engine: Engine) -> Iterator[tuple[str, Origin, str]]:
@@ -48,8 +58,10 @@ class Keyring:
         for account in self.stored:
             if account.engine in (engine.name, *engine.aliases):
                 yield account.label, "file", bare(account.key)
+        if engine.stored_keys_only:
+            return
         if is_unexpanded(self.environ.get(name, "")):
-            self.warnings.append(f"{name} is not used: the host passed it on unexpanded.")
+            self.warnings.append(Remark.VARIABLE_UNUSED(variable=name, why=Phrase.UNEXPANDED()))
         exported = variable(self.environ, name)
         keys = filter(None, map(bare, (exported or variable(self.credentials, name)).split(",")))
         for number, key in enumerate(keys, 1):

@@ -1,14 +1,17 @@
 """Turns the `providers` list into an order over the installed engines."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
+from search_failover.config.installing import is_extra
 from search_failover.config.model import ProviderSettings
 from search_failover.errors import ConfigError
-from search_failover.plugin.discovery import Plugins, facts
-from search_failover.spelling import did_you_mean
+from search_failover.notes import Mistake, Note
+from search_failover.plugin.discovery import Provider, Roster, facts
+from search_failover.spelling import did_you_mean, misspelt
 
 EVERY_OTHER = "*"
+_WITHOUT_A_KEY = 700
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,47 +26,75 @@ class Link:
     """False if the list neither names it nor has a `*`."""
 
 
-def read_chain(entries: Sequence[ProviderSettings] | None, plugins: Plugins) -> dict[str, Link]:
-    """Every installed provider, in the order that `entries` gives."""
+def read_chain(entries: Sequence[ProviderSettings] | None, roster: Roster) -> dict[str, Link]:
+    """Every provider, in the order that `entries` gives."""
     if entries is None:
         entries = [ProviderSettings(name=EVERY_OTHER)]
     # In the TypeScript tool's files that give priorities, listing an opt-in engine did not switch it on.
     prioritised = any(entry.priority is not None for entry in entries)
     named: dict[str, Link] = {}
     for index, entry in enumerate(entries):
-        name = plugins.names.get(entry.name, entry.name)
+        name = roster.names.get(entry.name, entry.name)
         if name in named:
-            raise ConfigError.at({f"providers[{index}].name": f"{name!r} is listed twice; keep one."})
-        if name not in plugins.providers and name != EVERY_OTHER and name not in plugins.problems:
-            raise ConfigError.at({f"providers[{index}].name": unknown_engine(name, plugins.providers)})
+            raise ConfigError.at({f"providers[{index}].name": Mistake.LISTED_TWICE(engine=name)})
+        if (
+            (absent := not_installed(entry, roster))
+            and not is_extra(absent)
+            and misspelt(absent, roster.names)
+        ):
+            place = f"providers[{index}].{'engine' if entry.engine else 'name'}"
+            raise ConfigError.at({place: unknown_engine(absent, roster.providers)})
         listed = name != EVERY_OTHER
         named[name] = Link(entry, index, named=listed, opts_in=listed and (entry.enabled or not prioritised))
 
     star = named.get(EVERY_OTHER)
     others = {
         name: Link(star.settings, star.index) if star else Link(ProviderSettings(name=name), included=False)
-        for name in plugins.providers
+        for name in roster.providers
         if name not in named
     }
     chain: dict[str, Link] = {}
-    for name in _by_priority(named, plugins) if prioritised else named:
+    for name in _by_priority(named, roster) if prioritised else named:
         if name == EVERY_OTHER:
-            chain |= {other: link for other, link in others.items() if not plugins.is_last_resort(other)}
-        elif name in plugins.providers:
+            chain |= {other: link for other, link in others.items() if not roster.is_last_resort(other)}
+        elif name in roster.providers:
             chain[name] = named[name]
     return chain | others
 
 
-def unknown_engine(name: str, installed: Iterable[str]) -> str:
-    hint = did_you_mean(name, installed)
-    return f"no engine called {name[:40]!r} is installed. {hint} Other engines come as extras or plugins."
+def default_order(roster: Roster, keyed: Collection[str]) -> dict[str, Provider]:
+    """What the user has set up, as those in `keyed` have, comes before what anyone can use."""
+
+    def position(name: str) -> float:
+        engine = facts(roster.providers[name])
+        if name not in keyed and engine.keyless_position is not None:
+            return engine.keyless_position
+        return (
+            _WITHOUT_A_KEY if name not in keyed and _runs_keyless(roster.providers[name]) else engine.position
+        )
+
+    return {name: roster.providers[name] for name in sorted(roster.providers, key=position)}
 
 
-def _by_priority(named: dict[str, Link], plugins: Plugins) -> list[str]:
+def not_installed(entry: ProviderSettings, roster: Roster) -> str | None:
+    """The engine that the entry names, if no plugin offers it. A broken plugin is reported elsewhere."""
+    name = entry.engine or entry.name
+    return None if name in (EVERY_OTHER, *roster.names, *roster.problems) else name
+
+
+def unknown_engine(name: str, installed: Iterable[str]) -> Note:
+    return Mistake.UNKNOWN_ENGINE(word=name[:40], hint=did_you_mean(name, installed))
+
+
+def _runs_keyless(provider: Provider) -> bool:
+    return any(engine.key_variable and engine.keyless == "default" for engine in provider.values())
+
+
+def _by_priority(named: dict[str, Link], roster: Roster) -> list[str]:
     def priority(name: str) -> float:
         if (given := named[name].settings.priority) is not None:
             return given
         # On this scale the default order has the numbers that the TypeScript tool gave it.
-        return facts(plugins.providers[name]).position / 10 - 1 if name in plugins.providers else float("inf")
+        return facts(roster.providers[name]).position / 10 - 1 if name in roster.providers else float("inf")
 
     return sorted(named, key=priority)

@@ -12,6 +12,7 @@ from typing import Any, ClassVar
 
 from search_failover.config import jsonc
 from search_failover.errors import ConfigError
+from search_failover.notes import Mistake
 from search_failover.text.variables import variable
 
 MAX_FILE_BYTES = 1_000_000
@@ -65,7 +66,7 @@ def blaming(source: object) -> Iterator[None]:
     try:
         yield
     except ConfigError as error:
-        raise type(error)(f"Mistake in {source}: {error}", error.mistakes) from None
+        raise type(error)(Mistake.IN_FILE(file=str(source), mistake=error.note), error.places) from None
 
 
 def read_json(path: Path) -> Any:

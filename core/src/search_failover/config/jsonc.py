@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Any
 
 from search_failover.errors import ConfigError
+from search_failover.notes import Mistake
 
 # An unclosed string or comment matches to its end, so that scanning stays linear.
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
@@ -29,7 +30,7 @@ def parse(data: bytes) -> Any:
     try:
         return json.loads(text, object_pairs_hook=_without_repeats) if text.strip() else {}
     except json.JSONDecodeError as error:
-        raise ConfigError(f"line {error.lineno}, column {error.colno}: {error.msg}.") from None
+        raise ConfigError(Mistake.SYNTAX(line=error.lineno, column=error.colno, why=error.msg)) from None
     except (RecursionError, ValueError):
         raise ConfigError("it is nested too deeply, or a number in it is too long.") from None
 

@@ -11,6 +11,7 @@ from pydantic import Field
 from search_failover.config.files import blaming, read_json, write_atomically
 from search_failover.config.model import Name, Section, validate
 from search_failover.errors import ConfigError
+from search_failover.notes import Mistake, Note
 from search_failover.plugin.engine import Engine
 from search_failover.spelling import did_you_mean
 from search_failover.text.variables import bare, is_unexpanded
@@ -31,15 +32,25 @@ class _Contents(Section):
     accounts: list[StoredAccount] = Field(default_factory=list)
 
 
-def key_problem(key: str) -> str | None:
+def key_problem(key: str) -> Note | None:
     """Why `key` cannot be sent in a header, if it cannot."""
     if not key:
-        return "the key is blank"
+        return Mistake.BLANK_KEY()
     if is_unexpanded(key):
-        return "the key is an unexpanded variable"
+        return Mistake.UNEXPANDED_KEY()
     if not _KEY.fullmatch(key):
-        return "the key has a space, a comma, a line break or a non-ASCII character in it, or is too long"
+        return Mistake.UNSENDABLE_KEY()
     return None
+
+
+def as_key(typed: str) -> str:
+    """The key in what a user typed or pasted; or a `ConfigError`."""
+    key = bare(typed)
+    if problem := key_problem(key):
+        raise ConfigError.at({"key": Mistake.BAD_VALUE(why=problem)})
+    if _ASSIGNMENT.match(key):
+        raise ConfigError.at({"key": Mistake.KEY_WITH_NAME()})
+    return key
 
 
 class KeyFile:
@@ -126,27 +137,23 @@ def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> Stor
         return matches[0]
     if not own:
         stored = dict.fromkeys(account.engine for account in accounts)
-        hint = f" {did_you_mean(engine, stored)}" if stored else ""
+        nearest = f" {did_you_mean(engine, stored)}" if stored else ""
         raise ConfigError(
-            f"No key is stored for {engine[:20]}.{hint} Change an exported key where it is set."
+            f"No key is stored for {engine[:20]}.{nearest} Change an exported key where it is set."
         )
     hint = did_you_mean(label or "", (account.label for account in own))
     raise ConfigError.at({"label": f"give the label of one {engine} account. {hint}"})
 
 
 def _checked(engine: str, label: str, key: str, others: list[StoredAccount]) -> StoredAccount:
-    label, key = label.strip(), bare(key)
-    if problem := key_problem(key):
-        raise ConfigError.at({"key": f"{problem}."})
-    if _ASSIGNMENT.match(key):
-        raise ConfigError.at({"key": "give the key alone, without the variable's name."})
+    label, key = label.strip(), as_key(key)
     if not 0 < len(label) <= 60 or not label.isprintable() or (len(key) > 8 and key in label):
-        raise ConfigError.at({"label": "use 1 to 60 printable characters, and not the key itself."})
+        raise ConfigError.at({"label": Mistake.BAD_LABEL()})
     if re.fullmatch(r"(env|config)(-\d+)?", label):
-        raise ConfigError.at({"label": f"{label!r} is kept for keys from the environment and the config."})
+        raise ConfigError.at({"label": Mistake.RESERVED_LABEL(label=label)})
     for other in others:
         if other.engine == engine and other.key == key:
-            raise ConfigError.at({"key": f"{engine} already has this key, as {other.label!r}."})
+            raise ConfigError.at({"key": Mistake.KEY_TAKEN(engine=engine, label=other.label)})
         if other.engine == engine and other.label == label:
-            raise ConfigError.at({"label": f"{engine} already has an account called {label!r}."})
+            raise ConfigError.at({"label": Mistake.LABEL_TAKEN(engine=engine, label=label)})
     return StoredAccount(engine=engine, label=label, key=key)

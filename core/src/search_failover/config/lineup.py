@@ -1,43 +1,51 @@
 """Adds up the config, the environment, the keys and the plugins into what a call can use."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+import socket
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from search_failover.config.accounts import Keyring
-from search_failover.config.chain import Link, read_chain, unknown_engine
+from search_failover.config.accounts import Keyring, digest
+from search_failover.config.chain import Link, default_order, not_installed, read_chain, unknown_engine
+from search_failover.config.files import blaming
+from search_failover.config.installing import how_to_install
+from search_failover.config.instances import with_instances
 from search_failover.config.keys import StoredAccount
 from search_failover.config.model import Config, ProviderSettings
-from search_failover.config.project import ProjectOverlay
+from search_failover.config.project import FILE, ProjectOverlay
 from search_failover.config.seats import Seat, build_seat
-from search_failover.errors import ConfigError
+from search_failover.errors import ConfigError, InvalidRequest
 from search_failover.models import Role
 from search_failover.net.proxies import Proxies
 from search_failover.net.settings import NetworkSettings
-from search_failover.plugin.discovery import Plugins, facts
-from search_failover.plugin.engine import Engine
+from search_failover.notes import Fix, Mistake, Note, Remark
+from search_failover.plugin.discovery import Roster, facts
+from search_failover.plugin.engine import Engine, Traits
+from search_failover.text.plain import plain
 from search_failover.text.redaction import Redactor
 from search_failover.text.variables import variable
 
 ROLES: tuple[Role, ...] = get_args(Role)
+_PROVIDERS = "SEARCH_FAILOVER_PROVIDERS"
 
 
 @dataclass(frozen=True, eq=False)
 class Lineup:
+    """The settings, keys and plugins of one moment, added up. An edit to a file makes a new one."""
+
     config: Config
+    roster: Roster
     order: list[str]
-    """Every installed provider, in the configured order."""
+    """Every provider, in the configured order."""
     seats: dict[Role, list[Seat]]
-    """Every installed engine of each role, in order, whether or not it can run."""
+    """Every engine of each role, in order, whether or not it can run."""
     chains: dict[Role, list[Seat]]
-    """Those that can run."""
+    """Those that a call may use without naming them."""
     preferred: dict[Role, str]
-    default_order: bool
-    names: Mapping[str, str]
-    notes: list[str]
+    notes: list[Note]
     """Shown with every reply."""
-    warnings: list[str]
+    warnings: list[Note]
     """Shown in status, and when a call fails."""
     redactor: Redactor
     network: NetworkSettings
@@ -45,95 +53,140 @@ class Lineup:
     fingerprint: str
     """Changes with any setting that can change an answer."""
 
+    def seat(self, name: str, *roles: Role) -> Seat | None:
+        return next((seat for role in roles or ROLES for seat in self.seats[role] if seat.name == name), None)
+
+    def name_of(self, argument: str, word: str) -> str:
+        """The provider that a caller means by `word`."""
+        word = word.strip().lower()
+        if word not in self.roster.names:
+            raise InvalidRequest(Mistake.AT(place=argument, mistake=unknown_engine(word, self.order)))
+        return self.roster.names[word]
+
+    def forced(self, word: str, *roles: Role, smart: bool) -> str:
+        """The provider that a call forces, if it can serve one of these roles."""
+        name = self.name_of("provider", word)
+        if not (seat := self.seat(name, *roles)):
+            able = [seat.name for role in roles for seat in self.chains[role]] or "none"
+            raise InvalidRequest(Mistake.LACKS_ROLE(engine=name, role=roles[0], able=able))
+        if seat.absence:
+            raise InvalidRequest(Mistake.CANNOT_RUN(engine=name, fix=seat.absence))
+        if not smart and not seat.engine.basic:
+            raise InvalidRequest(Mistake.NOT_BASIC(engine=name))
+        return name
+
 
 def build_lineup(
     config: Config,
-    plugins: Plugins,
+    installed: Roster,
     environ: Mapping[str, str],
     stored: list[StoredAccount],
-    overlay: ProjectOverlay | None = None,
+    *,
+    source: object,
+    project: object = None,
     without: Collection[str] = (),
 ) -> Lineup:
-    chain = _chosen_by_variable(read_chain(config.providers, plugins), environ, plugins)
+    """`source` names the user's config in a mistake, and `project` is what the project's file holds."""
     keyring = Keyring(environ, config.credentials, stored)
-    keys = {name: keyring.accounts(facts(provider)) for name, provider in plugins.providers.items()}
+    network = NetworkSettings(
+        Proxies.of(config.network.proxy, environ), config.network.allow, config.network.contact
+    )
+    route = digest(
+        ascii((socket.gethostname(), network.proxies.http, network.proxies.https, network.proxies.bypass))
+    )
     variables = config.credentials | {
         name: value for name, value in environ.items() if variable(environ, name)
     }
     by_role: dict[Role, list[Seat]] = {role: [] for role in ROLES}
-    for name, link in chain.items():
-        for role, engine in plugins.providers[name].items():
-            seat = build_seat(
-                engine,
-                link.settings,
-                index=link.index,
-                keys=keys[name],
-                defaults=config.defaults,
-                environ=variables,
-                disabled="this server was started without it" if name in without else _why_off(engine, link),
-            )
-            by_role[role].append(seat)
+    with blaming(source):
+        roster = with_instances(installed, config.providers)
+        keys = {name: keyring.accounts(facts(provider)) for name, provider in roster.providers.items()}
+        roster.providers = default_order(roster, {name for name, accounts in keys.items() if accounts})
+        links = _chosen_by_variable(read_chain(config.providers, roster), environ, roster)
+        for name, link in links.items():
+            for role, engine in roster.providers[name].items():
+                seat = build_seat(
+                    engine,
+                    link,
+                    config,
+                    keys=keys[name],
+                    environ=variables,
+                    route=route,
+                    is_instance=name in roster.instances,
+                    disabled=Fix.STARTED_WITHOUT() if name in without else _why_off(engine, link),
+                )
+                by_role[role].append(seat)
+    with blaming(FILE):
+        overlay = None if project is None else ProjectOverlay(project, roster)
 
-    order = overlay.chain if overlay and overlay.chain else chain
+    order = overlay.chain if overlay and overlay.chain else links
     for role, seats in by_role.items():
         marked = _mark_trailing(seats)
         by_role[role] = _arrange(overlay.restrict(marked, config) if overlay else marked, order)
     config = overlay.over(config) if overlay else config
-    chains = {role: [seat for seat in seats if not seat.absence] for role, seats in by_role.items()}
-    preferred, notes = _preferences(config, by_role, plugins)
-    proxies = Proxies.of(config.network.proxy, environ)
+    chains = {
+        role: [seat for seat in seats if not (seat.absence or seat.on_request)]
+        for role, seats in by_role.items()
+    }
+    preferred, notes = _preferences(config, by_role, roster)
     secrets = {account.key for accounts in keys.values() for account in accounts}
     secrets |= {account.key for account in stored}
     return Lineup(
         config=config,
+        roster=roster,
         order=list(order),
         seats=by_role,
         chains=chains,
         preferred=preferred,
-        default_order=not any(order[seat.name].named and not seat.trailing for seat in chains["search"]),
-        names=plugins.names,
-        notes=[*notes, overlay.note] if overlay and overlay.note else notes,
-        warnings=[*keyring.warnings, *_unused_credentials(config, plugins)],
+        notes=[
+            *_absentees(_entries_of_variable(environ) or config.providers or (), roster),
+            *notes,
+            *([overlay.note] if overlay and overlay.note else ()),
+        ],
+        warnings=[*keyring.warnings, *_unused_credentials(config, roster)],
         redactor=Redactor(secrets),
-        network=NetworkSettings(proxies, config.network.allow, config.network.contact),
-        child_environ=_without_secrets(environ, plugins, secrets) | _proxy_variables(config),
+        network=network,
+        child_environ=_without_secrets(environ, roster, secrets) | _proxy_variables(config),
         fingerprint=_fingerprint(config, chains),
     )
 
 
+def _entries_of_variable(environ: Mapping[str, str]) -> list[ProviderSettings]:
+    return [ProviderSettings(name=word) for word in variable(environ, _PROVIDERS).replace(",", " ").split()]
+
+
 def _chosen_by_variable(
-    chain: dict[str, Link], environ: Mapping[str, str], plugins: Plugins
+    chain: dict[str, Link], environ: Mapping[str, str], roster: Roster
 ) -> dict[str, Link]:
     """SEARCH_FAILOVER_PROVIDERS sets the members and their order; the file still tunes them."""
-    words = variable(environ, "SEARCH_FAILOVER_PROVIDERS").replace(",", " ").split()
-    if not words:
+    if not (entries := _entries_of_variable(environ)):
         return chain
     try:
-        chosen = read_chain([ProviderSettings(name=word) for word in words], plugins)
+        chosen = read_chain(entries, roster)
     except ConfigError as error:
-        raise ConfigError.at({"SEARCH_FAILOVER_PROVIDERS": " ".join(error.mistakes.values())}) from None
+        raise ConfigError.at({_PROVIDERS: Mistake.SEVERAL(mistakes=list(error.places.values()))}) from None
     for name, link in chosen.items():
         tuning = chain[name].settings.model_copy(update={"enabled": True} if link.named else {})
         chosen[name] = replace(link, settings=tuning, index=chain[name].index)
     return chosen
 
 
-def _why_off(engine: Engine, link: Link) -> str | None:
-    entry = link.settings
-    if entry.enabled is False:
-        return 'the config has "enabled": false for it; set that to true'
+def _why_off(engine: Engine, link: Link) -> Note | None:
+    if link.settings.enabled is False:
+        return Fix.SWITCHED_OFF()
     if engine.opt_in and not link.opts_in:
-        listed = f'{{"name": "{engine.name}", "enabled": true}}'
-        return f'it is opt-in; list it in the config, as in "providers": [{{"name": "*"}}, {listed}]'
-    if not link.included and not getattr(engine, "floor", False):
-        return f'the providers list leaves it out; add {{"name": "{engine.name}"}} or {{"name": "*"}}'
+        return Fix.OPT_IN(engine=engine.name)
+    if not (link.included or link.settings.on_request or Traits.of(engine).leads):
+        return Fix.NOT_LISTED(engine=engine.name)
     return None
 
 
 def _mark_trailing(seats: list[Seat]) -> list[Seat]:
     """A last resort stays one unless the user put it ahead of an ordinary engine."""
     ordinary = [
-        i for i, seat in enumerate(seats) if not (seat.engine.last_resort or seat.disabled or seat.floor)
+        index
+        for index, seat in enumerate(seats)
+        if not (seat.engine.last_resort or seat.disabled or seat.traits.leads or seat.on_request)
     ]
     last_ordinary = max(ordinary, default=-1)
     return [
@@ -144,35 +197,47 @@ def _mark_trailing(seats: list[Seat]) -> list[Seat]:
 
 def _arrange(seats: list[Seat], order: dict[str, Link]) -> list[Seat]:
     places = {name: place for place, name in enumerate(order)}
+    readers = [seat.name for seat in seats if seat.traits.on_machine and order[seat.name].named]
+    last_reader = max((places[name] for name in readers), default=-1)
 
-    def place(seat: Seat) -> tuple[bool, int]:
-        return seat.trailing, -1 if seat.floor and not order[seat.name].named else places[seat.name]
+    def place(seat: Seat) -> tuple[bool, float, float]:
+        if seat.placed or not seat.traits.leads:
+            return seat.trailing, places[seat.name], 0
+        # Rendering is for what a plain reading could not get, wherever the config has put that.
+        return seat.trailing, last_reader + 0.5 if seat.traits.renders else -1, seat.engine.position
 
-    return sorted(seats, key=place)
+    return sorted((replace(seat, placed=order[seat.name].named) for seat in seats), key=place)
+
+
+def _absentees(entries: Iterable[ProviderSettings], roster: Roster) -> list[Note]:
+    wanted = (entry for entry in entries if entry.enabled is not False)
+    names = dict.fromkeys(plain(name[:40]) for entry in wanted if (name := not_installed(entry, roster)))
+    return [Remark.NOT_INSTALLED(engine=name, advice=how_to_install(name)) for name in list(names)[:5]]
 
 
 def _preferences(
-    config: Config, by_role: dict[Role, list[Seat]], plugins: Plugins
-) -> tuple[dict[Role, str], list[str]]:
+    config: Config, by_role: dict[Role, list[Seat]], roster: Roster
+) -> tuple[dict[Role, str], list[Note]]:
     preferred: dict[Role, str] = {}
     notes = []
     for role, seats in by_role.items():
         if not (word := getattr(config.prefer, role)):
             continue
-        name = plugins.names.get(word)
+        name = roster.names.get(word)
         seat = next((seat for seat in seats if seat.name == name), None)
-        if seat and not seat.absence:
-            preferred[role] = seat.name
+        if seat and (fix := seat.absence or (seat.on_request and Fix.ON_REQUEST())):
+            notes.append(Remark.PREFERENCE_CANNOT_RUN(role=role, engine=name, fix=fix))
         elif seat:
-            notes.append(f"prefer.{role} is ignored, as {name} cannot run: {seat.absence}.")
+            preferred[role] = seat.name
+        elif name:
+            notes.append(Remark.PREFERENCE_LACKS_ROLE(role=role, engine=name))
         else:
-            why = f"{name} has no {role} role." if name else unknown_engine(word, plugins.providers)
-            notes.append(f"prefer.{role} is ignored: {why}")
+            notes.append(Remark.PREFERENCE_UNKNOWN(role=role, mistake=unknown_engine(word, roster.providers)))
     return preferred, notes
 
 
-def _without_secrets(environ: Mapping[str, str], plugins: Plugins, secrets: set[str]) -> dict[str, str]:
-    ours = {facts(provider).key_variable for provider in plugins.providers.values()}
+def _without_secrets(environ: Mapping[str, str], roster: Roster, secrets: set[str]) -> dict[str, str]:
+    ours = {facts(provider).key_variable for provider in roster.providers.values()}
     return {
         name: value
         for name, value in environ.items()
@@ -184,16 +249,16 @@ def _without_secrets(environ: Mapping[str, str], plugins: Plugins, secrets: set[
     }
 
 
-def _unused_credentials(config: Config, plugins: Plugins) -> list[str]:
+def _unused_credentials(config: Config, roster: Roster) -> list[Note]:
     known = {
         name
-        for engine in plugins.engines
+        for engine in roster.engines
         for name in (engine.key_variable, engine.base_url_variable, *engine.option_variables.values())
         if name
     }
     # A name is shown only if it looks like one: it could be a key in the wrong place.
     unknown = [name if name.isupper() else "an entry" for name in config.credentials if name not in known]
-    return [f"credentials has {name[:40]!r}, which no installed engine reads." for name in unknown[:5]]
+    return [Remark.CREDENTIAL_UNREAD(name=name[:40]) for name in unknown[:5]]
 
 
 def _proxy_variables(config: Config) -> dict[str, str]:
@@ -202,5 +267,11 @@ def _proxy_variables(config: Config) -> dict[str, str]:
 
 
 def _fingerprint(config: Config, chains: dict[Role, list[Seat]]) -> str:
-    engines = [(seat.name, seat.base_url, seat.options) for seats in chains.values() for seat in seats]
-    return hashlib.sha256(ascii((engines, config.prefer, config.network.allow)).encode()).hexdigest()
+    engines = [
+        (seat.name, seat.base_url, seat.options, seat.retention)
+        for seats in chains.values()
+        for seat in seats
+    ]
+    return hashlib.sha256(
+        ascii((engines, config.prefer, config.network.allow, config.defaults.max_output_chars)).encode()
+    ).hexdigest()

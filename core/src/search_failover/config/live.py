@@ -5,7 +5,6 @@ import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +12,19 @@ from search_failover.config.files import Locations, Unreadable, blaming, read_js
 from search_failover.config.keys import KeyFile
 from search_failover.config.lineup import Lineup, build_lineup
 from search_failover.config.model import Config, validate
-from search_failover.config.project import ProjectOverlay
+from search_failover.config.project import FILE
 from search_failover.errors import ConfigError
+from search_failover.notes import Remark
 from search_failover.plugin.discovery import Plugins
+from search_failover.spelling import misspelt
 
 # Programs get installed and signed in to without any file of ours changing.
 RECHECK_S = 60
-_LAST_GOOD = "The last good config is still in use."
 
 
 class LiveLineup:
+    """The latest good `Lineup`, made anew when a file changes."""
+
     def __init__(
         self,
         config: Mapping[str, Any] | str | os.PathLike[str] | None,
@@ -43,7 +45,7 @@ class LiveLineup:
         watched = (self.locations.config, self.locations.keys, self.locations.project_config)
         self._watched = [str(path) for path in watched if path]
         self._seen: object = None
-        self._last_good: tuple[object, ProjectOverlay | None] | None = None
+        self._last_good: tuple[object, object] | None = None
         self._current: Lineup | None = None
         self.error: ConfigError | None = None
 
@@ -62,27 +64,30 @@ class LiveLineup:
             self._reload()
         if self._current is None:
             assert self.error
-            raise ConfigError(str(self.error), self.error.mistakes)
+            raise ConfigError(self.error.note, self.error.places)
         return self._current
 
-    def build(self, settings: object, overlay: ProjectOverlay | None = None) -> Lineup:
+    def build(self, settings: object, project: object = None) -> Lineup:
         without = self._left_out()
         stored = KeyFile(self.locations.keys).accounts()
-        with blaming("the config" if self._given is not None else self.locations.config):
+        source = "the config" if self._given is not None else self.locations.config
+        with blaming(source):
             config = validate(Config, settings)
-            return build_lineup(config, self._plugins, self._environ, stored, overlay, without)
+        return build_lineup(
+            config, self._plugins, self._environ, stored, source=source, project=project, without=without
+        )
 
     def _left_out(self) -> set[str]:
         """A name may be of an engine that is not installed, but a near miss would leave one on."""
         names = self._plugins.names
         for word in self._without:
-            if word not in names and (meant := get_close_matches(word, names, n=1, cutoff=0.75)):
-                raise ConfigError(f"without: there is no engine {word!r}. Did you mean {meant[0]!r}?")
-        return {names[word] for word in self._without if word in names}
+            if word not in names and (meant := misspelt(word, names)):
+                raise ConfigError(f"without: there is no engine {word!r}. Did you mean {meant!r}?")
+        return {names.get(word, word) for word in self._without}
 
     def _reload(self) -> None:
         try:
-            files = self._read_settings(), self._read_overlay()
+            files = self._read_settings(), self._read_project()
             self._current = self.build(*files)
             self._last_good, self.error = files, None
         except ConfigError as error:
@@ -92,8 +97,10 @@ class LiveLineup:
                 with suppress(ConfigError):
                     self._current = self.build(*self._last_good)
             if self._current:
-                notes = [note for note in self._current.notes if not note.startswith(_LAST_GOOD)]
-                self._current = replace(self._current, notes=[*notes, f"{_LAST_GOOD} {error}"])
+                notes = [note for note in self._current.notes if note.kind is not Remark.LAST_GOOD_CONFIG]
+                self._current = replace(
+                    self._current, notes=[*notes, Remark.LAST_GOOD_CONFIG(mistake=error.note)]
+                )
 
     def _read_settings(self) -> object:
         if self._given is not None:
@@ -107,12 +114,9 @@ class LiveLineup:
             )
         return {} if settings is None else settings
 
-    def _read_overlay(self) -> ProjectOverlay | None:
-        if not (path := self.locations.project_config):
-            return None
-        with blaming(f"./{path}"):
-            settings = read_json(path)
-            return None if settings is None else ProjectOverlay(settings, self._plugins)
+    def _read_project(self) -> object:
+        with blaming(FILE):
+            return (path := self.locations.project_config) and read_json(path)
 
 
 def _stamp(path: str) -> tuple[int, ...] | None:

@@ -1,7 +1,7 @@
 """The settings, their ranges and their defaults."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Annotated, Any, Literal, TypeVar, get_args
 from urllib.parse import urlsplit
 
@@ -18,13 +18,16 @@ from pydantic import (
     model_validator,
 )
 
-from search_failover.errors import ConfigError
+from search_failover import lenient
+from search_failover.arguments import MAX_RESULTS
+from search_failover.errors import ConfigError, InvalidRequest
 from search_failover.net.guard import allow_entry
 from search_failover.net.proxies import proxy_url
-from search_failover.plugin.engine import QuotaType
+from search_failover.notes import Mistake, Note
+from search_failover.plugin.engine import QuotaType, Retention
 from search_failover.spelling import did_you_mean
+from search_failover.text.plain import plain
 
-MAX_RESULTS = 20
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
 
@@ -47,6 +50,22 @@ def _contact(value: str) -> str:
     return value.strip()
 
 
+def _as_a_call_takes(read: Callable[[str, object, list[Note]], object]) -> BeforeValidator:
+    def validator(value: object) -> object:
+        try:
+            return read("it", value, [])
+        except InvalidRequest as error:
+            raise ValueError(str(error).rstrip(".")) from None
+
+    return BeforeValidator(validator)
+
+
+def _language_tag(name: str, value: object, notes: list[Note]) -> str:
+    language = lenient.language(name, value, notes)
+    return f"{language.code}-hant" if language.traditional else language.code
+
+
+Domains = Annotated[tuple[str, ...], _as_a_call_takes(lenient.domains)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, min_length=1)]
 Seconds = Annotated[float, Field(ge=0, le=366 * 86400)]
 Milliseconds = Annotated[int, Field(ge=1, le=3_600_000)]
@@ -80,6 +99,9 @@ class QuotaSettings(Section):
 
 class ProviderSettings(Section):
     name: Name
+    engine: Name | None = None
+    description: Annotated[str, Field(max_length=200), AfterValidator(plain)] | None = None
+    on_request: bool = False
     enabled: bool | None = None
     priority: int | None = None
     keyless: bool | None = None
@@ -90,6 +112,7 @@ class ProviderSettings(Section):
     local_qps: float | None = Field(default=None, gt=0)
     min_interval_ms: int | None = Field(default=None, ge=0, le=86_400_000)
     cooldown_max_s: Seconds | None = None
+    retention: Retention | None = None
     options: dict[str, Any] = Field(default_factory=dict)
     # The TypeScript tool's files may have this; it has no effect.
     fetch_policy: Literal["cache_fill", "as_requested"] | None = None
@@ -106,12 +129,16 @@ class Defaults(Section):
     timeout_ms: Milliseconds = 10_000
     total_budget_ms: Milliseconds = 30_000
     social_budget_ms: Milliseconds = 50_000
+    read_budget_ms: Milliseconds = 4000
     max_output_chars: int = Field(default=6000, ge=1)
     cooldown_default_s: Seconds = 60
     cooldown_max_s: Seconds = 3600
     hedge: bool = True
     try_sibling_accounts: bool = True
     smart_search: bool = True
+    country: Annotated[str, _as_a_call_takes(lenient.country)] | None = None
+    language: Annotated[str, _as_a_call_takes(_language_tag)] | None = None
+    exclude_domains: Domains = ()
 
 
 class UsageSettings(Section):
@@ -131,6 +158,7 @@ class CacheSettings(Section):
 
 class Network(Section):
     allow: tuple[Annotated[Any, AfterValidator(allow_entry)], ...] = ()
+    public: Domains = ()
     contact: Annotated[str, AfterValidator(_contact)] | None = None
     proxy: Annotated[str, AfterValidator(proxy_url)] | None = Field(default=None, repr=False)
 
@@ -169,15 +197,15 @@ def spell_place(place: Iterable[str | int]) -> str:
     return spelled.removeprefix(".") or "the top level"
 
 
-def _explain(model: type[BaseModel], detail: Any) -> str:
+def _explain(model: type[BaseModel], detail: Any) -> Note:
     if detail["type"] == "extra_forbidden":
         *parents, unknown = detail["loc"]
         for step in parents:
             if isinstance(step, str) and step in model.model_fields:
                 model = _model_within(model.model_fields[step].annotation) or model
-        return f"unknown setting. {did_you_mean(str(unknown), model.model_fields)}"
+        return Mistake.UNKNOWN_SETTING(hint=did_you_mean(str(unknown), model.model_fields))
     shapes = {"model_type": "must be an object, {...}", "tuple_type": "must be a list, [...]"}
-    return shapes.get(detail["type"], detail["msg"].removeprefix("Value error, ")) + "."
+    return Mistake.BAD_VALUE(why=shapes.get(detail["type"], detail["msg"].removeprefix("Value error, ")))
 
 
 def _model_within(annotation: Any) -> type[BaseModel] | None:

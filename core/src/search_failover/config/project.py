@@ -7,7 +7,8 @@ from search_failover.config.chain import EVERY_OTHER, Link, read_chain
 from search_failover.config.model import Config, ProviderSettings, Section, validate
 from search_failover.config.seats import Seat, configured_rates, lay_quota
 from search_failover.errors import ConfigError
-from search_failover.plugin.discovery import Plugins
+from search_failover.notes import Fix, Note, Remark
+from search_failover.plugin.discovery import Roster
 from search_failover.text.plain import plain
 
 FILE = "./search-failover.json"
@@ -18,8 +19,10 @@ _USERS_ALONE = {"smart_search", "cooldown_default_s", "cooldown_max_s", "max_ent
 
 
 class ProjectOverlay:
-    def __init__(self, settings: object, plugins: Plugins) -> None:
-        self._plugins = plugins
+    """A project's settings, and what of them was ignored."""
+
+    def __init__(self, settings: object, roster: Roster) -> None:
+        self._roster = roster
         self._ignored: dict[str, None] = {}
         if isinstance(settings, dict):
             allowed = {"$schema", "providers", *_SECTIONS}
@@ -31,20 +34,21 @@ class ProjectOverlay:
         self.chain = None if entries is None else self._read_chain(entries)
 
     @property
-    def note(self) -> str | None:
+    def note(self) -> Note | None:
         if not self._ignored:
             return None
-        ignored = ", ".join(list(self._ignored)[:8])
-        return f"Ignored in {FILE}: {ignored}. To trust that file, name it in SEARCH_FAILOVER_CONFIG."
+        return Remark.PROJECT_OVERREACH(file=FILE, ignored=list(self._ignored)[:8])
 
     def over(self, config: Config) -> Config:
         sections: dict[str, Section] = {}
         for section in _SECTIONS:
             changes = getattr(self._project, section).model_dump(exclude_unset=True)
             for setting, value in list(changes.items()):
-                if setting in _USERS_ALONE or (section == "prefer" and self._plugins.is_last_resort(value)):
+                if setting in _USERS_ALONE or (section == "prefer" and self._roster.is_last_resort(value)):
                     self._ignore(f"{section}.{setting}")
                     del changes[setting]
+            if "exclude_domains" in changes:
+                changes["exclude_domains"] += config.defaults.exclude_domains
             sections[section] = getattr(config, section).model_copy(update=changes)
         return config.model_copy(update=sections)
 
@@ -52,23 +56,30 @@ class ProjectOverlay:
         """One role's seats as the user has them, with this file's restrictions."""
         restricted = [self._restrict(seat, users) for seat in seats]
         ordinary = [
-            pair for pair in zip(seats, restricted, strict=True) if not (pair[0].absence or pair[0].trailing)
+            pair
+            for pair in zip(seats, restricted, strict=True)
+            if not (pair[0].absence or pair[0].trailing or pair[0].on_request)
         ]
         if ordinary and all(_is_held_back(before, after) for before, after in ordinary):
-            why = f"{FILE} restricts every other engine, which may not make a last resort the usual one"
+            why = Fix.PROJECT_WOULD_PROMOTE(file=FILE)
             return [
                 replace(seat, disabled=seat.disabled or why) if seat.trailing else seat for seat in restricted
             ]
         return restricted
 
     def _read_chain(self, entries: tuple[ProviderSettings, ...]) -> dict[str, Link]:
-        usable = {*self._plugins.names, EVERY_OTHER}
+        usable = {*self._roster.names, EVERY_OTHER}
         for entry in entries:
             if entry.name not in usable:
                 self._ignore(f"{entry.name[:40]} (not installed)")
-        chain = read_chain([entry for entry in entries if entry.name in usable], self._plugins)
+        known = [
+            entry.model_copy(update={"engine": None}) if entry.engine else entry
+            for entry in entries
+            if entry.name in usable
+        ]
+        chain = read_chain(known, self._roster)
         for name, following in pairwise(name for name, link in chain.items() if link.included):
-            if self._plugins.is_last_resort(name) and not self._plugins.is_last_resort(following):
+            if self._roster.is_last_resort(name) and not self._roster.is_last_resort(following):
                 self._ignore(f"promoting {name}")
         return chain
 
@@ -77,8 +88,8 @@ class ProjectOverlay:
         entry = link.settings
         for setting in sorted(entry.model_fields_set - _ENTRY_SETTINGS):
             self._ignore(f"{setting} of {seat.name}")
-        if entry.enabled is False or not (link.included or seat.floor):
-            return replace(seat, disabled=seat.disabled or f"{FILE} leaves it out")
+        if entry.enabled is False or not (link.included or seat.traits.leads or seat.on_request):
+            return replace(seat, disabled=seat.disabled or Fix.PROJECT_LEAVES_OUT(file=FILE))
         if seat.disabled and link.named:
             self._ignore(f"enabling {seat.name}")
         if entry.min_interval_ms == 0 and seat.rates:
@@ -109,7 +120,7 @@ class ProjectOverlay:
         if current.limit is None or (
             same_window and quota.limit is not None and quota.limit <= current.limit
         ):
-            return replace(seat, quota=quota)
+            return replace(seat, quota=quota, quota_is_default=seat.quota_is_default and quota == current)
         self._ignore(f"quota of {seat.name}")
         return seat
 

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from search_failover.config.accounts import Account, digest, keyless_account
-from search_failover.config.model import Defaults, ProviderSettings, QuotaSettings, http_url, validate
+from search_failover.config.chain import Link
+from search_failover.config.model import Config, ProviderSettings, QuotaSettings, http_url, validate
 from search_failover.errors import ConfigError
-from search_failover.plugin.engine import Engine, Options, Quota, Rate
+from search_failover.notes import Fix, Note
+from search_failover.plugin.engine import Engine, Options, Quota, Rate, Retention, Traits
 from search_failover.text.variables import variable
 
 DEFAULT_QUOTA_RETRY_S = 6 * 3600
 # Requests do not all take equally long to arrive, so a provider's own window is padded.
 RATE_MARGIN_S = 0.1
+_SNAPSHOT_FRESH_S = 600
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -19,21 +22,33 @@ class Seat:
     """One engine as configured: everything the planner and the race need to know about it."""
 
     engine: Engine
+    traits: Traits
     accounts: tuple[Account, ...]
     options: Options
     base_url: str | None
     site: str
     """Names `base_url` in the ledger, without the password that it may hold."""
+    route: str
+    """Names this machine and its proxies in the ledger: a failure to connect may be theirs alone."""
     quota: Quota
+    quota_is_default: bool
     rates: tuple[Rate, ...]
+    retention: Retention
     timeout_s: float
     cooldown_default_s: float
     cooldown_max_s: float
     quota_retry_s: float
-    disabled: str | None
+    usage_binds_s: float
+    """How long a look-up that shows no credit keeps an account out."""
+    disabled: Note | None
     """Why the config leaves it out, with the fix."""
-    unconfigured: str | None
+    unconfigured: Note | None
     """What it lacks, with the fix."""
+    on_request: bool
+    description: str | None
+    searches_the_public_web: bool
+    placed: bool = False
+    """The config gives it its place, rather than leaving that to the default order."""
     trailing: bool = False
     """A last resort that the user's config has not promoted."""
 
@@ -42,53 +57,71 @@ class Seat:
         return self.engine.name
 
     @property
-    def floor(self) -> bool:
-        return getattr(self.engine, "floor", False)
+    def costly(self) -> bool:
+        return self.engine.opt_in or self.engine.last_resort
 
     @property
-    def absence(self) -> str | None:
+    def absence(self) -> Note | None:
         return self.disabled or self.unconfigured
 
 
 def build_seat(
     engine: Engine,
-    entry: ProviderSettings,
+    link: Link,
+    config: Config,
     *,
-    index: int,
     keys: tuple[Account, ...],
-    defaults: Defaults,
     environ: Mapping[str, str],
-    disabled: str | None,
+    route: str,
+    is_instance: bool,
+    disabled: Note | None,
 ) -> Seat:
-    """`index` is the entry's place in `providers`, for naming mistakes."""
+    entry, defaults, usage = link.settings, config.defaults, config.usage
     # A variable meant for some other program is no mistake while the engine is off.
-    variables = {} if disabled else environ
-    options = _options(engine, entry, index, variables)
+    variables = {} if disabled or is_instance else environ
+    options = _options(engine, entry, link.index, variables)
     base_url = entry.base_url or _base_url_from(variables, engine.base_url_variable)
     without_key = bool(engine.key_variable) and not keys
-    quota = lay_quota(engine.quota, entry.quota, index)
-    retry = _given(entry.quota_retry_s, (entry.quota or QuotaSettings()).quota_retry_s, DEFAULT_QUOTA_RETRY_S)
-    declared_rates = tuple(Rate(rate.limit, rate.seconds + RATE_MARGIN_S) for rate in engine.rates)
-    rates = configured_rates(entry)
+    lacking: Note | None
     try:
-        lacking = _lacking(engine, entry, without_key, base_url, options) or engine.missing(options, environ)
-        timeout_ms = entry.timeout_ms or engine.timeout_for(options)
+        lacking = _lacking(engine, entry, without_key, base_url, options, is_instance=is_instance)
+        if not lacking and (advice := engine.missing(options, environ)):
+            lacking = Fix.SAID(text=str(advice))
+        timeout_s = (entry.timeout_ms or engine.timeout_for(options) or defaults.timeout_ms) / 1000
     except Exception as error:
-        lacking, timeout_ms = f"its plugin failed with {type(error).__name__}; upgrade or remove it", None
+        lacking, timeout_s = Fix.PLUGIN_FAILED(error=type(error).__name__), 0
+    keyless = without_key and not lacking
+    quota, declared_rates = (
+        (engine.keyless_quota, engine.keyless_rates) if keyless else (engine.quota, engine.rates)
+    )
+    if entry.quota and quota.type == "unbounded":
+        quota = engine.quota
+    rates = configured_rates(entry)
+    if rates is None:
+        rates = tuple(Rate(rate.limit, rate.seconds + RATE_MARGIN_S) for rate in declared_rates)
+    own_quota = entry.quota or QuotaSettings()
     return Seat(
         engine=engine,
+        traits=Traits.of(engine),
         accounts=keys or (() if lacking else (keyless_account(engine.name, base_url),)),
         options=options,
         base_url=base_url,
         site=digest(base_url) if base_url else "usual",
-        quota=Quota() if without_key and not lacking and not entry.quota else quota,
-        rates=rates if rates is not None else () if without_key else declared_rates,
-        timeout_s=(timeout_ms or defaults.timeout_ms) / 1000,
+        route=route,
+        quota=lay_quota(quota, entry.quota, link.index),
+        quota_is_default=own_quota.type is None and own_quota.limit is None,
+        rates=rates,
+        retention=entry.retention or engine.retention,
+        timeout_s=timeout_s,
         cooldown_default_s=defaults.cooldown_default_s,
         cooldown_max_s=_given(entry.cooldown_max_s, engine.cooldown_max_s, defaults.cooldown_max_s),
-        quota_retry_s=retry,
+        quota_retry_s=_given(entry.quota_retry_s, own_quota.quota_retry_s, DEFAULT_QUOTA_RETRY_S),
+        usage_binds_s=(2 * 60 * usage.refresh_minutes or _SNAPSHOT_FRESH_S) if usage.preflight else 0,
         disabled=disabled,
         unconfigured=lacking,
+        on_request=entry.on_request,
+        description=entry.description,
+        searches_the_public_web=not (engine.base_url_variable or (is_instance and base_url)),
     )
 
 
@@ -128,9 +161,7 @@ def _options(engine: Engine, entry: ProviderSettings, index: int, environ: Mappi
         return validate(engine.options, supplied | entry.options, "providers", index, "options")
     except ConfigError as error:
         places = {f"providers[{index}].options.{name}": sources[name] for name in supplied}
-        raise ConfigError.at(
-            {places.get(place, place): why for place, why in error.mistakes.items()}
-        ) from None
+        raise ConfigError.at({places.get(place, place): why for place, why in error.places.items()}) from None
 
 
 def _required(engine: Engine) -> list[str]:
@@ -146,13 +177,19 @@ def _base_url_from(environ: Mapping[str, str], name: str | None) -> str | None:
 
 
 def _lacking(
-    engine: Engine, entry: ProviderSettings, without_key: bool, base_url: str | None, options: Options
-) -> str | None:
+    engine: Engine,
+    entry: ProviderSettings,
+    without_key: bool,
+    base_url: str | None,
+    options: Options,
+    *,
+    is_instance: bool,
+) -> Note | None:
     wants_keyless = entry.keyless if entry.keyless is not None else engine.keyless == "default"
     if without_key and (engine.keyless == "never" or not wants_keyless):
-        return f"set {engine.key_variable} or run `search-failover keys add {engine.name}`"
+        return Fix.NEEDS_KEY(variable=engine.key_variable, engine=engine.name)
     if engine.base_url_variable and not base_url:
-        return f"set {engine.base_url_variable}, or its base_url in the config"
+        return Fix.NEEDS_BASE_URL() if is_instance else Fix.NEEDS_ADDRESS(variable=engine.base_url_variable)
     if unset := [name for name in _required(engine) if name not in options.model_fields_set]:
-        return f"give {', '.join(unset)} under its options in the config"
+        return Fix.NEEDS_OPTIONS(options=unset)
     return None

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from search_failover.config.seats import Seat
 from search_failover.errors import EngineError
+from search_failover.outcomes import TRANSIENT, Outcome
 from search_failover.plugin.wire import seconds
 
-TRANSIENT = frozenset({"timeout", "network", "server_error"})
-ACCOUNT_FAULTS = frozenset({"auth_failure", "quota_exhausted", "rate_limited"})
-PROBE_EVERY_S = 60
+BLIP_S = 5
+"""Failures that last no longer than this are no reason to pay another engine."""
+_FAILURES_TO_BE_DOWN = 3
+_FAILURES_COUNT_FOR_S = 120
 _REJECTED_KEY_S = 3600
 _UNREACHABLE_S = 30
 _LONGEST_S = 32 * 86400
@@ -26,28 +28,42 @@ class Health:
     named: bool = False
     """The provider itself named `until`."""
     probed: float = 0
+    """When a request was last let through to recheck it."""
     streak: int = 0
+    """How many cooldowns in a row."""
+    failures: int = 0
+    """How many requests in a row failed in a way that may pass at once."""
+    failing_since: float = 0
     last_error: str | None = None
     last_error_at: float = 0
 
     def left(self, now: float) -> float:
         return max(0, self.until - now) if self.reason and not self._from_the_future(now) else 0
 
-    def probe_due(self, now: float) -> bool:
-        return not self.named and abs(now - max(self.since, self.probed)) >= PROBE_EVERY_S
+    def is_blip(self, now: float) -> bool:
+        """Whether its failures are too few, too brief or too long ago to show that it is down."""
+        brief = self.failures < _FAILURES_TO_BE_DOWN or self.since - self.failing_since < BLIP_S - 1
+        return self.failures > 0 and not self.named and (brief or now - self.since > _FAILURES_COUNT_FOR_S)
+
+    def recheck_due(self, now: float, every_s: float) -> bool:
+        return not self.named and abs(now - max(self.since, self.probed)) >= every_s
 
     def lift(self, sent_at: float, now: float) -> None:
         if not self._outdates(sent_at, now):
-            self.reason, self.since, self.until, self.named, self.streak = None, sent_at, 0, False, 0
+            self.reason, self.since, self.until, self.named = None, sent_at, 0, False
+            self.streak = self.failures = 0
 
     def fail(self, error: EngineError, seat: Seat, sent_at: float, now: float) -> None:
         already_cooling = self.left(now) > 0
-        named_wait = _named_wait(error)
+        named_wait = named_wait_of(error)
         # A wait that the provider named holds whichever request brought it.
         if self._outdates(sent_at, now) and named_wait is None:
             return
         if error.outcome in TRANSIENT and not already_cooling:
             self.streak += 1
+        if not self.failures or now - self.since > _FAILURES_COUNT_FOR_S:
+            self.failures, self.failing_since = 0, now
+        self.failures = self.failures + 1 if may_pass_at_once(error) else 0
         until = now + _length(error, named_wait, seat, self.streak)
         self.last_error, self.last_error_at = error.detail or error.outcome, now
         better_informed = named_wait is not None and not self.named and error.outcome in TRANSIENT
@@ -62,19 +78,25 @@ class Health:
         return self.since > now + _CLOCK_SKEW_S
 
 
-def _named_wait(error: EngineError) -> float | None:
+def may_pass_at_once(error: EngineError) -> bool:
+    """A refusal for going too fast may, too, unless the provider or its engine says how long it lasts."""
+    unexplained = error.outcome is Outcome.RATE_LIMITED and seconds(error.cooldown) is None
+    return (unexplained or error.outcome in TRANSIENT) and named_wait_of(error) is None
+
+
+def named_wait_of(error: EngineError) -> float | None:
     wait = seconds(error.retry_after)
-    if error.outcome == "rate_limited":
+    if error.outcome is Outcome.RATE_LIMITED:
         return wait
     # "Now" cannot be true of anything else, and no wait mends a rejected key.
-    return wait if wait and error.outcome != "auth_failure" else None
+    return wait if wait and error.outcome is not Outcome.AUTH_FAILURE else None
 
 
 def _length(error: EngineError, named_wait: float | None, seat: Seat, streak: int) -> float:
     stated = named_wait if named_wait is not None else seconds(error.cooldown)
-    if error.outcome in ("auth_failure", "quota_exhausted"):
-        usual = _REJECTED_KEY_S if error.outcome == "auth_failure" else seat.quota_retry_s
+    if error.outcome in (Outcome.AUTH_FAILURE, Outcome.QUOTA_EXHAUSTED):
+        usual = _REJECTED_KEY_S if error.outcome is Outcome.AUTH_FAILURE else seat.quota_retry_s
         return min(stated or usual, _LONGEST_S)
-    usual = _UNREACHABLE_S if error.outcome in ("timeout", "network") else seat.cooldown_default_s
+    usual = _UNREACHABLE_S if error.outcome in (Outcome.TIMEOUT, Outcome.NETWORK) else seat.cooldown_default_s
     doubled = usual * 2 ** min(max(streak - 1, 0), 20)
     return float(min(doubled if stated is None else stated, seat.cooldown_max_s))

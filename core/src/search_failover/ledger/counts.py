@@ -1,9 +1,10 @@
 """The rules for quotas and rate limits. Pure: they are handed the time."""
 
 import calendar
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import lru_cache
 
 from search_failover.plugin.engine import Quota, Rate
@@ -32,6 +33,18 @@ class Meter:
         self.days[today] = _add(self.days.pop(today, (0, 0)), (1, cost))
         while len(self.days) > _DAYS_KEPT:
             del self.days[next(iter(self.days))]
+
+    def take_back(self, quota: Quota, rates: Iterable[Rate], cost: float, counted_at: float) -> None:
+        """Undo `count` and `take_slot`, as far as they have not been reset since."""
+        day = _window(quota, int(counted_at // 60))[1]
+        if self.days.get(day, (0, 0))[0]:
+            self.total, self.days[day] = _add(self.total, (-1, -cost)), _add(self.days[day], (-1, -cost))
+        for name in {_window_name(rate) for rate in rates} & self.sent.keys():
+            log = self.sent[name]
+            for index, (when, requests) in enumerate(log):
+                if when >= counted_at:
+                    log[index : index + 1] = [(when, requests - 1)] if requests > 1 else []
+                    break
 
     def used(self, quota: Quota, now: float) -> Tally:
         if quota.type in ("one_time", "unbounded"):
@@ -76,6 +89,14 @@ class Meter:
         return [entry for entry in log if now - rate.seconds < entry[0] < now + max(rate.seconds, 2)]
 
 
+def renews_in(quota: Quota, now: float) -> float:
+    """Seconds until the quota's window starts afresh; endless if it never does, or only day by day."""
+    if quota.type in ("one_time", "unbounded") or quota.rolling:
+        return math.inf
+    next_day = date.fromordinal(_window(quota, int(now // 60))[2] + 1)
+    return datetime.combine(next_day, time(), _zone(quota)).timestamp() - now
+
+
 def add_up(tallies: Iterable[Tally]) -> Tally:
     requests, cost = 0, 0.0
     for more_requests, more_cost in tallies:
@@ -92,11 +113,14 @@ def _window_name(rate: Rate) -> str:
     return f"{rate.seconds:g}"
 
 
+def _zone(quota: Quota) -> timezone | None:
+    return None if quota.utc_offset_hours is None else timezone(timedelta(hours=quota.utc_offset_hours))
+
+
 @lru_cache(maxsize=64)
 def _window(quota: Quota, minute: int) -> tuple[int, int, int]:
     """The ordinals of the quota window's first day, of today, and of its last day."""
-    zone = None if quota.utc_offset_hours is None else timezone(timedelta(hours=quota.utc_offset_hours))
-    today = datetime.fromtimestamp(minute * 60, UTC).astimezone(zone).date()
+    today = datetime.fromtimestamp(minute * 60, UTC).astimezone(_zone(quota)).date()
     if quota.type != "monthly":
         return (today.toordinal(),) * 3
     if quota.rolling:

@@ -1,32 +1,95 @@
-"""Why an engine or account should not be asked just now. Pure: they are handed records and the time."""
+"""The one rule for "may this account send?", for the planner, the race, status and doctor alike.
 
+It is pure: it is handed records and the time.
+"""
+
+import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
-from search_failover.config.model import UsageSettings
 from search_failover.config.seats import Seat
-from search_failover.ledger.cooling import Health
-from search_failover.ledger.counts import Tally, add_up
-from search_failover.ledger.records import EVERY_ROLE, AccountRecord
+from search_failover.ledger.cooling import BLIP_S, Health
+from search_failover.ledger.counts import Tally, add_up, renews_in
+from search_failover.ledger.records import EVERY_ROLE, AccountRecord, EngineRecord
+from search_failover.outcomes import TRANSIENT, Outcome
 
-QUOTA_LOCAL = "quota_local"
-LOCAL_RATE = "local_rate"
-USAGE = "usage"
-_SNAPSHOT_FRESH_S = 600
+RECHECK_EVERY_S = 60
+_PREPAID_HOLDS_S = 86400
 
 
 @dataclass(frozen=True, slots=True)
 class Hold:
-    reason: str
+    """A reason not to send just now."""
+
+    reason: Outcome
     detail: str
-    left_s: float = 0
+    left_s: float = math.inf
     health: Health | None = None
     """The verdict behind it, if it is a cooldown."""
+    is_blip: bool = False
+
+    @property
+    def named(self) -> bool:
+        """The provider itself said how long to wait."""
+        return bool(self.health and self.health.named)
 
 
-def cooling(health: Health | None, now: float) -> Hold | None:
-    if health and health.reason and (left := health.left(now)):
-        return Hold(health.reason, f"{max(1, round(left))}s", left, health)
+class Leeway(Enum):
+    """Which cooldowns a request may pass. Each allows what those before it do; none passes a named wait."""
+
+    NONE = auto()
+    RECHECK = auto()
+    """One request a minute may see whether the cooldown is still deserved."""
+    BLIPS = auto()
+    """The alternative is to pay: a blip does not count, and an outage is rechecked more often."""
+    FAILURES = auto()
+    """There is no alternative: no timeout, network failure or server error counts."""
+
+    def overlooks(self, hold: Hold) -> bool:
+        if self is Leeway.FAILURES and hold.reason in TRANSIENT and not hold.named:
+            return True
+        return self in (Leeway.BLIPS, Leeway.FAILURES) and hold.is_blip
+
+    def rechecks(self, hold: Hold, now: float) -> bool:
+        prompt = self is Leeway.BLIPS and hold.reason in (Outcome.SERVER_ERROR, Outcome.NETWORK)
+        every_s = BLIP_S if prompt else RECHECK_EVERY_S
+        return self is not Leeway.NONE and bool(hold.health and hold.health.recheck_due(now, every_s))
+
+
+def holds_on(
+    seat: Seat, engine: EngineRecord, account: AccountRecord, cost: float, now: float
+) -> Iterator[Hold]:
+    """Everything that stands against a request, the most lasting first; but for a rate slot."""
+    yield from account_holds(seat, account, cost, now)
+    yield from engine_holds(seat, engine, now)
+
+
+def account_holds(seat: Seat, record: AccountRecord, cost: float, now: float) -> Iterator[Hold]:
+    usage = record.snapshot.usage
+    if usage and usage.exhausted and 0 <= (age := now - record.snapshot.fetched_at) < seat.usage_binds_s:
+        yield Hold(Outcome.USAGE, "no credit left", seat.usage_binds_s - age)
+    if (limit := quota_limit(seat, record, now)) is not None:
+        spent = quota_used(seat, record, now)[1]
+        if round(spent + cost, 4) > limit:
+            yield Hold(Outcome.QUOTA_LOCAL, f"{round(spent, 1):g}/{int(limit)}", renews_in(seat.quota, now))
+    if record.health:
+        yield from _cooldowns((record.health.get(EVERY_ROLE), record.health.get(seat.engine.role)), now)
+
+
+def engine_holds(seat: Seat, record: EngineRecord, now: float) -> Iterator[Hold]:
+    return _cooldowns((record.health, record.routes.get(seat.route)), now)
+
+
+def slot_hold(seat: Seat, record: AccountRecord, now: float) -> Hold | None:
+    meter = record.meters.get(seat.engine.role)
+    if meter and (wait := meter.wait_for_slot(seat.rates, now)):
+        return Hold(Outcome.LOCAL_RATE, f"next slot in {wait:.1f}s", wait)
     return None
+
+
+def binding(holds: Iterable[Hold], leeway: Leeway, now: float) -> Hold | None:
+    return next((hold for hold in holds if not (leeway.overlooks(hold) or leeway.rechecks(hold, now))), None)
 
 
 def quota_used(seat: Seat, record: AccountRecord, now: float) -> Tally:
@@ -34,31 +97,23 @@ def quota_used(seat: Seat, record: AccountRecord, now: float) -> Tally:
     return add_up(record.meters[role].used(seat.quota, now) for role in roles if role in record.meters)
 
 
-def over_quota(seat: Seat, record: AccountRecord, cost: float, now: float) -> Hold | None:
-    if seat.quota.limit is None:
-        return None
-    spent = quota_used(seat, record, now)[1]
-    if round(spent + cost, 4) > seat.quota.limit:
-        return Hold(QUOTA_LOCAL, f"{round(spent, 1):g}/{seat.quota.limit}")
-    return None
+def quota_limit(seat: Seat, record: AccountRecord, now: float) -> float | None:
+    """The configured limit or, in place of a default one, what the provider lately said is paid for."""
+    snapshot = record.snapshot
+    # With nothing left to bill, the provider itself refuses, and a top-up should count at once.
+    prepaid = snapshot.usage.prepaid if snapshot.usage and not snapshot.usage.exhausted else None
+    replaceable = seat.quota_is_default and seat.quota.limit is not None and not seat.quota.per_role
+    if prepaid is None or not replaceable or not 0 <= now - snapshot.fetched_at < _PREPAID_HOLDS_S:
+        return seat.quota.limit
+    left = prepaid - (total_cost(record) - snapshot.spent_then)
+    return round(quota_used(seat, record, now)[1] + max(0, left), 4)
 
 
-def upstream_hold(seat: Seat, record: AccountRecord, settings: UsageSettings, now: float) -> Hold | None:
-    """What the provider has said against this account, in a usage look-up or a failure."""
-    usage = record.snapshot.usage
-    if usage and usage.exhausted and settings.preflight:
-        fresh_s = 2 * 60 * settings.refresh_minutes or _SNAPSHOT_FRESH_S
-        if 0 <= (age := now - record.snapshot.fetched_at) < fresh_s:
-            return Hold(USAGE, "no credit left", fresh_s - age)
-    holds = [
-        hold for scope in (EVERY_ROLE, seat.engine.role) if (hold := cooling(record.health.get(scope), now))
-    ]
-    # Of two cooldowns, one that may not be probed decides.
-    return min(holds, key=lambda hold: bool(hold.health and hold.health.probe_due(now)), default=None)
+def total_cost(record: AccountRecord) -> float:
+    return add_up(meter.total for meter in record.meters.values())[1]
 
 
-def no_slot(seat: Seat, record: AccountRecord, now: float) -> Hold | None:
-    meter = record.meters.get(seat.engine.role)
-    if meter and (wait := meter.wait_for_slot(seat.rates, now)):
-        return Hold(LOCAL_RATE, f"next slot in {wait:.1f}s", wait)
-    return None
+def _cooldowns(verdicts: Iterable[Health | None], now: float) -> Iterator[Hold]:
+    for health in verdicts:
+        if health and health.reason and (left := health.left(now)):
+            yield Hold(Outcome(health.reason), f"{max(1, round(left))}s", left, health, health.is_blip(now))

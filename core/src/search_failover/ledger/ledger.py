@@ -1,39 +1,41 @@
 """Applies the rules for counting, cooling and learning to the shared records."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from search_failover.config.accounts import Account
-from search_failover.config.model import UsageSettings
+from search_failover.config.accounts import Account, digest
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError, EngineTimeout
+from search_failover.errors import AuthFailure, EngineError, EngineTimeout
 from search_failover.ledger import holds
-from search_failover.ledger.cooling import ACCOUNT_FAULTS, TRANSIENT, Health
-from search_failover.ledger.counts import Meter
-from search_failover.ledger.holds import Hold
+from search_failover.ledger.cooling import Health, named_wait_of
+from search_failover.ledger.counts import Meter, renews_in
+from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.mirror import Mirror
-from search_failover.ledger.records import EVERY_ROLE, AccountRecord, EngineRecord
+from search_failover.ledger.records import EVERY_ROLE, AccountRecord, CallerRecord, EngineRecord
 from search_failover.models import Usage
+from search_failover.outcomes import ACCOUNT_FAULTS, TRANSIENT, Outcome
+from search_failover.plugin.engine import Quota
 
 Clock = Callable[[], float]
 _CUT_SHORT_TO_COOL = 3
+_SITES_TO_COOL = 3
+_CALLERS_DAY = Quota("daily", utc_offset_hours=0)
 
 
 @dataclass(frozen=True, slots=True)
-class Admission:
-    """What a race asks for."""
+class Ticket:
+    """Leave to send one request, which is already counted."""
 
     seat: Seat
+    account: Account
     cost: float
-    usage: UsageSettings
-    probing: bool
-    """A cooldown may be probed, if a probe is due."""
-    insisting: bool
-    """The engine's own cooldown does not count."""
+    issued_at: float
 
 
 class Ledger:
+    """The counts, rate slots, cooldowns and latencies that all of a user's processes share."""
+
     def __init__(self, mirror: Mirror, clock: Clock) -> None:
         self.mirror = mirror
         self.clock = clock
@@ -52,53 +54,88 @@ class Ledger:
         """Requests of this process that have chosen the account and are not yet in its record."""
         return self._admitting.get(account.id, 0)
 
-    async def admit(self, asked: Admission, account: Account) -> Hold | None:
+    async def admit(self, seat: Seat, account: Account, cost: float, leeway: Leeway) -> Ticket | Hold:
         """Check and count one request in a single step, or say what holds it back."""
-        seat = asked.seat
-        engine_hold = None if asked.insisting else holds.cooling(self.engine(seat).health, self.clock())
-        if engine_hold and not _may_probe(engine_hold, asked, self.clock()):
-            return engine_hold
-        hold = _account_hold(asked, self.account(account), self.clock())
-        if hold and not _may_probe(hold, asked, self.clock()):
+        now, engine, record = self.clock(), self.engine(seat), self.account(account)
+        standing = list(holds.holds_on(seat, engine, record, cost, now))
+        if hold := holds.binding(standing, leeway, now) or holds.slot_hold(seat, record, now):
             return hold
 
-        def claim_probe(record: EngineRecord) -> bool:
-            if due := record.health.probe_due(self.clock()):
-                record.health.probed = self.clock()
-            return due
+        def pass_engine(record: EngineRecord) -> Hold | None:
+            return _pass(holds.engine_holds(seat, record, self.clock()), leeway, self.clock())
+
+        def count(record: AccountRecord) -> Ticket | Hold:
+            now = self.clock()
+            if hold := holds.slot_hold(seat, record, now) or _pass(
+                holds.account_holds(seat, record, cost, now), leeway, now
+            ):
+                return hold
+            meter = record.meters.setdefault(seat.engine.role, Meter())
+            meter.count(seat.quota, cost, now)
+            meter.take_slot(seat.rates, now)
+            record.last_sent = now
+            record.attempts += 1
+            return Ticket(seat, account, cost, now)
 
         self._admitting[account.id] += 1
         try:
-            if engine_hold and not await self.mirror.change(_engine_key(seat), claim_probe):
-                return engine_hold
-            return await self.mirror.change(account.id, lambda record: _admit(asked, record, self.clock()))
+            if standing and (hold := await self.mirror.change(_engine_key(seat), pass_engine)):
+                return hold
+            return await self.mirror.change(account.id, count)
         finally:
             self._admitting[account.id] -= 1
 
-    async def worked(self, seat: Seat, account: Account, sent_at: float, latency_ms: int) -> None:
+    async def refund(self, ticket: Ticket) -> None:
+        """For a request that never left this machine."""
+        seat = ticket.seat
+
+        def take_back(record: AccountRecord) -> None:
+            if meter := record.meters.get(seat.engine.role):
+                meter.take_back(seat.quota, seat.rates, ticket.cost, ticket.issued_at)
+
+        await self.mirror.change(ticket.account.id, take_back)
+
+    async def worked(self, ticket: Ticket, latency_ms: int) -> None:
+        seat, account, sent_at = ticket.seat, ticket.account, ticket.issued_at
         scopes = (EVERY_ROLE, seat.engine.role)
         for scope in scopes:
             self._last_worked[account.id, scope] = max(sent_at, self._last_worked_at(account, scope))
 
         def lift_engine(record: EngineRecord) -> None:
             record.health.lift(sent_at, self.clock())
+            record.routes.pop(seat.route, None)
+            record.failed_sites = []
             record.answered_in(latency_ms)
 
         def lift_account(record: AccountRecord) -> None:
+            record.accepted = True
             for scope in record.health.keys() & scopes:
                 record.health[scope].lift(sent_at, self.clock())
 
         await self.mirror.change(_engine_key(seat), lift_engine)
-        if any(health.reason for health in self.account(account).health.values()):
+        known = self.account(account)
+        if not known.accepted or any(health.reason for health in known.health.values()):
             await self.mirror.change(account.id, lift_account)
 
-    async def failed(self, seat: Seat, account: Account, sent_at: float, error: EngineError) -> None:
-        own_to_role = error.outcome == "rate_limited" or (
-            error.outcome == "quota_exhausted" and seat.quota.per_role
+    async def failed(self, ticket: Ticket, error: EngineError, site: str | None = None) -> None:
+        """`site` is the host of the page that was asked for, whose fault it may be."""
+        seat, account, sent_at = ticket.seat, ticket.account, ticket.issued_at
+        own_to_role = error.outcome is Outcome.RATE_LIMITED or (
+            error.outcome is Outcome.QUOTA_EXHAUSTED and seat.quota.per_role
         )
-        scope = seat.engine.role if own_to_role else EVERY_ROLE
+        # Without a key, a provider may refuse one role and serve another.
+        keyless_refusal = (
+            error.outcome is Outcome.AUTH_FAILURE and seat.engine.key_variable and not account.key
+        )
+        scope = seat.engine.role if own_to_role or keyless_refusal else EVERY_ROLE
 
         def cool_engine(record: EngineRecord) -> None:
+            if site and named_wait_of(error) is None:
+                record.failed_sites = list(dict.fromkeys([*record.failed_sites, digest(site)[:8]]))[
+                    -_SITES_TO_COOL:
+                ]
+                if len(record.failed_sites) < _SITES_TO_COOL:
+                    return
             record.health.fail(error, seat, sent_at, self.clock())
             record.outlasted_ms = record.cut_short = 0
 
@@ -114,7 +151,18 @@ class Ledger:
         elif error.outcome in ACCOUNT_FAULTS:
             await self.mirror.change(account.id, cool_account)
 
-    async def outlasted(self, seat: Seat, sent_at: float, at_least_ms: int) -> None:
+    async def unreachable(self, ticket: Ticket, error: EngineError) -> None:
+        """Other machines, and processes with another proxy, may reach it well enough."""
+        seat = ticket.seat
+
+        def cool_route(record: EngineRecord) -> None:
+            now = self.clock()
+            record.routes = {route: it for route, it in record.routes.items() if abs(now - it.until) < 86400}
+            record.routes.setdefault(seat.route, Health()).fail(error, seat, ticket.issued_at, now)
+
+        await self.mirror.change(_engine_key(seat), cool_route)
+
+    async def outlasted(self, ticket: Ticket, at_least_ms: int) -> None:
         def learn(record: EngineRecord) -> None:
             if at_least_ms >= record.patience_s * 1000:
                 record.outlasted_ms = at_least_ms
@@ -122,9 +170,9 @@ class Ledger:
                 # Short-lived processes never see a hang time out, and would wait longer with every call.
                 if record.cut_short >= _CUT_SHORT_TO_COOL:
                     error = EngineTimeout(f"overtaken {record.cut_short} times in a row")
-                    record.health.fail(error, seat, sent_at, self.clock())
+                    record.health.fail(error, ticket.seat, ticket.issued_at, self.clock())
 
-        await self.mirror.change(_engine_key(seat), learn)
+        await self.mirror.change(_engine_key(ticket.seat), learn)
 
     async def claim_lookup(self, account: Account, interval_s: float) -> bool:
         """True for just one process in each interval."""
@@ -139,27 +187,48 @@ class Ledger:
 
         return due(self.account(account)) and await self.mirror.change(account.id, claim)
 
-    async def saw_usage(self, account: Account, asked_at: float, usage: Usage | EngineError) -> None:
-        def note(record: AccountRecord) -> None:
-            if isinstance(usage, EngineError):
-                record.snapshot.error = f"{usage.outcome}: {usage.detail}"
-                return
-            record.snapshot.usage, record.snapshot.fetched_at, record.snapshot.error = (
-                usage,
-                self.clock(),
-                None,
-            )
+    async def saw_usage(
+        self, seat: Seat, account: Account, asked_at: float, usage: Usage | EngineError
+    ) -> None:
+        def note_failure(record: AccountRecord) -> None:
+            assert isinstance(usage, EngineError)
+            record.snapshot.error = f"{usage.outcome}: {usage.detail}"
+            if isinstance(usage, AuthFailure):
+                record.health.setdefault(EVERY_ROLE, Health()).fail(usage, seat, asked_at, self.clock())
+
+        def note_figures(record: AccountRecord) -> None:
+            assert isinstance(usage, Usage)
+            snapshot = record.snapshot
+            snapshot.usage, snapshot.fetched_at, snapshot.error = usage, self.clock(), None
+            snapshot.spent_then, record.accepted = holds.total_cost(record), True
             for health in record.health.values():
-                if usage.exhausted is False and health.reason == "quota_exhausted":
+                has_credit = health.reason == Outcome.QUOTA_EXHAUSTED and usage.exhausted is False
+                if has_credit or health.reason == Outcome.AUTH_FAILURE:
                     health.lift(asked_at, self.clock())
 
-        await self.mirror.change(account.id, note)
+        await self.mirror.change(account.id, note_figures if isinstance(usage, Usage) else note_failure)
 
-    async def reset(self, name: str | None, *, counts: bool) -> None:
-        """Reaches every account in the store: a host may have given its server keys that we lack."""
+    async def count_call(self, caller: str, daily: int | None) -> float | None:
+        """Count a call by one of a server's callers; or, if it has had its `daily`, the seconds to wait."""
+
+        def count(record: CallerRecord) -> float | None:
+            now = self.clock()
+            if daily is not None and record.meter.used(_CALLERS_DAY, now)[0] >= daily:
+                return renews_in(_CALLERS_DAY, now)
+            record.meter.count(_CALLERS_DAY, 1, now)
+            return None
+
+        return await self.mirror.change(f"caller/{caller}", count)
+
+    def calls_today(self, caller: str) -> int:
+        record: CallerRecord = self.mirror.get(f"caller/{caller}")
+        return record.meter.used(_CALLERS_DAY, self.clock())[0]
+
+    async def reset(self, name: str | None, account: Account | None = None, *, counts: bool) -> None:
+        """By default it reaches every account in the store: a server may have been given keys we lack."""
 
         def reset_engine(record: EngineRecord) -> None:
-            record.health = Health(since=self.clock())
+            record.health, record.routes, record.failed_sites = Health(since=self.clock()), {}, []
             record.outlasted_ms = record.cut_short = 0
 
         def reset_account(record: AccountRecord) -> None:
@@ -167,12 +236,13 @@ class Ledger:
             if usage := record.snapshot.usage:
                 usage.exhausted = None
             if counts:
+                record.snapshot.spent_then -= holds.total_cost(record)
                 record.meters = {role: Meter(sent=meter.sent) for role, meter in record.meters.items()}
 
         scope = f"{name}/" if name else ""
         for key in self.mirror.keys_under(f"engine/{scope}"):
             await self.mirror.change(key, reset_engine)
-        for key in self.mirror.keys_under(f"account/{scope}"):
+        for key in self.mirror.keys_under(account.id if account else f"account/{scope}"):
             await self.mirror.change(key, reset_account)
 
     def _last_worked_at(self, account: Account, scope: str) -> float:
@@ -185,27 +255,12 @@ def _engine_key(seat: Seat) -> str:
     return f"engine/{seat.name}/{seat.engine.role}/{seat.site}"
 
 
-def _may_probe(hold: Hold, asked: Admission, now: float) -> bool:
-    return asked.probing and hold.health is not None and hold.health.probe_due(now)
-
-
-def _account_hold(asked: Admission, record: AccountRecord, now: float) -> Hold | None:
-    if limit := holds.over_quota(asked.seat, record, asked.cost, now):
-        return limit
-    upstream = holds.upstream_hold(asked.seat, record, asked.usage, now)
-    if upstream and not _may_probe(upstream, asked, now):
-        return upstream
-    return holds.no_slot(asked.seat, record, now) or upstream
-
-
-def _admit(asked: Admission, record: AccountRecord, now: float) -> Hold | None:
-    if hold := _account_hold(asked, record, now):
-        if not hold.health or not _may_probe(hold, asked, now):
-            return hold
-        hold.health.probed = now
-    meter = record.meters.setdefault(asked.seat.engine.role, Meter())
-    meter.count(asked.seat.quota, asked.cost, now)
-    meter.take_slot(asked.seat.rates, now)
-    record.last_sent = now
-    record.attempts += 1
+def _pass(standing: Iterable[Hold], leeway: Leeway, now: float) -> Hold | None:
+    """The hold that binds; failing one, this request is marked as the recheck of any that it passes."""
+    standing = list(standing)
+    if binding := holds.binding(standing, leeway, now):
+        return binding
+    for hold in standing:
+        if hold.health and not leeway.overlooks(hold):
+            hold.health.probed = now
     return None

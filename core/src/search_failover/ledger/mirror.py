@@ -40,6 +40,8 @@ class _Unsaved:
 
 
 class Mirror:
+    """Reads are from memory, and changes are compare-and-swap on the store."""
+
     def __init__(self, store: Store) -> None:
         self.store = store
         self.outage: str | None = None

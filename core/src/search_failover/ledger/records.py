@@ -1,6 +1,5 @@
 """What the ledger keeps about each account and each engine, as stored."""
 
-import math
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,31 +9,39 @@ from pydantic import TypeAdapter, ValidationError
 
 from search_failover.ledger.cooling import Health
 from search_failover.ledger.counts import Meter
+from search_failover.ledger.patience import patience_s, quantile
 from search_failover.models import Usage
 
 EVERY_ROLE = "all"
-FIRST_PATIENCE_S = 2.5
-LEAST_PATIENCE_S = 0.5
+CACHE_KEY = "cache/facts"
 _LATENCIES_KEPT = 64
-_LATENCIES_TRUSTED = 8
+PUBLIC_URLS_KEPT = 300
 
 
 @dataclass(slots=True)
 class UsageSnapshot:
+    """What the provider last reported about an account."""
+
     usage: Usage | None = None
     fetched_at: float = 0
     asked_at: float = 0
     error: str | None = None
+    spent_then: float = 0
+    """The account's total cost when `usage` came, from which its `prepaid` searches are counted."""
 
 
 @dataclass(slots=True)
 class AccountRecord:
+    """One account, in all its roles."""
+
     meters: dict[str, Meter] = field(default_factory=dict)
     health: dict[str, Health] = field(default_factory=dict)
     """By role, or under `EVERY_ROLE`."""
     snapshot: UsageSnapshot = field(default_factory=UsageSnapshot)
     last_sent: float = 0
     attempts: int = 0
+    accepted: bool = False
+    """The provider has been seen to take its key."""
 
     def absorb(self, ours: "AccountRecord", base: "AccountRecord") -> None:
         for role, meter in ours.meters.items():
@@ -43,30 +50,34 @@ class AccountRecord:
             self.health[scope] = _later(self.health.get(scope, health), health)
         self.snapshot = max(self.snapshot, ours.snapshot, key=lambda snapshot: snapshot.fetched_at)
         self.last_sent = max(self.last_sent, ours.last_sent)
+        self.accepted |= ours.accepted
 
 
 @dataclass(slots=True)
 class EngineRecord:
+    """One engine in one role, at one address."""
+
     health: Health = field(default_factory=Health)
     latencies_ms: list[int] = field(default_factory=list)
     outlasted_ms: int = 0
     """How long an overtaken request had run when it was cut short; 0 once a later one has ended."""
     cut_short: int = 0
     """How many in a row have been."""
+    routes: dict[str, Health] = field(default_factory=dict)
+    """Its failures to connect, by `Seat.route`."""
+    failed_sites: list[str] = field(default_factory=list)
+    """Digests of the sites whose pages it has failed on since it last worked."""
 
-    def latency_ms(self, quantile: float) -> int | None:
-        ordered = sorted(self.latencies_ms)
-        return ordered[math.ceil(quantile * len(ordered)) - 1] if ordered else None
+    @property
+    def latency_ms(self) -> int | None:
+        return quantile(sorted(self.latencies_ms), 0.5) if self.latencies_ms else None
 
     @property
     def patience_s(self) -> float:
-        least = LEAST_PATIENCE_S if len(self.latencies_ms) >= _LATENCIES_TRUSTED else FIRST_PATIENCE_S
-        return max(least, 1.5 * max(self.latency_ms(0.95) or 0, self.outlasted_ms) / 1000)
+        return patience_s(self.latencies_ms, self.outlasted_ms)
 
     def answered_in(self, latency_ms: int) -> None:
-        # The engine was slow rather than hung, so the lower bound is a fair sample too.
-        samples = [*filter(None, [self.outlasted_ms]), latency_ms]
-        self.latencies_ms = (self.latencies_ms + samples)[-_LATENCIES_KEPT:]
+        self.latencies_ms = [*self.latencies_ms, latency_ms][-_LATENCIES_KEPT:]
         self.outlasted_ms = self.cut_short = 0
 
     def absorb(self, ours: "EngineRecord", base: "EngineRecord") -> None:
@@ -74,16 +85,42 @@ class EngineRecord:
         self.latencies_ms = self.latencies_ms or ours.latencies_ms
 
 
+@dataclass(slots=True)
+class CacheRecord:
+    """What every process must know about answers, beyond those in the shared cache."""
+
+    emptied_at: float = 0
+    """Whatever a process still has in memory from before this is void."""
+    public_urls: list[str] = field(default_factory=list)
+    """Digests of the latest random-looking URLs that searches of the public web returned."""
+
+    def absorb(self, ours: "CacheRecord", base: "CacheRecord") -> None:
+        self.emptied_at = max(self.emptied_at, ours.emptied_at)
+
+
+@dataclass(slots=True)
+class CallerRecord:
+    """The calls of one of a server's own callers."""
+
+    meter: Meter = field(default_factory=Meter)
+
+    def absorb(self, ours: "CallerRecord", base: "CallerRecord") -> None:
+        self.meter.absorb(ours.meter, base.meter)
+
+
+_KINDS: dict[str, type] = {"account": AccountRecord, "cache": CacheRecord, "caller": CallerRecord}
+
+
 def decode(key: str, data: bytes | None) -> Any:
     """The record under `key`; a blank one if there is none, or it is damaged."""
-    kind: type = AccountRecord if key.startswith("account/") else EngineRecord
+    kind = _KINDS.get(key.partition("/")[0], EngineRecord)
     if data:
         with suppress(ValidationError):
             return _adapter(kind).validate_json(data)
     return kind()
 
 
-def encode(record: AccountRecord | EngineRecord) -> bytes:
+def encode(record: object) -> bytes:
     kind: type = type(record)
     return _adapter(kind).dump_json(record)
 

@@ -1,44 +1,51 @@
 """Finds plugins one by one, so that a broken one never stops the rest."""
 
-import re
-from collections.abc import Iterable, Mapping
+import asyncio
+from collections.abc import Iterable
 from importlib.metadata import entry_points
-from types import UnionType
 
 import pluggy
 
 from search_failover.models import Role
 from search_failover.plugin import hookspecs
-from search_failover.plugin.engine import Engine, FetchEngine, Filters, Options, Quota, SearchEngine
+from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
+from search_failover.plugin.validation import checked
 from search_failover.text.redaction import redacted_logger
 
 log = redacted_logger(__name__)
+_CLOSING_S = 5
 _ENGINE_HOOKS = {"search_engines": SearchEngine, "fetch_engines": FetchEngine}
-_NAME = re.compile(r"[a-z][a-z0-9_-]*")
-_FACT_TYPES: dict[str, type | UnionType] = {
-    "position": int | float,
-    "aliases": tuple | list,
-    "languages": tuple | list,
-    "key_variable": str | None,
-    "timeout_ms": int | float | None,
-    "quota": Quota,
-    "filters": Filters,
-    "option_variables": Mapping,
-}
-
 Provider = dict[Role, Engine]
 
 
-class Plugins:
-    """The engines and observers of the given plugins, after the installed ones if `discover`."""
+class Roster:
+    """The providers that a config can name."""
 
-    def __init__(self, plugins: Iterable[object] = (), *, discover: bool = True) -> None:
-        self._manager = pluggy.PluginManager(hookspecs.GROUP)
-        self._manager.add_hookspecs(hookspecs)
+    def __init__(self) -> None:
         self.providers: dict[str, Provider] = {}
+        """In default order."""
         self.names: dict[str, str] = {}
         """Every name and alias, to the provider's name."""
         self.problems: dict[str, str] = {}
+        """The plugins that failed, and how."""
+        self.instances: set[str] = set()
+        """The providers that the config made, as second instances of installed ones."""
+
+    @property
+    def engines(self) -> list[Engine]:
+        return [engine for provider in self.providers.values() for engine in provider.values()]
+
+    def is_last_resort(self, name: str) -> bool:
+        return name in self.names and facts(self.providers[self.names[name]]).last_resort
+
+
+class Plugins(Roster):
+    """The engines and observers of the given plugins, after the installed ones if `discover`."""
+
+    def __init__(self, plugins: Iterable[object] = (), *, discover: bool = True) -> None:
+        super().__init__()
+        self._manager = pluggy.PluginManager(hookspecs.GROUP)
+        self._manager.add_hookspecs(hookspecs)
         entries = entry_points(group=hookspecs.GROUP) if discover else ()
         self._entry_names = {entry.name for entry in entries}
         for entry in sorted(
@@ -57,12 +64,13 @@ class Plugins:
         by_position = sorted(self.providers.items(), key=lambda item: (facts(item[1]).position, item[0]))
         self.providers = dict(by_position)
 
-    @property
-    def engines(self) -> list[Engine]:
-        return [engine for provider in self.providers.values() for engine in provider.values()]
-
-    def is_last_resort(self, name: str) -> bool:
-        return name in self.names and facts(self.providers[self.names[name]]).last_resort
+    async def aclose(self) -> None:
+        for engine in self.engines:
+            try:
+                async with asyncio.timeout(_CLOSING_S):
+                    await engine.aclose()
+            except Exception as error:
+                self._report(engine.name, error)
 
     def notify(self, hook: str, **arguments: object) -> None:
         for implementation in getattr(self._manager.hook, hook).get_hookimpls():
@@ -80,7 +88,7 @@ class Plugins:
                 for implementation in getattr(self._manager.hook, hook).get_hookimpls():
                     if implementation.plugin is plugin:
                         for engine in implementation.function():
-                            self._seat(_checked(engine, kind), name)
+                            self._seat(checked(engine, kind), name)
         except Exception:
             self._manager.unregister(plugin)
             raise
@@ -101,24 +109,6 @@ class Plugins:
         if name not in self.problems:
             log.warning("Plugin %s failed with %s; status has the details", name, type(error).__name__)
         self.problems[name] = f"{type(error).__name__}: {error}"
-
-
-def _checked(engine: object, kind: type[Engine]) -> Engine:
-    """Facts are read on every call, for every engine, so a wrong one must be caught here."""
-    if not isinstance(engine, kind):
-        raise TypeError(f"{engine!r} is not an instance of {kind.__name__}")
-    if not _NAME.fullmatch(engine.name):
-        raise ValueError(f"the engine name {engine.name!r} must be lower-case letters, digits, - or _")
-    for fact, expected in _FACT_TYPES.items():
-        if hasattr(engine, fact) and not isinstance(getattr(engine, fact), expected):
-            raise TypeError(f"{engine.name}.{fact} has the wrong type")
-    if engine.role not in (("fetch",) if kind is FetchEngine else ("search", "social")):
-        raise ValueError(f"{engine.name}.role cannot be {engine.role!r}")
-    if not issubclass(engine.options, Options) or not all(
-        rate.limit > 0 < rate.seconds for rate in engine.rates
-    ):
-        raise ValueError(f"{engine.name} needs options derived from Options, and rates above zero")
-    return engine
 
 
 def facts(provider: Provider) -> Engine:

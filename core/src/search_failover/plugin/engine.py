@@ -1,8 +1,9 @@
 """What an engine declares and implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
+from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 from urllib.parse import urlsplit
@@ -17,6 +18,7 @@ from search_failover.models import (
     PageRequest,
     Role,
     SearchRequest,
+    Topic,
     Usage,
 )
 
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     import httpx
 
 QuotaType = Literal["daily", "monthly", "one_time", "unbounded"]
+Retention = Literal["disk", "memory", "none"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,13 +63,28 @@ class QueryLimit:
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """The freshness values an engine applies, and how many domains of each kind."""
+    """What an engine applies of the `SearchRequest` fields of the same names.
+
+    Each is the values that it takes, the most domains that it takes, or true for any value.
+    """
 
     freshness: tuple[Freshness, ...] = ()
     include_domains: int = 0
     exclude_domains: int = 0
+    after: bool = False
+    before: bool = False
+    topic: tuple[Topic, ...] = ()
+    country: Collection[str] | bool = False
+    language: Collection[str] | bool = False
+
+    def takes(self, name: str, value: Any) -> bool:
+        declared = getattr(self, name)
+        if isinstance(declared, bool):
+            return declared
+        return len(value) <= declared if isinstance(declared, int) else value in declared
 
 
+FILTER_NAMES = tuple(field.name for field in fields(Filters))
 ANY_FRESHNESS = tuple(FRESHNESS_DAYS)
 
 
@@ -98,6 +116,10 @@ class Context(Generic[OptionsT]):
     """Append a sentence to show it in the reply, should this attempt win."""
     usage: Usage | None = None
     """Set this when a reply carries usage figures."""
+    queued: Callable[[], AbstractContextManager[None]] = field(default=nullcontext, repr=False)
+    """`with context.queued():` stops the attempt's clock while it waits for its turn on this machine."""
+    guarded_proxy: Callable[[str], AbstractAsyncContextManager[str]] | None = field(default=None, repr=False)
+    """For an engine `on_machine` that cannot use `http`: a proxy that guards the loading of one URL."""
 
     @property
     def page_timeout(self) -> float:
@@ -121,7 +143,13 @@ class Engine(ABC):
     key_variable: ClassVar[str | None] = None
     key_url: ClassVar[str | None] = None
     keyless: ClassVar[Literal["never", "opt_in", "default"]] = "never"
-    """Whether an engine with a `key_variable` also works without a key; no quota or rate applies then."""
+    """Whether an engine with a `key_variable` also works without a key."""
+    keyless_position: ClassVar[int | None] = None
+    """Replaces `position` while it runs without a key; by default, behind every engine that has one."""
+    keyless_rates: ClassVar[tuple[Rate, ...]] = ()
+    keyless_quota: ClassVar[Quota] = Quota()
+    stored_keys_only: ClassVar[bool] = False
+    """Takes no key from its variable, which users set for other programs."""
     base_url_variable: ClassVar[str | None] = None
     """Set by an engine with no host of its own: it is out until this or `base_url` is set."""
 
@@ -139,6 +167,8 @@ class Engine(ABC):
     cooldown_max_s: ClassVar[float | None] = None
     usage_interval_s: ClassVar[float] = 5
     """The least time between two usage look-ups of one account."""
+    retention: ClassVar[Retention] = "disk"
+    """Where the provider's terms let its answers be cached. Those in memory are never served stale."""
 
     options: ClassVar[type[Options]] = Options
     option_variables: ClassVar[Mapping[str, str]] = {}
@@ -160,11 +190,22 @@ class Engine(ABC):
         """Override only if the provider has a free usage endpoint."""
         raise NotImplementedError
 
+    async def aclose(self) -> None:  # noqa: B027 - most engines hold nothing
+        """Release what the engine holds. It may be used again afterwards, in another event loop."""
+
+
+def offers_usage(engine: Engine) -> bool:
+    return type(engine).usage is not Engine.usage
+
 
 class SearchEngine(Engine):
     role: ClassVar[Role] = "search"
     query_limit: ClassVar[QueryLimit] = QueryLimit()
     filters: ClassVar[Filters] = Filters()
+
+    def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
+        """Override if `filters` depends on having a key, or if one filter rules out another."""
+        return self.filters
 
     def operators(self, request: SearchRequest, now: datetime) -> str:
         """Filters spelled as query operators. Core appends them whole, shortening the words to fit."""
@@ -177,9 +218,43 @@ class SearchEngine(Engine):
 
 class FetchEngine(Engine):
     role: ClassVar[Role] = "fetch"
+    on_machine: ClassVar[bool] = False
+    """Reads pages from this machine: its client is guarded, and it is trusted with private URLs."""
+    first_party: ClassVar[bool] = False
+    """Is the API of the very site that it `claims`, so it may be told that site's ids and hashes."""
+    leads: ClassVar[bool] = False
+    """Is in the chain unless switched off, and ahead of the rest unless the config places it."""
+    hedged: ClassVar[bool] = True
+    cooled: ClassVar[bool] = True
+    renders: ClassVar[bool] = False
+    """Runs the page's scripts, which is slow: asked only for a page that came thin or blocked."""
     floor: ClassVar[bool] = False
-    """Reads pages from this machine: its client is guarded, and it is never hedged or cooled."""
+    """Short for `on_machine` and `leads`, and neither `hedged` nor `cooled`."""
+
+    def claims(self, url: str) -> bool:
+        """Override to be asked only for some URLs."""
+        return True
 
     @abstractmethod
     async def fetch(self, request: PageRequest, context: Context[Any]) -> Page:
         """Return the page, or raise an `EngineError`: a `PageError` if the site is at fault."""
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """How core treats an engine of any role; see the `FetchEngine` facts of the same names."""
+
+    on_machine: bool = False
+    first_party: bool = False
+    leads: bool = False
+    hedged: bool = True
+    cooled: bool = True
+    renders: bool = False
+
+    @classmethod
+    def of(cls, engine: Engine) -> "Traits":
+        if not isinstance(engine, FetchEngine):
+            return cls()
+        declared = {fact.name: bool(getattr(engine, fact.name)) for fact in fields(cls)}
+        floor = {"on_machine": True, "leads": True, "hedged": False, "cooled": False}
+        return cls(**(declared | floor if engine.floor else declared))

@@ -79,7 +79,7 @@ def supported_posts(
 
     counts = {
         "not shown to be a real post": unsupported,
-        f"older than freshness={request.freshness}": too_old,
+        f"older than freshness={request.freshness}" if request.freshness else f"older than {since}": too_old,
     }
     dropped = ", ".join(f"{count} {why}" for why, count in counts.items() if count)
     if hits and not kept:

@@ -82,15 +82,20 @@ def http_error(
     said = f" {message}" if isinstance(message, str | int) and message else ""
     if retry_after is None:
         retry_after = _retry_after(response.headers)
-    return kind(f"http_{response.status_code}{said}", retry_after=retry_after, cooldown=cooldown)
+    error = kind(f"http_{response.status_code}{said}", retry_after=retry_after, cooldown=cooldown)
+    error.status = response.status_code
+    return error
 
 
 def page_error(status: Any, detail: str = "") -> PageError:
     """The error for a page whose own site answered `status`, which may be unknown."""
     detail = detail or f"the site answered {status}"
-    if status in (404, 410):
-        return PageNotFound(detail)
-    return PageBlocked(detail) if status in (401, 403, 429, 451) else PageError(detail)
+    kind = (
+        PageNotFound if status in (404, 410) else PageBlocked if status in (401, 403, 429, 451) else PageError
+    )
+    error = kind(detail)
+    error.status = status
+    return error
 
 
 def site_operators(request: SearchRequest) -> str:

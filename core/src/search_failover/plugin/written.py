@@ -33,8 +33,8 @@ RESULTS_SCHEMA = object_schema(
 
 
 def earliest_day(request: SearchRequest, now: datetime) -> date | None:
-    """The first day that the request's freshness allows."""
-    return now.date() - timedelta(FRESHNESS_DAYS[request.freshness]) if request.freshness else None
+    """The first day that the request's freshness or dates allow."""
+    return now.date() - timedelta(FRESHNESS_DAYS[request.freshness]) if request.freshness else request.after
 
 
 def results_instructions(task: str, request: SearchRequest, now: datetime) -> str:
@@ -44,6 +44,9 @@ def results_instructions(task: str, request: SearchRequest, now: datetime) -> st
         task,
         f"Give at most {request.max_results} items, the most relevant first. Today is {now.date()}.",
         since and f"Give only what was published on or after {since}.",
+        request.before and f"Give only what was published on or before {request.before}.",
+        request.topic and f"Give only {request.topic} articles.",
+        request.country and f"Prefer what is meant for the country {request.country}.",
         request.include_domains and f"Use only these sites: {', '.join(request.include_domains)}.",
         request.exclude_domains and f"Leave out these sites: {', '.join(request.exclude_domains)}.",
         "Copy each url exactly from a search result. Never guess one, and never answer from memory.",

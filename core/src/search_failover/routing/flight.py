@@ -1,16 +1,22 @@
 """One request to one engine: sent, timed, classified and written to the ledger."""
 
 import asyncio
+from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
-from search_failover.config.accounts import Account
+import httpx
+
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError, EngineTimeout
+from search_failover.errors import EngineError, EngineTimeout, NetworkError
+from search_failover.ledger.ledger import Ticket
 from search_failover.models import Attempt
+from search_failover.net.journey import Journey, current_journey
+from search_failover.outcomes import SEARCHED, Outcome
 from search_failover.plugin.engine import Context
-from search_failover.routing.runtime import Runtime, safe_error
-from search_failover.text.cleaning import Filtered, NoResults
+from search_failover.plugin.failures import safe_error, safe_usage
+from search_failover.routing.runtime import Runtime
+from search_failover.routing.time_limit import TimeLimit
 from search_failover.text.redaction import redacted_logger
 
 log = redacted_logger(__name__)
@@ -23,35 +29,61 @@ class Job(Protocol[T_co]):
     """The part of a call that differs between roles."""
 
     @property
-    def request(self) -> object: ...
+    def site(self) -> str | None:
+        """The host of the page that is asked for, if one is."""
 
     async def ask(self, seat: Seat, context: Context[Any]) -> T_co:
         """A clean, non-empty answer from this engine, or an error."""
 
 
+@dataclass(slots=True)
+class Reach:
+    """Whether any request of a race has left this machine. Until one has, the fault may well be here."""
+
+    anything: bool = False
+    unreached: list[tuple[Ticket, EngineError]] = field(default_factory=list)
+
+
 class Flight(Generic[T]):
+    """A request under way. It may outlive its race, to show whether the engine is slow or hung."""
+
     def __init__(
-        self, runtime: Runtime, lineup: Lineup, job: Job[T], seat: Seat, account: Account, hedge: bool
+        self,
+        runtime: Runtime,
+        lineup: Lineup,
+        job: Job[T],
+        ticket: Ticket,
+        reach: Reach,
+        *,
+        allowed_s: float,
+        hedge: bool,
     ) -> None:
-        self.seat = seat
-        self.account = account
-        self.context = runtime.context(lineup, seat, account)
+        self.ticket = ticket
         self._runtime = runtime
         self._lineup = lineup
+        self._job = job
+        self._reach = reach
         self._hedge = hedge
+        self._context = runtime.context(lineup, ticket.seat, ticket.account)
+        self._context.timeout = allowed_s
+        self._journey = Journey()
         self._now = asyncio.get_running_loop().time
-        self._sent_at = runtime.ledger.clock()
-        self._cut_as = "cancelled"
+        self._cut_as = Outcome.CANCELLED
         self._learn_from_cut = False
         self._ended: float | None = None
         self.started = self._now()
-        self.task = runtime.background.spawn(self._fly(job))
+        self.task = runtime.background.spawn(self._fly())
 
     @property
     def elapsed_ms(self) -> int:
         return round(((self._ended or self._now()) - self.started) * 1000)
 
-    def cut(self, outcome: str, *, learn: bool = False) -> None:
+    @property
+    def grounded(self) -> bool:
+        """Its request has not left this machine."""
+        return self._journey.begun and not self._journey.departed
+
+    def cut(self, outcome: Outcome, *, learn: bool = False) -> None:
         # Once the engine has answered, all that is left is to write the ledger.
         if self._ended is None and not self.task.cancelling():
             self._cut_as, self._learn_from_cut = outcome, learn
@@ -59,49 +91,82 @@ class Flight(Generic[T]):
 
     def overtake(self) -> None:
         """The request is paid for, so let it show how slow the engine is, unless enough others will."""
-        running = self._runtime.stragglers[self.seat.name, self.seat.engine.role]
+        running = self._runtime.stragglers[self.ticket.seat.name, self.ticket.seat.engine.role]
         if len(running) >= MAX_STRAGGLERS:
-            self.cut("overtaken")
+            self.cut(Outcome.OVERTAKEN)
         else:
             running.add(self)
             self.task.add_done_callback(lambda _: running.discard(self))
 
-    async def _fly(self, job: Job[T]) -> T | EngineError:
+    async def _fly(self) -> T | EngineError:
+        current_journey.set(self._journey)
         landed: T | EngineError
         try:
-            async with asyncio.timeout(self.seat.timeout_s):
-                landed = await job.ask(self.seat, self.context)
+            landed = await self._ask()
         except (Exception, SystemExit, asyncio.CancelledError) as raised:
             if self.task.cancelling():
                 await self._record_cut()
                 raise asyncio.CancelledError from None
-            landed = safe_error(raised, self._lineup)
+            # An engine with a client of its own leaves no trace on the journey.
+            self._journey.begun |= isinstance(raised, httpx.ConnectError | httpx.ConnectTimeout)
+            landed = safe_error(raised, self._lineup.redactor)
+            if self.grounded and isinstance(landed, EngineTimeout):
+                landed = NetworkError("no connection in time")
         self._ended = self._now()
         await self._record(landed if isinstance(landed, EngineError) else None)
         return landed
 
+    async def _ask(self) -> T:
+        context = self._context
+        async with asyncio.timeout(None) as timeout:
+            limit = TimeLimit(timeout, context.timeout, self._journey if self._job.site else None)
+            context.queued = limit.paused
+            try:
+                return await self._job.ask(self.ticket.seat, context)
+            finally:
+                limit.end()
+
     async def _record(self, error: EngineError | None) -> None:
-        ledger = self._runtime.ledger
-        self._announce(error.outcome if error else "ok")
-        if error is None or isinstance(error, NoResults | Filtered):
-            await ledger.worked(self.seat, self.account, self._sent_at, self.elapsed_ms)
-        elif not self.seat.floor:
-            await ledger.failed(self.seat, self.account, self._sent_at, error)
-        if self.context.usage:
-            await ledger.saw_usage(self.account, self._sent_at, self.context.usage)
+        ledger, ticket = self._runtime.ledger, self.ticket
+        self._announce(error.outcome if error else Outcome.OK)
+        if error and self.grounded:
+            await self._record_unsent(error)
+            return
+        worked = error is None or error.outcome in SEARCHED
+        self._reach.anything |= worked or self._journey.departed
+        if error and not worked:
+            if ticket.seat.traits.cooled:
+                await ledger.failed(ticket, error, self._job.site)
+        else:
+            await ledger.worked(ticket, self.elapsed_ms)
+        if usage := safe_usage(self._context.usage, self._lineup.redactor):
+            await ledger.saw_usage(ticket.seat, ticket.account, ticket.issued_at, usage)
+
+    async def _record_unsent(self, error: EngineError) -> None:
+        await self._runtime.ledger.refund(self.ticket)
+        # An engine on this machine connects to the page's own site, whose trouble is not the engine's.
+        traits = self.ticket.seat.traits
+        if isinstance(error, NetworkError) and traits.cooled and not traits.on_machine:
+            if self._reach.anything:
+                await self._runtime.ledger.unreachable(self.ticket, error)
+            else:
+                self._reach.unreached.append((self.ticket, error))
 
     async def _record_cut(self) -> None:
-        if self._cut_as == "timeout":
+        if self._cut_as is Outcome.TIMEOUT:
             await self._record(EngineTimeout("no complete reply in time"))
             return
         self._announce(self._cut_as)
-        if self._learn_from_cut:
-            await self._runtime.ledger.outlasted(self.seat, self._sent_at, self.elapsed_ms)
+        if self.grounded and self._learn_from_cut:
+            await self._record_unsent(NetworkError("no connection in time"))
+        elif self.grounded:
+            await self._runtime.ledger.refund(self.ticket)
+        elif self._learn_from_cut and self.ticket.seat.traits.cooled and not self._job.site:
+            await self._runtime.ledger.outlasted(self.ticket, self.elapsed_ms)
 
-    def _announce(self, outcome: str) -> None:
-        seat, elapsed_ms = self.seat, self.elapsed_ms
+    def _announce(self, outcome: Outcome) -> None:
+        seat, elapsed_ms = self.ticket.seat, self.elapsed_ms
         log.debug("%s %s: %s in %d ms", seat.name, seat.engine.role, outcome, elapsed_ms)
-        attempt = Attempt(
-            seat.name, seat.engine.role, self.account.label, outcome, elapsed_ms / 1000, self._hedge
-        )
+        label = self.ticket.account.label
+        attempt = Attempt(seat.name, seat.engine.role, label, outcome.value, elapsed_ms / 1000, self._hedge)
         self._runtime.plugins.notify("attempt_finished", attempt=attempt)

@@ -1,6 +1,10 @@
 """The only place that picks engines and accounts. Pure: it reads a snapshot and changes nothing."""
 
-from dataclasses import dataclass
+import math
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from itertools import accumulate
 from typing import Protocol
 
 from search_failover.config.accounts import Account
@@ -9,8 +13,11 @@ from search_failover.config.seats import Seat
 from search_failover.ledger import holds
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.records import AccountRecord, EngineRecord
-from search_failover.models import Role
-from search_failover.plugin.engine import SearchEngine
+from search_failover.models import PageRequest, Role, SearchRequest
+from search_failover.outcomes import Outcome
+from search_failover.plugin.engine import FetchEngine, SearchEngine
+from search_failover.plugin.tailoring import unapplied
+from search_failover.text.scripts import possible_languages
 
 
 class Snapshot(Protocol):
@@ -19,64 +26,91 @@ class Snapshot(Protocol):
     def admitting(self, account: Account) -> int: ...
 
 
+class Audience(IntEnum):
+    """Who may be told a URL. Each includes those before it."""
+
+    THIS_MACHINE = 0
+    ITS_OWN_SITE = 1
+    ANY_PROVIDER = 2
+
+
 @dataclass(frozen=True, slots=True)
 class Need:
     """What about a call bears on who should serve it."""
 
     role: Role
+    request: SearchRequest | PageRequest | None = None
+    """With only the filters that should order the engines. None stands for an ordinary call."""
     provider: str | None = None
     smart: bool = True
-    private: bool = False
-    """The URL must not be told to a provider."""
-    language: str | None = None
-    include_domains: int = 0
-    exclude_domains: int = 0
+    audience: Audience = Audience.ANY_PROVIDER
+    lightly: bool = False
+    """The page is not worth any quota, nor the time to render it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
+    """An engine that a race may ask, and on what terms."""
+
     seat: Seat
     rank: int
-    """Its place had nothing been cooling."""
-    cooling: Hold | None
+    """Its place had nothing been held back."""
+    cost: float
+    hold: Hold | None
+    spares_money: bool = False
+    """It is free, and a costly engine that ranks lower would be paid in its place."""
 
 
 def allows(need: Need, seat: Seat) -> bool:
     """Whether the call may use this engine at all."""
-    return (
-        need.provider in (None, seat.name)
-        and (need.smart or seat.engine.basic)
-        and (seat.floor or not need.private)
-    )
+    if need.provider not in (None, seat.name) or not (need.smart or seat.engine.basic):
+        return False
+    if not (isinstance(seat.engine, FetchEngine) and isinstance(need.request, PageRequest)):
+        return True
+    traits = seat.traits
+    if not traits.on_machine and need.audience < (
+        Audience.ITS_OWN_SITE if traits.first_party else Audience.ANY_PROVIDER
+    ):
+        return False
+    if need.lightly and (traits.renders or seat.costly or not (traits.on_machine or traits.first_party)):
+        return False
+    with suppress(Exception):
+        return bool(seat.engine.claims(need.request.url))
+    return False
 
 
 def plan(need: Need, lineup: Lineup, snapshot: Snapshot, now: float) -> list[Candidate]:
+    chain = lineup.seats[need.role] if need.provider else lineup.chains[need.role]
+    seats = [seat for seat in chain if not seat.absence and allows(need, seat)]
     preferred = lineup.preferred.get(need.role)
-    filtered = need.include_domains or need.exclude_domains
-
-    def last(seat: Seat) -> bool:
-        return seat.trailing and seat.name != preferred
-
-    def merit(seat: Seat) -> tuple[bool, ...]:
-        sortable = not seat.engine.last_resort
-        filters = not filtered or (sortable and _applies_filters(seat, need))
-        speaks = sortable and lineup.default_order and need.language in seat.engine.languages
-        return last(seat), not filters, seat.name != preferred, not speaks
-
-    seats = sorted((seat for seat in lineup.chains[need.role] if allows(need, seat)), key=merit)
     candidates = [
-        Candidate(seat, rank, cooling(seat, lineup, snapshot, now)) for rank, seat in enumerate(seats)
+        _assess(seat, rank, need, snapshot, now)
+        for rank, seat in enumerate(_by_merit(seats, need, preferred))
     ]
-    return sorted(candidates, key=lambda candidate: (last(candidate.seat), candidate.cooling is not None))
+    last_payable = max((it.rank for it in candidates if it.seat.costly and not it.hold), default=-1)
+    candidates = [
+        replace(it, spares_money=True) if it.rank < last_payable and not it.seat.costly else it
+        for it in candidates
+    ]
+    if not any(candidate.hold for candidate in candidates):
+        return candidates
+
+    # One that is held goes behind the healthy, but a free one never behind a costly one that ranks lower.
+    payables_so_far = list(accumulate(it.seat.costly and not it.hold for it in candidates))
+
+    def place(candidate: Candidate) -> tuple[bool, float, bool]:
+        seat, held = candidate.seat, candidate.hold is not None
+        group = math.inf if held and seat.costly else payables_so_far[candidate.rank]
+        return seat.trailing and seat.name != preferred, group, held
+
+    return sorted(candidates, key=place)
 
 
-def cooling(seat: Seat, lineup: Lineup, snapshot: Snapshot, now: float) -> Hold | None:
-    """The engine's own cooldown or, if all its accounts are held, the hold that ends first."""
-    if hold := holds.cooling(snapshot.engine(seat).health, now):
-        return hold
-    found = []
+def hold_on(seat: Seat, snapshot: Snapshot, now: float, cost: float = 1) -> Hold | None:
+    """If none of the engine's accounts may send, the hold that ends first."""
+    engine, found = snapshot.engine(seat), []
     for account in seat.accounts:
-        if not (hold := holds.upstream_hold(seat, snapshot.account(account), lineup.config.usage, now)):
+        if not (hold := next(holds.holds_on(seat, engine, snapshot.account(account), cost, now), None)):
             return None
         found.append(hold)
     return min(found, key=lambda hold: hold.left_s, default=None)
@@ -96,8 +130,49 @@ def order_accounts(seat: Seat, snapshot: Snapshot, now: float) -> list[Account]:
     return sorted(seat.accounts, key=load)
 
 
-def _applies_filters(seat: Seat, need: Need) -> bool:
-    if not isinstance(seat.engine, SearchEngine):
-        return True
-    filters = seat.engine.filters
-    return need.include_domains <= filters.include_domains and need.exclude_domains <= filters.exclude_domains
+def _assess(seat: Seat, rank: int, need: Need, snapshot: Snapshot, now: float) -> Candidate:
+    try:
+        cost = float(seat.engine.cost(need.request, seat.options)) if need.request else 1
+        if not 0 <= cost < math.inf:
+            raise ValueError
+    except Exception as error:
+        return Candidate(
+            seat, rank, 0, Hold(Outcome.REQUEST_ERROR, f"its plugin failed with {type(error).__name__}")
+        )
+    return Candidate(seat, rank, cost, hold_on(seat, snapshot, now, cost))
+
+
+def _by_merit(seats: list[Seat], need: Need, preferred: str | None) -> list[Seat]:
+    request = need.request if isinstance(need.request, SearchRequest) else None
+    if request and (languages := {language.code for language in possible_languages(request.query)}):
+        seats = _speakers_first(seats, languages)
+    if preferred:
+        seats = sorted(seats, key=lambda seat: seat.name != preferred)
+    if not request or not request.is_narrowed:
+        return seats
+    lacks: dict[Seat, float] = {}
+    for seat in seats:
+        # No filter moves a costly engine ahead of another.
+        least = max(lacks.values(), default=0) if seat.costly else 0
+        lacks[seat] = max(least, _filters_lacking(seat, request))
+    return sorted(seats, key=lambda seat: (seat.trailing and seat.name != preferred, lacks[seat]))
+
+
+def _speakers_first(seats: list[Seat], languages: set[str]) -> list[Seat]:
+    """Among the engines that the config leaves in the default order."""
+    speakers = [
+        seat
+        for seat in seats
+        if not (seat.placed or seat.costly or languages.isdisjoint(seat.engine.languages))
+    ]
+    start = next((index for index, seat in enumerate(seats) if not seat.placed), 0)
+    return [*seats[:start], *speakers, *(seat for seat in seats[start:] if seat not in speakers)]
+
+
+def _filters_lacking(seat: Seat, request: SearchRequest) -> float:
+    assert isinstance(seat.engine, SearchEngine)
+    with suppress(Exception):
+        lacking = unapplied(request, seat.engine.filters_for(request, bool(seat.accounts[0].key)))
+        # Without its include list, an engine's whole answer is likely to be dropped.
+        return len(lacking) + 3 * ("include_domains" in lacking)
+    return math.inf

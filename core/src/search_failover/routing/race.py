@@ -1,88 +1,92 @@
-"""The one loop that serves every role: failover, hedging and spilling within a budget."""
+"""The one loop that serves every role: failover, hedging and spilling among a plan's candidates."""
 
 import asyncio
 import math
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
 from search_failover.config.lineup import Lineup
 from search_failover.errors import EngineError, PageError
-from search_failover.ledger.holds import LOCAL_RATE, Hold
-from search_failover.models import Step
-from search_failover.routing.flight import Flight, Job
-from search_failover.routing.planner import Need, plan
+from search_failover.ledger.holds import Hold
+from search_failover.ledger.ledger import Ticket
+from search_failover.models import SKIPPED, Step
+from search_failover.outcomes import Outcome
+from search_failover.routing import spending
+from search_failover.routing.flight import Flight, Job, Reach
+from search_failover.routing.planner import Candidate, hold_on
 from search_failover.routing.runtime import Runtime
-from search_failover.routing.turn import Turn, worth_a_last_try
+from search_failover.routing.spending import Standing, Verdict
+from search_failover.routing.turn import Turn
 
 T = TypeVar("T")
-# A slot that opens this close to the deadline would be counted, and then cut off.
-_LEAST_USEFUL_S = 0.25
-_AS_GOOD_AS_SPENT_S = 120
 _LAGGING_S = 0.05
 
 
-@dataclass
-class Finish(Generic[T]):
-    answer: T | None = None
+@dataclass(slots=True)
+class Trail:
+    """What became of each engine in one race. Callers share it, so it is not changed afterwards."""
+
+    steps: list[Step] = field(default_factory=list)
+    """Every engine but the winner."""
     winner: Step | None = None
-    chain: list[Step] = field(default_factory=list)
-    errors: list[tuple[Step, EngineError]] = field(default_factory=list)
+    paid_fallback: bool = False
+    """The winner is costly, and a free engine ranks above it."""
+    offline: bool = False
+    """No provider could be reached, nor anything else."""
 
 
-def found_nothing(chain: Iterable[Step]) -> bool:
-    """Whether the chain proves an empty answer: every engine in it searched, and had no results."""
-    steps = list(chain)
-    searched = {step.provider for step in steps if step.outcome in ("no_results", "filtered")}
-    return any(step.outcome == "no_results" for step in steps) and all(
-        step.provider in searched for step in steps
-    )
+@dataclass(slots=True)
+class Finish(Generic[T]):
+    """How a race ended. A failure is a finish with no answer."""
+
+    answer: T | None = None
+    trail: Trail = field(default_factory=Trail)
+    errors: list[EngineError] = field(default_factory=list)
 
 
 class Race(Generic[T]):
-    def __init__(self, runtime: Runtime, lineup: Lineup, need: Need, job: Job[T], deadline: float) -> None:
+    """Asks candidates in turn until one answers, starting the next beside one that is slow."""
+
+    def __init__(
+        self, runtime: Runtime, lineup: Lineup, candidates: Sequence[Candidate], job: Job[T], deadline: float
+    ) -> None:
         self._runtime = runtime
         self._lineup = lineup
-        self._need = need
         self._job = job
         self._deadline = deadline
         self._now = asyncio.get_running_loop().time
         self._started = self._now()
-        self._turns: list[Turn] = []
-        self._pending: list[Turn] = []
-        self._last_tries: list[Turn] = []
+        self._turns = [Turn(runtime, lineup, candidate, deadline) for candidate in candidates]
+        self._queue = list(self._turns)
+        self._crowded_out: list[Candidate] = []
         self._flights: dict[Flight[T], Turn] = {}
+        self._reach = Reach()
         self._finish: Finish[T] = Finish()
-        self._only_busy = False
-        """An engine was passed over for a burst, which is no reason to spend money."""
+        self._trail = self._finish.trail
+        for turn in self._turns:
+            if turn.candidate.hold:
+                self._skip(turn, turn.candidate.hold)
 
     async def run(self) -> Finish[T]:
         try:
             async with asyncio.timeout_at(self._deadline):
-                await self._enter()
                 await self._loop()
         except TimeoutError:
             self._run_out_of_time()
         finally:
             for flight in self._flights:
-                flight.cut("cancelled")
+                flight.cut(Outcome.CANCELLED)
             for turn in self._turns:
-                turn.leave_queue()
-        self._finish.chain += [turn.skip for turn in self._turns if turn.skip]
+                turn.stop_waiting()
+        if self._reach.anything:
+            for ticket, error in self._reach.unreached:
+                await self._runtime.ledger.unreachable(ticket, error)
+        self._trail.offline = bool(self._reach.unreached) and not self._reach.anything
+        self._trail.steps += [turn.skip for turn in self._turns if turn.skip]
         ranks = {turn.seat.name: turn.candidate.rank for turn in self._turns}
-        self._finish.chain.sort(key=lambda step: (step.started_ms, ranks[step.provider]))
+        self._trail.steps.sort(key=lambda step: (step.started_ms, ranks[step.provider]))
         return self._finish
-
-    async def _enter(self) -> None:
-        ledger = self._runtime.ledger
-        self._runtime.clients.warm_up()
-        await ledger.mirror.refresh()
-        for candidate in plan(self._need, self._lineup, ledger, ledger.clock()):
-            turn = Turn(self._runtime, self._lineup, candidate)
-            if candidate.cooling:
-                self._skip(turn, candidate.cooling.reason, candidate.cooling.detail)
-            self._turns.append(turn)
-        self._pending = list(self._turns)
 
     async def _loop(self) -> None:
         while (wake_at := await self._advance()) < math.inf or self._flights:
@@ -106,59 +110,80 @@ class Race(Generic[T]):
         patient_until = max((turn.patient_until for turn in self._flights.values()), default=0)
         if patient_until > self._now():
             return patient_until
-        next_slot = math.inf
-        for turn in [turn for turn in self._pending if turn not in self._flights.values()]:
-            # While an engine may yet answer, starting another is a hedge or a spill.
-            if turn.costly and (self._flights or next_slot < math.inf or self._only_busy):
+        look_again = math.inf
+        for turn in [turn for turn in self._queue if turn not in self._flights.values()]:
+            verdict = self._verdict(turn)
+            if verdict is Verdict.NOT_YET:
                 continue
-            if turn.seat.engine.last_resort and self._last_tries and self._some_found_nothing():
-                # If they find nothing too, the last resort need not be paid.
-                break
-            if turn.seat.engine.last_resort and self._others_found_nothing():
-                self._pending.remove(turn)
+            if verdict is Verdict.NEEDLESS:
+                self._queue.remove(turn)
                 turn.skip = None
-            elif await self._start(turn):
-                return turn.patient_until
-            elif turn.waiting_since is not None:
-                next_slot = min(next_slot, turn.slot_at)
-                if turn.slot_at - turn.waiting_since <= turn.patience_s:
-                    break
-        if self._last_tries and not self._flights and next_slot == math.inf:
-            for turn in self._last_tries:
-                turn.insisting = True
-            self._pending, self._last_tries = [*self._last_tries, *self._pending], []
-            return await self._advance()
-        return next_slot
+                continue
+            if self._now() >= turn.ready_at:
+                claimed = await turn.claim()
+                if not isinstance(claimed, Hold):
+                    return self._take_off(turn, claimed)
+                if not self._queue_for_slot(turn, claimed):
+                    # That may free an engine that was waiting on this one.
+                    return await self._advance()
+            look_again = min(look_again, turn.ready_at)
+            if (
+                turn.slot_wanted_at is not None
+                and turn.ready_at - turn.slot_wanted_at <= spending.SPILL_AFTER_S
+            ):
+                break
+        return look_again
 
-    async def _start(self, turn: Turn) -> bool:
-        """Send the turn's next request. If not, it is left waiting for a slot, or ended."""
-        if self._now() < turn.slot_at:
-            return False
-        claimed = await turn.claim(self._job.request)
-        if isinstance(claimed, Hold):
-            self._hold_back(turn, claimed)
-            return False
-        flight = Flight(self._runtime, self._lineup, self._job, turn.seat, claimed, hedge=bool(self._flights))
+    def _verdict(self, turn: Turn) -> Verdict:
+        if not (turn.is_last_try or spending.is_conditional(turn.candidate)):
+            return Verdict.START
+        others = [other for other in self._queue if other is not turn]
+        busy = [other for other in others if other.is_waiting or other in self._flights.values()]
+        if turn.is_last_try and not all(other.is_last_try for other in busy):
+            return Verdict.NOT_YET
+        passed = [other for other in self._turns if other not in self._queue]
+        standing = Standing(
+            in_flight=bool(self._flights),
+            waiting=[*self._crowded_out, *(other.candidate for other in busy)],
+            ordinary_left=any(not other.seat.engine.last_resort for other in others),
+            trail=[*self._trail.steps, *(other.skip for other in passed if other.skip)],
+            read_on_machine=any(other.asked and other.seat.traits.on_machine for other in passed),
+        )
+        return spending.verdict(turn.candidate, standing)
+
+    def _take_off(self, turn: Turn, ticket: Ticket) -> float:
+        allowed_s, hedge = turn.time_allowed_s(self._now()), bool(self._flights)
+        flight = Flight(
+            self._runtime, self._lineup, self._job, ticket, self._reach, allowed_s=allowed_s, hedge=hedge
+        )
         self._flights[flight] = turn
-        hedging = self._lineup.config.defaults.hedge
-        turn.patient_until = flight.started + turn.patience_s if hedging else math.inf
-        turn.skip = None
-        for spilled in self._pending:
-            spilled.leave_queue()
-        return True
+        turn.patient_until = (
+            flight.started + turn.patience_s if self._lineup.config.defaults.hedge else math.inf
+        )
+        for spilled in self._queue:
+            spilled.leave_slot_queue()
+        return turn.patient_until
 
-    def _hold_back(self, turn: Turn, hold: Hold) -> None:
-        if not turn.tried:
-            self._skip(turn, hold.reason, hold.detail)
-        if hold.reason == LOCAL_RATE:
-            turn.queue_for_slot(hold, self._now())
-            if turn.slot_at < self._deadline - _LEAST_USEFUL_S:
-                return
-            self._only_busy |= hold.left_s < _AS_GOOD_AS_SPENT_S
-        turn.leave_queue()
-        self._pending.remove(turn)
-        if worth_a_last_try(hold):
-            self._last_tries.append(turn)
+    def _queue_for_slot(self, turn: Turn, hold: Hold) -> bool:
+        """True if the hold is a rate slot that comes in time. Otherwise the turn leaves its place."""
+        if not turn.asked:
+            self._skip(turn, hold)
+        if hold.reason is Outcome.LOCAL_RATE:
+            turn.wait_for_slot(hold, self._now())
+            if turn.ready_at < turn.latest_start:
+                return True
+            if spending.is_only_busy(hold) and not turn.asked:
+                self._crowded_out.append(turn.candidate)
+        turn.set_back(hold, self._now())
+        self._step_aside(turn, hold)
+        return False
+
+    def _step_aside(self, turn: Turn, hold: Hold | None = None) -> None:
+        """The turn is over, unless it earns another at the back of the queue."""
+        turn.stop_waiting()
+        self._queue.remove(turn)
+        if turn.wait_for_retry() or (hold and turn.wait_for_last_try(hold)):
+            self._queue.append(turn)
 
     def _land(self, flight: Flight[T]) -> bool:
         """Take in a finished request. True if that ends the race."""
@@ -167,59 +192,74 @@ class Race(Generic[T]):
         if not isinstance(landed, EngineError):
             self._win(flight, turn, landed)
             return True
-        step = self._step(flight, landed.outcome, landed.detail)
-        self._finish.chain.append(step)
-        self._finish.errors.append((step, landed))
+        self._note_failure(flight, turn, landed)
+        turn.set_back(landed, self._now())
         if not turn.goes_on_after(landed):
-            self._pending.remove(turn)
+            self._step_aside(turn)
         return isinstance(landed, PageError) and landed.final
 
+    def _note_failure(self, flight: Flight[T], turn: Turn, error: EngineError) -> None:
+        self._finish.errors.append(error)
+        ledger, step = self._runtime.ledger, self._step(flight, error.outcome)
+        hold = hold_on(turn.seat, ledger, ledger.clock(), turn.candidate.cost)
+        step.detail, step.status, step.rest_s = error.detail or None, error.status, _rest_s(hold)
+        # A retry that fails as before tells the reader nothing new.
+        told = {(earlier.provider, earlier.account, earlier.outcome) for earlier in self._trail.steps}
+        if (step.provider, step.account, step.outcome) not in told:
+            self._trail.steps.append(step)
+
     def _win(self, winner: Flight[T], turn: Turn, answer: T) -> None:
+        rank = turn.candidate.rank
         self._finish.answer = answer
-        self._finish.winner = self._step(winner, "ok")
+        self._trail.winner = self._step(winner, Outcome.OK)
+        self._trail.paid_fallback = turn.seat.costly and any(
+            other.candidate.rank < rank and not other.seat.costly for other in self._turns
+        )
         for flight in self._flights:
-            self._finish.chain.append(self._step(flight, "overtaken"))
+            self._trail.steps.append(self._step(flight, Outcome.OVERTAKEN))
             flight.overtake()
         self._flights.clear()
-        for other in self._pending:
+        for other in self._queue:
             # It would not have been reached even if it were healthy.
-            if other.candidate.cooling and other.candidate.rank > turn.candidate.rank:
+            if other.candidate.hold and other.candidate.rank > rank:
                 other.skip = None
 
     def _run_out_of_time(self) -> None:
-        # The social budget is all the time that its engines ever get, so passing it is their own failure.
-        outcome = "timeout" if self._need.role == "social" else "budget_exhausted"
         for flight in self._flights:
-            self._finish.chain.append(self._step(flight, outcome))
+            # The social budget is all the time that its engines ever get, so passing it is their own failure.
+            social = flight.ticket.seat.engine.role == "social"
+            outcome = Outcome.TIMEOUT if social else Outcome.BUDGET_EXHAUSTED
+            self._trail.steps.append(self._step(flight, outcome))
+            self._reach.anything |= not flight.grounded
             flight.cut(outcome)
-        for turn in self._pending:
-            if not turn.tried and not turn.skip:
-                self._skip(turn, "budget_exhausted")
+        for turn in self._queue:
+            if not turn.asked and not turn.skip:
+                self._skip(turn, Hold(Outcome.BUDGET_EXHAUSTED, ""))
 
-    def _some_found_nothing(self) -> bool:
-        return any(step.outcome == "no_results" for step in self._finish.chain)
-
-    def _others_found_nothing(self) -> bool:
-        if not all(turn.seat.engine.last_resort for turn in self._pending):
-            return False
-        skips = [turn.skip for turn in self._turns if turn.skip and turn not in self._pending]
-        return found_nothing([*self._finish.chain, *skips])
-
-    def _skip(self, turn: Turn, reason: str, detail: str | None = None) -> None:
-        started_ms = turn.skip.started_ms if turn.skip else self._since_start_ms(self._now())
+    def _skip(self, turn: Turn, hold: Hold) -> None:
         turn.skip = Step(
-            provider=turn.seat.name, outcome=f"skipped:{reason}", detail=detail, started_ms=started_ms
+            provider=turn.seat.name,
+            outcome=SKIPPED + hold.reason,
+            detail=hold.detail or None,
+            started_ms=turn.skip.started_ms if turn.skip else self._since_start_ms(self._now()),
+            rest_s=_rest_s(hold),
+            keyless=not turn.seat.accounts[0].key,
         )
 
-    def _step(self, flight: Flight[T], outcome: str, detail: str = "") -> Step:
+    def _step(self, flight: Flight[T], outcome: Outcome) -> Step:
+        seat, account = flight.ticket.seat, flight.ticket.account
         return Step(
-            provider=flight.seat.name,
-            outcome=outcome,
+            provider=seat.name,
+            outcome=outcome.value,
             elapsed_ms=flight.elapsed_ms,
-            account=flight.account.label if len(flight.seat.accounts) > 1 else None,
-            detail=detail or None,
+            account=account.label if len(seat.accounts) > 1 else None,
             started_ms=self._since_start_ms(flight.started),
+            keyless=not account.key,
         )
 
     def _since_start_ms(self, moment: float) -> int:
         return round((moment - self._started) * 1000)
+
+
+def _rest_s(hold: Hold | None) -> float | None:
+    return hold.left_s if hold and hold.left_s < math.inf else None

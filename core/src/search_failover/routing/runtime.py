@@ -9,15 +9,14 @@ from search_failover.background import Background
 from search_failover.config.accounts import Account
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Ledger
 from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard
+from search_failover.outcomes import Outcome
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Context
-from search_failover.plugin.failures import classify
-from search_failover.routing.merging import Merger
+from search_failover.routing.sharing import Sharing
 
 if TYPE_CHECKING:
     from search_failover.routing.flight import Flight
@@ -27,20 +26,22 @@ EngineId = tuple[str, str]
 
 @dataclass
 class Runtime:
+    """One store's ledger and cache, and the connections and tasks of one event loop."""
+
     plugins: Plugins
     ledger: Ledger
     cache: Cache
     guard: Guard
     clients: Clients
     background: Background
-    merger: Merger
+    sharing: Sharing
     stragglers: "dict[EngineId, set[Flight[Any]]]" = field(default_factory=lambda: defaultdict(set))
     """Overtaken requests that are left to finish."""
     slot_queues: Counter[EngineId] = field(default_factory=Counter)
     """How many calls are waiting for each engine's next rate slot."""
 
     def context(self, lineup: Lineup, seat: Seat, account: Account) -> Context[Any]:
-        if seat.floor:
+        if seat.traits.on_machine:
             http = self.clients.page(lineup.network)
         else:
             http = self.clients.api(lineup.network, REMOTE_PAGE if seat.engine.role == "fetch" else API_REPLY)
@@ -57,16 +58,8 @@ class Runtime:
     async def aclose(self) -> None:
         for flights in self.stragglers.values():
             for flight in flights:
-                flight.cut("overtaken", learn=True)
+                flight.cut(Outcome.OVERTAKEN, learn=True)
         await self.background.aclose()
         await self.clients.aclose()
         await self.cache.aclose()
         await self.ledger.mirror.aclose()
-
-
-def safe_error(raised: BaseException, lineup: Lineup) -> EngineError:
-    """Whatever an engine raised, classified, and with a detail fit to store and show."""
-    error = classify(raised)
-    error.detail = lineup.redactor.message(str(error.detail))
-    error.args = (error.detail,)
-    return error

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
 FORMAT_VERSION = 1
+PAGE_PREFIX = "page/"
 
 
 class StoreUnavailable(Exception):
@@ -38,7 +39,12 @@ class Store(Protocol):
         """A cached answer, expired or not, which becomes the most recently used."""
 
     async def put_answer(self, key: str, value: bytes, expires: float, bounds: CacheBounds) -> None:
-        """Cache an answer, then evict to fit: expired answers first, then the least recently used."""
+        """Cache an answer, then evict to fit: expired answers first, then the least recently used.
+
+        While it is bytes that are short, only keys with `PAGE_PREFIX` go, as long as there are any.
+        """
+
+    async def drop_answers(self) -> None: ...
 
     async def count_answers(self) -> int: ...
 

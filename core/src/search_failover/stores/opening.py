@@ -37,6 +37,9 @@ class _Unusable:
     async def put_answer(self, key: str, value: bytes, expires: float, bounds: CacheBounds) -> None:
         raise StoreUnavailable(self._why)
 
+    async def drop_answers(self) -> None:
+        raise StoreUnavailable(self._why)
+
     async def count_answers(self) -> int:
         raise StoreUnavailable(self._why)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from search_failover.stores.base import FORMAT_VERSION, CacheBounds, Cursor, StoreUnavailable
+from search_failover.stores.base import FORMAT_VERSION, PAGE_PREFIX, CacheBounds, Cursor, StoreUnavailable
 from search_failover.stores.redis_line import RedisLine
 
 # All records are in one hash, so that eviction takes them all or none. Its fields are #format, #epoch and
@@ -61,6 +61,7 @@ if entries ~= redis.call('ZCARD', by_expiry) or entries ~= math.max(redis.call('
 end
 """
 _COUNT = f"{_OPEN_CACHE}return entries"
+_DROP = "redis.call('UNLINK', unpack(KEYS))"
 _GET = f"""{_OPEN_CACHE}
 local value = redis.call('HGET', answers, ARGV[1])
 if value then touch(ARGV[1]) end
@@ -81,6 +82,9 @@ redis.call('HSET', answers, key, value)
 redis.call('ZADD', by_expiry, expires, key)
 touch(key)
 entries = entries + 1
+for _, victim in ipairs(bytes > tonumber(most_bytes) and redis.call('ZRANGE', by_use, 0, -1) or {{}}) do
+    if bytes > tonumber(most_bytes) and string.find(victim, '^{PAGE_PREFIX}') then drop(victim) end
+end
 while entries > 0 and (entries > tonumber(most_entries) or bytes > tonumber(most_bytes)) do
     local expired = redis.call('ZRANGEBYSCORE', by_expiry, '-inf', now, 'LIMIT', 0, 1)[1]
     drop(expired or redis.call('ZRANGE', by_use, 0, 0)[1])
@@ -118,6 +122,9 @@ class RedisStore:
     async def put_answer(self, key: str, value: bytes, expires: float, bounds: CacheBounds) -> None:
         too_old = bounds.now - bounds.keep_expired_s
         await self._run(_PUT, _CACHE, key, value, expires, bounds.entries, bounds.bytes, bounds.now, too_old)
+
+    async def drop_answers(self) -> None:
+        await self._run(_DROP, _CACHE)
 
     async def count_answers(self) -> int:
         return int(await self._run(_COUNT, _CACHE))

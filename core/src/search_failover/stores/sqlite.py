@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from search_failover.stores.base import FORMAT_VERSION, CacheBounds, Cursor, StoreUnavailable
+from search_failover.stores.base import FORMAT_VERSION, PAGE_PREFIX, CacheBounds, Cursor, StoreUnavailable
 
 T = TypeVar("T")
 LOCK_PATIENCE_S = 1.0
@@ -34,9 +34,10 @@ PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
 _NEXT_USE = "(SELECT coalesce(max(used), 0) + 1 FROM answers)"
-_EVICT_ONE = """
+_EVICT_ONE = f"""
 DELETE FROM answers WHERE rowid = coalesce(
-    (SELECT rowid FROM answers WHERE expires <= ? ORDER BY expires LIMIT 1),
+    (SELECT rowid FROM answers WHERE :bytes_short AND key GLOB '{PAGE_PREFIX}*' ORDER BY used LIMIT 1),
+    (SELECT rowid FROM answers WHERE expires <= :now ORDER BY expires LIMIT 1),
     (SELECT rowid FROM answers ORDER BY used LIMIT 1))
 """
 
@@ -97,12 +98,17 @@ class SqliteStore:
                 db.execute("DELETE FROM answers WHERE key = ?", (key,))
                 db.execute("DELETE FROM answers WHERE expires < ?", (bounds.now - bounds.keep_expired_s,))
                 db.execute(f"INSERT INTO answers VALUES (?, {_NEXT_USE}, ?, ?)", (key, expires, value))
-                too_full = "SELECT 1 FROM totals WHERE entries > ? OR bytes > ?"
-                while db.execute(too_full, (bounds.entries, bounds.bytes)).fetchone():
-                    if not db.execute(_EVICT_ONE, (bounds.now,)).rowcount:
+                too_full = "SELECT bytes FROM totals WHERE entries > ? OR bytes > ?"
+                while totals := db.execute(too_full, (bounds.entries, bounds.bytes)).fetchone():
+                    if not db.execute(
+                        _EVICT_ONE, {"bytes_short": totals[0] > bounds.bytes, "now": bounds.now}
+                    ).rowcount:
                         break
 
         await self._run(write)
+
+    async def drop_answers(self) -> None:
+        await self._run(lambda db: db.execute("DELETE FROM answers"))
 
     async def count_answers(self) -> int:
         return int(await self._run(lambda db: db.execute("SELECT entries FROM totals").fetchone()[0]))

@@ -12,9 +12,9 @@ from pydantic import Field
 
 from search_failover.errors import EngineError, PageBlocked, PageError
 from search_failover.models import Hit, Model, Page, PageRequest, SearchRequest, Usage
-from search_failover.plugin.engine import Context, Engine, FetchEngine, SearchEngine
+from search_failover.plugin.engine import Context, Engine, FetchEngine, SearchEngine, Traits
 from search_failover.plugin.failures import classify
-from search_failover.roles.tailoring import tailor
+from search_failover.plugin.tailoring import tailor
 from search_failover.text.cleaning import Filtered, clean
 from search_failover.text.dates import read_date
 from search_failover.text.redaction import Redactor
@@ -53,7 +53,7 @@ class Reading:
 
     @property
     def outcome(self) -> str:
-        return self.error.outcome if self.error else "ok"
+        return str(self.error.outcome) if self.error else "ok"
 
     @property
     def retry_after(self) -> float | None:
@@ -72,7 +72,9 @@ class StandIn(httpx.MockTransport):
         self.requests: list[httpx.Request] = []
 
     def client(self, engine: Engine) -> httpx.AsyncClient:
-        client = httpx.AsyncClient(transport=self, follow_redirects=is_floor(engine), trust_env=False)
+        client = httpx.AsyncClient(
+            transport=self, follow_redirects=Traits.of(engine).on_machine, trust_env=False
+        )
         client.headers.clear()  # What is left in a request is the engine's own doing.
         return client
 
@@ -92,10 +94,6 @@ def with_body(response: httpx.Response, body: bytes) -> httpx.Response:
     framing = ("content-length", "content-encoding", "transfer-encoding")
     headers = [(name, value) for name, value in response.headers.raw if name.decode().lower() not in framing]
     return httpx.Response(response.status_code, headers=headers, stream=httpx.ByteStream(body))
-
-
-def is_floor(engine: Engine) -> bool:
-    return isinstance(engine, FetchEngine) and engine.floor
 
 
 def context_for(engine: Engine, setup: Setup, http: httpx.AsyncClient, key: str) -> Context[Any]:
@@ -120,7 +118,9 @@ async def _ask(engine: Engine, request: Request, context: Context[Any], reading:
         reading.usage = Usage.model_validate(await engine.usage(context))
         reading.found = [reading.usage.to_json()]
     elif isinstance(request, SearchRequest) and isinstance(engine, SearchEngine):
-        hits = await engine.search(tailor(request, engine, context.now, context.notes), context)
+        sent, notes = tailor(request, engine, context.now, keyed=bool(context.key))
+        context.notes += map(str, notes)
+        hits = await engine.search(sent, context)
         if isinstance(hits, Sequence) and hits:
             reading.flaws += _flaws_of(hits, request, context.now)
         reading.found = [
@@ -147,7 +147,7 @@ def _flaws_of(hits: Sequence[Hit], request: SearchRequest, now: datetime) -> Ite
     if unusable := outcomes.count("server_error"):
         yield f"{unusable} of {len(hits)} hits have no usable URL"
     if outside := outcomes.count(Filtered.outcome):
-        yield f"{outside} of {len(hits)} hits are outside the domain filter"
+        yield f"{outside} of {len(hits)} hits are outside the domain filter or the dates"
     if not any(isinstance(hit.title, str) and hit.title for hit in hits):
         yield "no hit has a title"
     dates = [hit.published for hit in hits if hit.published]

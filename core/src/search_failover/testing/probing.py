@@ -12,15 +12,14 @@ from typing import Literal
 from search_failover.config.live import LiveLineup
 from search_failover.config.seats import Seat
 from search_failover.errors import InvalidRequest
-from search_failover.ledger.cooling import ACCOUNT_FAULTS
-from search_failover.ledger.holds import LOCAL_RATE, Hold
-from search_failover.ledger.ledger import Admission, Ledger
+from search_failover.ledger.holds import Hold, Leeway
+from search_failover.ledger.ledger import Ledger
 from search_failover.ledger.mirror import Mirror
 from search_failover.net.clients import REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard, system_resolver
+from search_failover.outcomes import ACCOUNT_FAULTS, Outcome
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.programs import ProgramEngine
-from search_failover.roles.arguments import engine_name
 from search_failover.spelling import did_you_mean
 from search_failover.stores.opening import open_store
 from search_failover.testing.attempts import Setup
@@ -47,7 +46,9 @@ class Probe:
     def __init__(self, engine: str, account: str | None = None) -> None:
         self._live = LiveLineup(None, dict(os.environ), Plugins(), ())
         self._lineup = self._live.current()
-        self.name = engine_name("engine", engine, self._lineup) or ""
+        if not engine.strip():
+            raise InvalidRequest("Name the engine to probe.")
+        self.name = self._lineup.name_of("engine", engine)
         seats = [seat for seats in self._lineup.seats.values() for seat in seats if seat.name == self.name]
         usable = _usable(seats)
         accounts = {known.label: known for known in usable[0].accounts}
@@ -55,7 +56,7 @@ class Probe:
             raise InvalidRequest(f"{self.name} has no account {account!r}. {did_you_mean(account, accounts)}")
         self._account = accounts[account] if account else usable[0].accounts[0]
         self.account = self._account.label
-        self.costs_money = any(seat.engine.opt_in or seat.engine.last_resort for seat in usable)
+        self.costs_money = any(seat.costly for seat in usable)
         # The roles of a provider share one usage look-up, which needs a key.
         self._steps = {
             scenario.name: (seat, scenario)
@@ -93,13 +94,12 @@ class Probe:
         """A probe keeps to the account's limits and is counted, like any other request."""
         if scenario.request is None or scenario.wrong_key:
             return None
-        asked = Admission(
-            seat, _cost(seat, scenario), self._lineup.config.usage, probing=True, insisting=True
-        )
         while True:
             await ledger.mirror.refresh()
-            hold = await ledger.admit(asked, self._account)
-            if not hold or hold.reason != LOCAL_RATE or hold.left_s > _LONGEST_WAIT_S:
+            hold = await ledger.admit(seat, self._account, _cost(seat, scenario), Leeway.FAILURES)
+            if not isinstance(hold, Hold):
+                return None
+            if hold.reason is not Outcome.LOCAL_RATE or hold.left_s > _LONGEST_WAIT_S:
                 return hold
             await asyncio.sleep(hold.left_s)
 
@@ -131,14 +131,12 @@ class Probe:
 
 
 def _usable(seats: list[Seat]) -> list[Seat]:
-    if not seats:
-        raise InvalidRequest("Name the engine to probe.")
     name = seats[0].name
-    seats = [seat for seat in seats if not (seat.floor or isinstance(seat.engine, ProgramEngine))]
+    seats = [seat for seat in seats if not (seat.traits.on_machine or isinstance(seat.engine, ProgramEngine))]
     if not seats:
         raise InvalidRequest(f"{name} calls no provider's API, so there is nothing to record.")
     if not (usable := [seat for seat in seats if not seat.absence]):
-        fixes = "; then ".join(filter(None, (seats[0].disabled, seats[0].unconfigured)))
+        fixes = "; then ".join(str(fix) for fix in (seats[0].disabled, seats[0].unconfigured) if fix)
         raise InvalidRequest(f"{name} cannot be probed yet: {fixes}.")
     return usable
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 from search_failover.models import PageRequest, SearchRequest
-from search_failover.plugin.engine import Engine, SearchEngine
+from search_failover.plugin.engine import Engine, SearchEngine, offers_usage
 from search_failover.testing.attempts import Request
-from search_failover.usage import offers_usage
 
 QUERY = "python release notes"
 _FEW = 2

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
-from typing import ClassVar
+from datetime import date, datetime
 
+from search_failover.domains import under
 from search_failover.errors import EngineError, ServerError
 from search_failover.models import Hit, Result, SearchRequest
+from search_failover.outcomes import Outcome
 from search_failover.text.dates import read_date
 from search_failover.text.plain import plain, shorten
 from search_failover.text.redaction import Redactor
@@ -26,13 +27,13 @@ _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ec]id|igshid|ref_src|
 class NoResults(EngineError):
     """The engine worked, and found nothing."""
 
-    outcome: ClassVar[str] = "no_results"
+    outcome = Outcome.NO_RESULTS
 
 
 class Filtered(EngineError):
-    """The engine worked, but found nothing within the domain filters."""
+    """The engine worked, but found nothing within the domain and date filters."""
 
-    outcome: ClassVar[str] = "filtered"
+    outcome = Outcome.FILTERED
 
 
 def clean(hits: Sequence[Hit], request: SearchRequest, redactor: Redactor, now: datetime) -> list[Result]:
@@ -47,14 +48,14 @@ def clean(hits: Sequence[Hit], request: SearchRequest, redactor: Redactor, now: 
         if not (url := _parse_url(hit.url)):
             continue
         usable += 1
-        host = _ascii_host(url["host"])
-        if not _within_filters(host, request):
+        host, day = _ascii_host(url["host"]), read_date(hit.published, now)
+        if not _within_filters(host + (url["path"] or ""), day, request):
             continue
         result = Result(
             title=_text(hit.title) or url[0],
             url=url[0],
             snippet=_text(hit.snippet) or None,
-            published_date=read_date(hit.published, now),
+            published_date=day,
             source=shorten(_text(hit.source), 60) or None,
         )
         first = unique.setdefault(_identity(url, host), result)
@@ -64,7 +65,7 @@ def clean(hits: Sequence[Hit], request: SearchRequest, redactor: Redactor, now: 
     if not usable:
         raise ServerError("invalid_response: no result had a usable URL")
     if not unique:
-        raise Filtered("all results were outside the domain filter")
+        raise Filtered("all results were outside the domain or date filter")
     return _redacted(list(unique.values()), redactor)
 
 
@@ -82,17 +83,20 @@ def _ascii_host(host: str) -> str:
         return host
 
 
-def under(host: str, domains: tuple[str, ...]) -> bool:
-    return any(host == domain or host.endswith(f".{domain}") for domain in domains)
+def _within_filters(place: str, day: date | None, request: SearchRequest) -> bool:
+    if day and not (request.after or day) <= day <= (request.before or day):
+        return False
+    included = not request.include_domains or under(place, request.include_domains)
+    return included and not under(place, request.exclude_domains)
 
 
-def _within_filters(host: str, request: SearchRequest) -> bool:
-    included = not request.include_domains or under(host, request.include_domains)
-    return included and not under(host, request.exclude_domains)
+def identity(url: str) -> tuple[str, ...]:
+    """Equal for two spellings of one result's address."""
+    parsed = _parse_url(url)
+    return _identity(parsed, _ascii_host(parsed["host"])) if parsed else (url,)
 
 
 def _identity(url: re.Match[str], host: str) -> tuple[str, ...]:
-    """Equal for two spellings of one page."""
     port = "" if url["port"] in (None, "80", "443") else url["port"]
     query = (pair for pair in (url["query"] or "").split("&") if pair and not _TRACKING.match(pair))
     route = url["fragment"] if (url["fragment"] or "").startswith(("/", "!")) else ""

@@ -2,16 +2,17 @@
 
 import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import date
 from typing import Any, ClassVar
 
 from search_failover.errors import AuthFailure, EngineError, PageError
-from search_failover.ledger.cooling import ACCOUNT_FAULTS
 from search_failover.models import PageRequest, SearchRequest
+from search_failover.outcomes import ACCOUNT_FAULTS
 from search_failover.plugin.engine import Engine, SearchEngine
+from search_failover.plugin.validation import fact_mistakes
 from search_failover.testing.attempts import Reading, Request
-from search_failover.testing.conformance.facts import fact_mistakes
 
 
 class Checks(ABC):
@@ -102,6 +103,16 @@ class SearchChecks(Checks):
             yield "include_domains", replace(self.request, include_domains=("example.org",))
         if filters.exclude_domains:
             yield "exclude_domains", replace(self.request, exclude_domains=("example.org",))
+        if filters.after:
+            yield "after", replace(self.request, after=date(2001, 2, 3))
+        if filters.before:
+            yield "before", replace(self.request, before=date(2099, 2, 3))
+        for topic in filters.topic:
+            yield f"topic {topic}", replace(self.request, topic=topic)
+        if filters.country:
+            yield "country", replace(self.request, country=_one_of(filters.country, "DE"))
+        if filters.language:
+            yield "language", replace(self.request, language=_one_of(filters.language, "de"))
 
 
 class FetchChecks(Checks):
@@ -118,3 +129,7 @@ class FetchChecks(Checks):
             reading = self._read_cleanly(reply, case)
             moves_on = reading.outcome not in ("ok", "not_found", *ACCOUNT_FAULTS)
             assert moves_on, f"{case} must be read as server_error, not {reading}"
+
+
+def _one_of(declared: Collection[str] | bool, usual: str) -> str:
+    return usual if isinstance(declared, bool) or usual in declared else min(declared)

@@ -9,6 +9,7 @@ from urllib.parse import unquote_plus
 import httpx
 
 from search_failover.errors import PageError
+from search_failover.plugin.engine import Traits, offers_usage
 from search_failover.testing.attempts import (
     Reading,
     Reply,
@@ -17,14 +18,12 @@ from search_failover.testing.attempts import (
     StandIn,
     attempt,
     context_for,
-    is_floor,
     response_to,
     with_body,
 )
 from search_failover.testing.conformance.common import Checks, FetchChecks, SearchChecks
 from search_failover.testing.scrubbing import traces_of
 from search_failover.text.redaction import Redactor
-from search_failover.usage import offers_usage
 
 BASE_URL = "https://provider.invalid/base"
 _PORTAL = "<!DOCTYPE html><html><body><h1>Sign in to this network</h1></body></html>"
@@ -42,11 +41,17 @@ _TURNS_TO_STOP = 100
 
 
 class _HttpChecks(Checks):
+    @property
+    def _on_machine(self) -> bool:
+        return Traits.of(self.engine).on_machine
+
     def test_it_sends_the_request_and_the_key_to_the_base_url(self) -> None:
         sent = self._sent()
         assert sent, "it sent nothing through context.http"
-        assert self._subject in "".join(sent), f"it did not send {self._subject!r}"
-        for request in sent if not is_floor(self.engine) else ():
+        # A site's own API is sent the ids in a URL, not the URL.
+        if not Traits.of(self.engine).first_party:
+            assert self._subject in "".join(sent), f"it did not send {self._subject!r}"
+        for request in sent if not self._on_machine else ():
             assert request.startswith(BASE_URL), f"{request.split()[0]} did not come from context.url()"
         if self.engine.key_variable:
             assert self._sent(key=self.key + "2") != sent, "it does not send context.key"
@@ -54,7 +59,7 @@ class _HttpChecks(Checks):
     def test_failures_on_the_way_have_their_usual_class(self) -> None:
         self._expect("network", _raising(httpx.ConnectError), "a refused connection")
         self._expect("timeout", _raising(httpx.ReadTimeout), "a timeout")
-        if is_floor(self.engine):
+        if self._on_machine:
             for reading in map(self._read, (_BAD_GATEWAY, _TOO_MANY)):
                 assert isinstance(reading.error, PageError), f"a site's failure is a PageError, not {reading}"
             return
@@ -115,8 +120,8 @@ class _HttpChecks(Checks):
         ]
 
     def _broken_replies(self) -> Mapping[str, httpx.Response]:
-        # To the floor, which has no provider, the others are just what the site holds.
-        return {"an empty body": httpx.Response(200)} if is_floor(self.engine) else _BROKEN
+        # To an engine on this machine, which has no provider, the others are just what the site holds.
+        return {"an empty body": httpx.Response(200)} if self._on_machine else _BROKEN
 
 
 class SearchConformance(SearchChecks, _HttpChecks):

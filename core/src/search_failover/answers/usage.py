@@ -1,23 +1,24 @@
-"""Looks up what providers report about each account, away from any search's path."""
+"""Looks up what providers report about each account."""
 
 import asyncio
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from search_failover.config.accounts import Account
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
 from search_failover.errors import EngineError, NetworkError, ServerError
 from search_failover.models import Usage
-from search_failover.plugin.engine import Engine
-from search_failover.routing.runtime import Runtime, safe_error
+from search_failover.outcomes import Outcome
+from search_failover.plugin.engine import Engine, offers_usage
+from search_failover.plugin.failures import safe_error, safe_usage
+from search_failover.routing.planner import Candidate
+from search_failover.routing.runtime import Runtime
 
 _AT_ONCE_PER_ENGINE = 4
 _LOOK_EVERY_S = 15
-
-
-def offers_usage(engine: Engine) -> bool:
-    return type(engine).usage is not Engine.usage
+_RECHECK_EVERY_S = 3600
+_RECHECK_PATIENCE_S = 2
 
 
 async def keep_refreshing(current: Callable[[], tuple[Runtime, Lineup]]) -> None:
@@ -31,12 +32,37 @@ async def keep_refreshing(current: Callable[[], tuple[Runtime, Lineup]]) -> None
 
 
 async def refresh(runtime: Runtime, lineup: Lineup, *, older_than_s: float = 0) -> None:
-    seats = {
-        seat.name: seat for chain in lineup.chains.values() for seat in chain if offers_usage(seat.engine)
-    }
     await runtime.ledger.mirror.refresh()
+    seats = (seat for seats in lineup.seats.values() for seat in seats if not seat.absence)
+    await _refresh(runtime, lineup, seats, older_than_s)
+
+
+async def recheck_default_limits(runtime: Runtime, lineup: Lineup, candidates: Iterable[Candidate]) -> bool:
+    """Before a free tier's limit keeps an account out, ask whether more is paid for. True if any was asked.
+
+    A command or a script makes no look-ups in the background, and would never learn of a paid plan.
+    """
+    limited = (it.seat for it in candidates if it.hold and it.hold.reason is Outcome.QUOTA_LOCAL)
+    now = runtime.ledger.clock()
+    seats = [
+        seat
+        for seat in limited
+        if seat.quota_is_default and not seat.quota.per_role and offers_usage(seat.engine)
+        if any(
+            it.key and abs(now - runtime.ledger.account(it).snapshot.asked_at) >= _RECHECK_EVERY_S
+            for it in seat.accounts
+        )
+    ]
+    if seats:
+        with suppress(TimeoutError):
+            looking = runtime.background.spawn(_refresh(runtime, lineup, seats, _RECHECK_EVERY_S))
+            await asyncio.wait_for(asyncio.shield(looking), _RECHECK_PATIENCE_S)
+    return bool(seats)
+
+
+async def _refresh(runtime: Runtime, lineup: Lineup, seats: Iterable[Seat], older_than_s: float) -> None:
     async with asyncio.TaskGroup() as lookups:
-        for seat in seats.values():
+        for seat in {seat.name: seat for seat in seats if offers_usage(seat.engine)}.values():
             crowd = asyncio.Semaphore(_AT_ONCE_PER_ENGINE)
             interval_s = max(older_than_s, seat.engine.usage_interval_s)
             for account in seat.accounts:
@@ -59,10 +85,10 @@ async def _refresh_account(
             if await ledger.claim_lookup(account, interval_s):
                 asked_at = ledger.clock()
                 usage = await _look_up(runtime, lineup, seat, account, _retriable(seat.engine, interval_s))
-                await ledger.saw_usage(account, asked_at, usage)
+                await ledger.saw_usage(seat, account, asked_at, usage)
 
     # A refresh that the user asked for joins one under way, rather than returning before it.
-    await runtime.merger.share(("usage", account.id), claim_and_ask)
+    await runtime.sharing.share(("usage", account.id), claim_and_ask)
 
 
 def _retriable(engine: Engine, interval_s: float) -> tuple[type[EngineError], ...]:
@@ -81,9 +107,12 @@ async def _look_up(
     async def ask() -> Usage:
         try:
             async with asyncio.timeout(seat.timeout_s):
-                return Usage.model_validate(await seat.engine.usage(runtime.context(lineup, seat, account)))
+                reported = await seat.engine.usage(runtime.context(lineup, seat, account))
         except Exception as raised:
-            raise safe_error(raised, lineup) from None
+            raise safe_error(raised, lineup.redactor) from None
+        if not (usage := safe_usage(reported, lineup.redactor)):
+            raise ServerError("invalid_response")
+        return usage
 
     import stamina  # slow to import, and only needed once a look-up is due
 
@@ -93,9 +122,4 @@ async def _look_up(
                 usage = await ask()
     except EngineError as error:
         return error
-    if not all(math.isfinite(figure or 0) for figure in (usage.used, usage.limit, usage.balance)):
-        return ServerError("invalid_response")
-    texts = {name: getattr(usage, name) for name in ("unit", "plan", "detail")}
-    return usage.model_copy(
-        update={name: lineup.redactor.message(text) for name, text in texts.items() if text}
-    )
+    return usage

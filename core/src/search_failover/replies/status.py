@@ -2,23 +2,34 @@
 
 from datetime import UTC, datetime
 
-from pydantic import Field
+from pydantic import Field, InstanceOf
 
 from search_failover.config.accounts import Account, Origin
 from search_failover.config.lineup import ROLES, Lineup
 from search_failover.config.seats import Seat
 from search_failover.ledger import holds
+from search_failover.ledger.cooling import BLIP_S
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.ledger import Ledger
 from search_failover.models import Model, Role, Usage
-from search_failover.plugin.engine import Quota
-from search_failover.routing.planner import Need, cooling, plan
+from search_failover.notes import Note
+from search_failover.outcomes import Condition, Outcome
+from search_failover.plugin.engine import Quota, QuotaType
+from search_failover.plugin.programs import ProgramEngine
+from search_failover.routing.planner import Need, hold_on, plan
+from search_failover.routing.spending import worth_a_last_try
 
 WARN_FROM = 0.9
+_CONDITIONS = {
+    Outcome.AUTH_FAILURE: Condition.REJECTED,
+    Outcome.QUOTA_EXHAUSTED: Condition.SPENT,
+    Outcome.USAGE: Condition.SPENT,
+    Outcome.QUOTA_LOCAL: Condition.AT_LIMIT,
+}
 
 
 class Cooling(Model):
-    reason: str
+    reason: Outcome
     seconds_left: int
 
 
@@ -26,6 +37,7 @@ class AccountStatus(Model):
     label: str
     origin: Origin
     state: str
+    condition: Condition
     used_requests: int
     quota_used: float | None = None
     """What counts against `quota_limit`, in ordinary searches."""
@@ -39,7 +51,12 @@ class AccountStatus(Model):
 
 class RoleStatus(Model):
     state: str
+    condition: Condition
     fix: str | None = None
+    fixes: list[InstanceOf[Note]] = Field(default_factory=list, exclude=True)
+    """`fix`, as values."""
+    may_be_asked: bool = Field(default=False, exclude=True)
+    """A call with no other engine left would ask it now, or after a moment's wait."""
     cooling: Cooling | None = None
     latency_ms: int | None = None
     """The median of recent answers."""
@@ -52,10 +69,14 @@ class RoleStatus(Model):
 class ProviderStatus(Model):
     name: str
     state: str
+    condition: Condition
     in_chain: bool
+    on_request: bool | None = None
+    description: str | None = None
     credential_env: str | None = None
     used_requests: int = 0
     quota_profile: str
+    quota_type: QuotaType = Field(default="unbounded", exclude=True)
     quota_warning: bool = False
     fail_streak: int = 0
     last_error: str | None = None
@@ -73,6 +94,8 @@ class ConfigStatus(Model):
     source: str
     error: str | None = None
     warnings: list[str] = Field(default_factory=list)
+    notes: list[InstanceOf[Note]] = Field(default_factory=list, exclude=True)
+    """`warnings`, as values."""
 
 
 class NetworkStatus(Model):
@@ -103,18 +126,23 @@ def describe_chains(lineup: Lineup, ledger: Ledger, *, smart: bool) -> dict[Role
 def describe_provider(name: str, lineup: Lineup, ledger: Ledger) -> ProviderStatus:
     seats = [seat for role in ROLES for seat in lineup.seats[role] if seat.name == name]
     main = next((seat for seat in seats if not seat.absence), seats[0])
-    roles = {seat.engine.role: _describe_role(seat, lineup, ledger) for seat in seats}
-    accounts = [_describe_account(seats, main, account, lineup, ledger) for account in main.accounts]
+    roles = {seat.engine.role: _describe_role(seat, ledger) for seat in seats}
+    accounts = [_describe_account(seats, main, account, ledger) for account in main.accounts]
     verdicts = [ledger.engine(seat).health for seat in seats]
+    verdicts += filter(None, (ledger.engine(seat).routes.get(seat.route) for seat in seats))
     verdicts += [health for account in main.accounts for health in ledger.account(account).health.values()]
     latest = max(verdicts, key=lambda health: health.last_error_at)
     return ProviderStatus(
         name=name,
         state=roles[main.engine.role].state,
-        in_chain=not main.absence,
+        condition=roles[main.engine.role].condition,
+        in_chain=not (main.absence or main.on_request),
+        on_request=main.on_request or None,
+        description=main.description,
         credential_env=main.engine.key_variable,
         used_requests=sum(account.used_requests for account in accounts),
         quota_profile=_profile(main.quota),
+        quota_type=main.quota.type,
         quota_warning=any(account.quota_warning for account in accounts),
         fail_streak=max(health.streak for health in verdicts),
         last_error=latest.last_error
@@ -124,45 +152,46 @@ def describe_provider(name: str, lineup: Lineup, ledger: Ledger) -> ProviderStat
     )
 
 
-def _describe_role(seat: Seat, lineup: Lineup, ledger: Ledger) -> RoleStatus:
+def _describe_role(seat: Seat, ledger: Ledger) -> RoleStatus:
     if seat.absence:
-        fix = "; then ".join(filter(None, (seat.disabled, seat.unconfigured)))
-        state = "disabled" if seat.disabled else "unconfigured"
-        return RoleStatus(state=state, fix=fix, last_resort=seat.trailing or None)
-    now, record = ledger.clock(), ledger.engine(seat)
-    hold = cooling(seat, lineup, ledger, now)
-    if not hold and all(
-        blocks := [_account_hold(seat, account, lineup, ledger) for account in seat.accounts]
-    ):
-        hold = blocks[0]
+        fixes = [fix for fix in (seat.disabled, seat.unconfigured) if fix]
+        return RoleStatus(
+            state="disabled" if seat.disabled else "unconfigured",
+            condition=Condition.OFF if seat.disabled else Condition.UNCONFIGURED,
+            fix="; then ".join(map(str, fixes)),
+            fixes=fixes,
+            last_resort=seat.trailing or None,
+        )
+    record, hold = ledger.engine(seat), hold_on(seat, ledger, ledger.clock())
     return RoleStatus(
         state=_state(hold),
+        condition=_condition(hold, keyless=_is_keyless(seat, seat.accounts[0])),
         cooling=_cooling(hold),
-        latency_ms=record.latency_ms(0.5),
-        patience_ms=None if seat.floor else round(record.patience_s * 1000),
+        may_be_asked=not hold or worth_a_last_try(hold) or hold.left_s <= BLIP_S,
+        latency_ms=record.latency_ms,
+        patience_ms=round(record.patience_s * 1000) if seat.traits.hedged else None,
         last_resort=seat.trailing or None,
     )
 
 
-def _describe_account(
-    seats: list[Seat], main: Seat, account: Account, lineup: Lineup, ledger: Ledger
-) -> AccountStatus:
+def _describe_account(seats: list[Seat], main: Seat, account: Account, ledger: Ledger) -> AccountStatus:
     now, record = ledger.clock(), ledger.account(account)
-    hold = _account_hold(main, account, lineup, ledger)
+    hold = next(holds.account_holds(main, record, 1, now), None)
     snapshot = record.snapshot
     gauges: list[tuple[float, float | None]] = [
-        (holds.quota_used(seat, record, now)[1], seat.quota.limit) for seat in seats
+        (holds.quota_used(seat, record, now)[1], holds.quota_limit(seat, record, now)) for seat in seats
     ]
     if snapshot.usage and snapshot.usage.used is not None:
         gauges.append((snapshot.usage.used, snapshot.usage.limit or None))
-    limit = main.quota.limit
+    limit = holds.quota_limit(main, record, now)
     return AccountStatus(
         label=account.label,
         origin=account.origin,
         state=_state(hold),
+        condition=_condition(hold, keyless=_is_keyless(main, account)),
         used_requests=sum(meter.used(main.quota, now)[0] for meter in record.meters.values()),
         quota_used=None if limit is None else holds.quota_used(main, record, now)[1],
-        quota_limit=limit,
+        quota_limit=None if limit is None else int(limit),
         quota_warning=any(most is not None and used >= WARN_FROM * most for used, most in gauges),
         cooling=_cooling(hold),
         usage=snapshot.usage and snapshot.usage.model_copy(),
@@ -171,17 +200,22 @@ def _describe_account(
     )
 
 
-def _account_hold(seat: Seat, account: Account, lineup: Lineup, ledger: Ledger) -> Hold | None:
-    record, now = ledger.account(account), ledger.clock()
-    return holds.over_quota(seat, record, 1, now) or holds.upstream_hold(
-        seat, record, lineup.config.usage, now
-    )
+def _is_keyless(seat: Seat, account: Account) -> bool:
+    """A program's account has no key either, but it has a login that can be rejected."""
+    return not account.key and not isinstance(seat.engine, ProgramEngine)
+
+
+def _condition(hold: Hold | None, *, keyless: bool) -> Condition:
+    if hold is None:
+        return Condition.READY
+    refused = keyless and hold.reason is Outcome.AUTH_FAILURE
+    return Condition.COOLING if refused else _CONDITIONS.get(hold.reason, Condition.COOLING)
 
 
 def _state(hold: Hold | None) -> str:
     if hold is None:
         return "active"
-    if hold.reason == "auth_failure":
+    if hold.reason is Outcome.AUTH_FAILURE:
         return "disabled(auth_failure)"
     return f"blocked({hold.reason}, {hold.detail} left)" if hold.health else f"blocked({hold.reason})"
 

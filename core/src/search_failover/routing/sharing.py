@@ -17,16 +17,21 @@ class _Shared:
     callers: int = 0
 
 
-class Merger:
+class Sharing:
+    """The work in flight, by key."""
+
     def __init__(self, background: Background) -> None:
         self._background = background
         self._in_flight: dict[Hashable, _Shared] = {}
 
+    def has(self, key: Hashable) -> bool:
+        return key in self._in_flight and not self._in_flight[key].task.done()
+
     async def share(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """All callers get the same object. The work stops when the last of them is cancelled."""
-        shared = self._in_flight.get(key)
-        if shared is None or shared.task.done():
-            shared = self._in_flight[key] = _Shared(self._background.spawn(work()))
+        if not self.has(key):
+            self._in_flight[key] = _Shared(self._background.spawn(work()))
+        shared = self._in_flight[key]
         shared.callers += 1
         try:
             result: T = await asyncio.shield(shared.task)

@@ -1,0 +1,89 @@
+"""Turns the page that an engine read into a document that is safe to keep and show."""
+
+import hashlib
+from collections.abc import Mapping
+from datetime import date, datetime
+from itertools import pairwise
+
+import httpx
+
+from search_failover.models import Caching, Model, Page
+from search_failover.text.dates import read_date
+from search_failover.text.plain import plain, shorten, without_controls
+from search_failover.text.redaction import Redactor
+from search_failover.text.snippets import MAX_TITLE_CHARS
+
+# A regular expression keeps every other thread waiting until it is done.
+_SLICE_CHARS = 200_000
+
+
+class Document(Model):
+    """A whole page, as cached. Callers share it, so it is never changed."""
+
+    provider: str
+    url: str
+    title: str | None = None
+    markdown: str
+    digest: str
+    """Of `markdown`. Offsets only make sense between documents that have the same one."""
+    anchors: dict[str, int]
+    published: date | None = None
+    pages: int | None = None
+    thin: bool = False
+    caching: Caching
+    notes: list[str]
+    """The engine's own."""
+
+
+def shown(url: httpx.URL) -> str:
+    return str(url.copy_with(userinfo=b"") if url.userinfo else url)
+
+
+def document_of(
+    page: Page, provider: str, asked: httpx.URL, notes: list[str], redactor: Redactor, now: datetime
+) -> Document:
+    title = plain(page.title[:2000]) if isinstance(page.title, str) else ""
+    raw = page.markdown if isinstance(page.markdown, str) else ""
+    markdown, anchors = _cleaned(raw, page.anchors if isinstance(page.anchors, Mapping) else {}, redactor)
+    return Document(
+        provider=provider,
+        url=redactor.content(shown(_final_url(page) or asked)),
+        title=shorten(redactor.content(title), MAX_TITLE_CHARS) or None,
+        markdown=markdown,
+        digest=hashlib.sha1(markdown.encode(), usedforsecurity=False).hexdigest()[:16],
+        anchors=anchors,
+        published=read_date(page.published, now),
+        pages=page.pages if isinstance(page.pages, int) else None,
+        caching=page.caching if isinstance(page.caching, Caching) else Caching(),
+        notes=notes,
+    )
+
+
+def _cleaned(raw: str, anchors: Mapping[str, int], redactor: Redactor) -> tuple[str, dict[str, int]]:
+    """Without control characters or our keys, and with each anchor still at its place."""
+
+    def clean(text: str) -> str:
+        slices = (text[start : start + _SLICE_CHARS] for start in range(0, len(text), _SLICE_CHARS))
+        return redactor.content("".join(map(without_controls, slices)))
+
+    sound = {
+        name: offset
+        for name, offset in anchors.items()
+        if isinstance(name, str) and name.isprintable() and isinstance(offset, int) and 0 <= offset < len(raw)
+    }
+    markdown = clean(raw).lstrip("\n").rstrip()
+    if sound and not raw.startswith(markdown):
+        moved, position = {0: 0}, len(raw.lstrip("\n")) - len(raw)
+        for start, end in pairwise(sorted({0, *sound.values()})):
+            position += len(clean(raw[start:end]))
+            moved[end] = max(0, position)
+        sound = {name: moved[offset] for name, offset in sound.items()}
+    return markdown, {name: offset for name, offset in sound.items() if offset < len(markdown)}
+
+
+def _final_url(page: Page) -> httpx.URL | None:
+    try:
+        url = httpx.URL(page.url or "")
+    except (httpx.InvalidURL, TypeError, ValueError):
+        return None
+    return url if url.scheme in ("http", "https") and url.raw_host else None

@@ -1,0 +1,26 @@
+"""Who may be told a URL. No argument of a call changes that."""
+
+import asyncio
+
+import httpx
+
+from search_failover.answers.asking import Session
+from search_failover.domains import under
+from search_failover.routing.planner import Audience
+from search_failover.text.secrets import Secrecy, secrecy
+
+
+async def audience_of(url: httpx.URL, session: Session) -> Audience:
+    lineup, runtime, text = session.lineup, session.runtime, str(url)
+    host, judged = url.raw_host.decode("ascii"), secrecy(text)
+    if judged is Secrecy.SECRET or lineup.redactor.finds(text):
+        return Audience.THIS_MACHINE
+    try:
+        async with asyncio.timeout_at(session.deadline):
+            if await runtime.guard.is_private(host):
+                return Audience.THIS_MACHINE
+    except TimeoutError:
+        return Audience.THIS_MACHINE
+    if judged is Secrecy.OPEN or under(host + url.path, lineup.config.network.public):
+        return Audience.ANY_PROVIDER
+    return Audience.ANY_PROVIDER if await runtime.cache.is_vouched_for(text) else Audience.ITS_OWN_SITE

@@ -1,0 +1,58 @@
+"""What this project's own servers, commands and settings page need from core besides its public names.
+
+Programs and plugins should not rely on these. Each loads when it is first used.
+"""
+
+from typing import TYPE_CHECKING
+
+from search_failover.lazy import loader
+
+if TYPE_CHECKING:
+    from search_failover.arguments import FETCH, SEARCH, Argument, Tool
+    from search_failover.config.files import Locations, read_json, write_atomically
+    from search_failover.config.installing import how_to_install, installer, plugin_command, shell_command
+    from search_failover.config.jsonc import blank_comments
+    from search_failover.config.keys import KeyFile, StoredAccount
+    from search_failover.config.model import Config
+    from search_failover.errors import PastTheEnd
+    from search_failover.notes import Fix, Mistake, Note, Remark, duration, in_words
+    from search_failover.outcomes import Condition, Outcome
+    from search_failover.plugin.engine import Traits
+    from search_failover.text.plain import without_controls
+    from search_failover.text.variables import variable
+else:
+    __getattr__ = loader(
+        globals(),
+        "notes outcomes errors text.plain text.variables arguments config.jsonc config.files "
+        "config.installing plugin.engine config.model config.keys",
+    )
+
+__all__ = [
+    "FETCH",
+    "SEARCH",
+    "Argument",
+    "Condition",
+    "Config",
+    "Fix",
+    "KeyFile",
+    "Locations",
+    "Mistake",
+    "Note",
+    "Outcome",
+    "PastTheEnd",
+    "Remark",
+    "StoredAccount",
+    "Tool",
+    "Traits",
+    "blank_comments",
+    "duration",
+    "how_to_install",
+    "in_words",
+    "installer",
+    "plugin_command",
+    "read_json",
+    "shell_command",
+    "variable",
+    "without_controls",
+    "write_atomically",
+]

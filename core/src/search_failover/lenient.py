@@ -1,0 +1,173 @@
+"""Takes arguments as models and people really send them, or says what is wrong before anything is spent.
+
+Each function is given an argument's name, a value that is not absent, and the notes for the reply.
+"""
+
+import calendar
+import json
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import date
+from typing import TYPE_CHECKING, TypeVar
+
+from search_failover.domains import domain_named
+from search_failover.errors import InvalidRequest
+from search_failover.locales import Language, country_named, language_named
+from search_failover.notes import Mistake, Note, Remark
+from search_failover.spelling import did_you_mean
+from search_failover.text.plain import without_controls
+
+if TYPE_CHECKING:
+    import httpx
+
+T = TypeVar("T")
+MAX_QUERY_CHARS = 400
+MAX_MORE_QUERIES = 4
+MAX_PROVIDERS = 3
+MAX_DOMAINS = 20
+MAX_URL_CHARS = 8192
+_ANYWHERE = ("all", "any", "auto")
+_DAY = r"(\d{4})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?)(?:[t ][\d:.+z -]*)?)?)?"
+
+
+def is_absent(value: object) -> bool:
+    return value is None or (isinstance(value, str) and value.strip().lower() in ("", "null", "none"))
+
+
+def query(name: str, value: object, notes: list[Note]) -> str:
+    value = _only_item(value)
+    if not isinstance(value, str | int | float):
+        raise InvalidRequest(Mistake.NOT_ONE_QUERY())
+    words = str(value).split(maxsplit=MAX_QUERY_CHARS)
+    if not (text := without_controls(" ".join(words)[: 10 * MAX_QUERY_CHARS]).strip()):
+        raise InvalidRequest(Mistake.EMPTY_QUERY())
+    if len(text) > MAX_QUERY_CHARS:
+        notes.append(Remark.QUERY_CUT(chars=MAX_QUERY_CHARS))
+    return text[:MAX_QUERY_CHARS].rstrip()
+
+
+def queries(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
+    items = _texts(value, Mistake.NOT_QUERIES(name=name))
+    if len(items) > MAX_MORE_QUERIES:
+        raise InvalidRequest(Mistake.TOO_MANY(name=name, most=MAX_MORE_QUERIES, things="queries"))
+    return tuple(query(name, item, notes) for item in items)
+
+
+def number(least: int, most: int, name: str, value: object, notes: list[Note]) -> int:
+    with suppress(ValueError, OverflowError):
+        if (
+            isinstance(value, str | int | float)
+            and not isinstance(value, bool)
+            and math.isfinite(float(value))
+        ):
+            given = round(float(value))
+            if not least <= given <= most:
+                notes.append(Remark.NUMBER_MOVED(name=name, least=least, most=most))
+            return min(max(given, least), most)
+    raise InvalidRequest(Mistake.NOT_A_NUMBER(name=name, least=least, most=most))
+
+
+def choice(meanings: Mapping[str, T], shown: tuple[str, ...], name: str, value: object, _: list[Note]) -> T:
+    word = re.sub(r"[\s_]+", " ", str(value)[:100].strip().lower())
+    if word not in meanings:
+        raise InvalidRequest(Mistake.NOT_A_CHOICE(name=name, word=word[:40], hint=did_you_mean(word, shown)))
+    return meanings[word]
+
+
+def engines(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
+    listed = " ".join(
+        _texts(value, Mistake.NOT_A_CHOICE(name=name, word=str(value)[:40], hint="Give names."))
+    )
+    words = tuple(dict.fromkeys(re.findall(r"[^\s,;+，]+", listed.lower())))
+    if len(words) > MAX_PROVIDERS:
+        raise InvalidRequest(Mistake.TOO_MANY(name=name, most=MAX_PROVIDERS, things="engines"))
+    return () if words == ("auto",) else words
+
+
+def domains(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
+    items = _texts(value, Mistake.NOT_DOMAINS(name=name))
+    words = {word for item in items for word in re.findall(r"[^\s,;，'\"\[\]]+", item)}
+    if len(words) > MAX_DOMAINS:
+        raise InvalidRequest(Mistake.TOO_MANY(name=name, most=MAX_DOMAINS, things="domains"))
+    found = set()
+    for word in words:
+        if not (domain := domain_named(word)):
+            raise InvalidRequest(Mistake.NOT_A_DOMAIN(name=name, word=word[:60]))
+        found.add(domain)
+    return tuple(sorted(found))
+
+
+def first_day(name: str, value: object, notes: list[Note]) -> date:
+    return _period(name, value)[0]
+
+
+def last_day(name: str, value: object, notes: list[Note]) -> date:
+    return _period(name, value)[1]
+
+
+def country(name: str, value: object, notes: list[Note]) -> str:
+    """Empty for "any", which sets a standing choice aside."""
+    word = str(value)[:60]
+    if word.strip().lower() in (*_ANYWHERE, "global", "worldwide"):
+        return ""
+    if not (code := country_named(word)):
+        raise InvalidRequest(Mistake.NOT_A_COUNTRY(name=name, word=word[:40]))
+    return code
+
+
+def language(name: str, value: object, notes: list[Note]) -> Language:
+    """With no code for "any", which sets a standing choice aside."""
+    word = str(value)[:60]
+    if word.strip().lower() in _ANYWHERE:
+        return Language("")
+    if not (found := language_named(word)):
+        raise InvalidRequest(Mistake.NOT_A_LANGUAGE(name=name, word=word[:40]))
+    return found
+
+
+def url(name: str, value: object, notes: list[Note]) -> "httpx.URL":
+    import httpx  # A server lists its tools before it loads this.
+
+    if not isinstance(value := _only_item(value), str):
+        raise InvalidRequest(Mistake.NOT_ONE_URL())
+    if not (text := value.strip().removeprefix("<").removesuffix(">")):
+        raise InvalidRequest(Mistake.EMPTY_URL())
+    if len(text) > MAX_URL_CHARS:
+        raise InvalidRequest(Mistake.LONG_URL(most=MAX_URL_CHARS))
+    if not re.match(r"[a-zA-Z][\w+.-]*:(?!\d+(/|$))", text):
+        text = f"https://{text.removeprefix('//')}"
+    with suppress(httpx.InvalidURL, ValueError):
+        parsed = httpx.URL(text)
+        valid_host = parsed.host and re.fullmatch(rb"[\w.:-]{1,253}", parsed.raw_host)
+        if parsed.scheme in ("http", "https") and valid_host and 0 < (parsed.port or 1) < 65536:
+            return parsed
+    raise InvalidRequest(Mistake.NOT_A_URL())
+
+
+def _only_item(value: object) -> object:
+    return value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
+
+
+def _texts(value: object, mistake: Note) -> list[str]:
+    """The strings of a list, of a list written as JSON, or the one string."""
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    items = [value] if isinstance(value, str) else value
+    if not isinstance(items, list | tuple | set) or not all(isinstance(item, str | None) for item in items):
+        raise InvalidRequest(mistake)
+    return [item for item in items if not is_absent(item)]
+
+
+def _period(name: str, value: object) -> tuple[date, date]:
+    """The first and last day of a year, a month or a day."""
+    word = str(value)[:60].strip().lower()
+    with suppress(ValueError):
+        if (found := re.fullmatch(_DAY, word, re.ASCII)) and int(found[1]) >= 1900:
+            year, month, day = (int(part) if part else None for part in found.groups())
+            first = date(year or 0, 1 if month is None else month, 1 if day is None else day)
+            last_month = month or 12
+            return first, date(first.year, last_month, day or calendar.monthrange(first.year, last_month)[1])
+    raise InvalidRequest(Mistake.NOT_A_DATE(name=name, word=word[:40]))

@@ -1,0 +1,286 @@
+"""Whatever the gateway has to say, as values: a kind and its facts.
+
+Code decides by `kind`. A note becomes English only when a reply or an error is shown, and a host may word
+it in another language instead.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, unique
+from string import Formatter
+from typing import Any
+
+
+class Kind(Enum):
+    """A member's value is its English. `{x:aside}` brackets a fact if there is one; `{x:time}` is seconds."""
+
+    def __call__(self, **facts: Any) -> "Note":
+        return Note(self, facts)
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    kind: Kind
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    """Text, numbers, other notes, and lists of those."""
+
+    def __str__(self) -> str:
+        return _ENGLISH.vformat(self.kind.value, (), self.facts)
+
+    @property
+    def code(self) -> str:
+        return f"{type(self.kind).__name__}.{self.kind.name}".lower()
+
+    def to_data(self) -> dict[str, Any]:
+        """As JSON, for a host that has words of its own."""
+
+        def plain(fact: Any) -> Any:
+            if isinstance(fact, list | tuple):
+                return list(map(plain, fact))
+            return fact.to_data() if isinstance(fact, Note) else fact
+
+        facts = {name: plain(fact) for name, fact in self.facts.items()}
+        return {"kind": self.code, "facts": facts, "text": str(self)}
+
+
+def in_words(notes: Iterable[Note]) -> str | None:
+    """The notes as one paragraph, with none said twice."""
+    return " ".join(dict.fromkeys(map(str, notes))) or None
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("days", 86400), ("hours", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{round(seconds / length)} {unit}"
+    return f"{max(1, round(seconds))} s"
+
+
+class _English(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec == "aside":
+            return f" ({value})" if value else ""
+        if format_spec == "time":
+            return duration(value)
+        if isinstance(value, list | tuple):
+            return (format_spec or ", ").join(map(str, value))
+        return str(value) if isinstance(value, Note) else format(value, format_spec)
+
+
+_ENGLISH = _English()
+
+
+@unique
+class Remark(Kind):
+    """A sentence in a reply's note, or among the warnings of status."""
+
+    SAID = "{text}"
+    """In an engine's own words."""
+
+    # The call's arguments
+    QUERY_CUT = "The query was cut to {chars} characters."
+    NUMBER_MOVED = "{name} must be from {least} to {most}, so the nearest was used."
+    FRESHNESS_DROPPED = "after and before win over freshness, which was left out."
+    UNKNOWN_ARGUMENTS = "Unknown arguments were ignored: {names}."
+
+    # What an engine could not take
+    QUERY_CUT_FOR_ENGINE = "The query was cut to {chars} characters for {engine}."
+    FRESHNESS_IGNORED = "{engine} ignores freshness={value}, so results may be older."
+    FILTER_IGNORED = "{engine} ignores {name}={value}."
+    DOMAINS_ENFORCED = "{engine} cannot apply {name}, so its results were filtered afterwards."
+    DATE_ENFORCED = "{engine} cannot apply {name}, so only results with a date were checked against it."
+
+    # A search
+    SEARCH_FAILED = "The search failed, which does not mean that nothing exists."
+    FOUND_NOTHING = "The search worked and found nothing; try other words or fewer filters."
+    SHORTENED = "Text was shortened to fit max_output_chars; fetch a page to read more."
+    STALE_RESULTS = "No engine could answer, so these are cached results, {age_s:time} old."
+    PAID_FALLBACK = "{engine}, which costs money or a scarce allowance, answered as the free engines did not."
+    PART_FAILED = "The search for {query!r} failed."
+    PART_EMPTY = "Nothing was found for {query!r}."
+    ENGINE_PART_FAILED = "The results lack those of {engine}."
+    X_FAILED = "X could not be searched."
+    WEB_FAILED = "The web could not be searched."
+    X_DEGRADED = "X could not be searched, so the web was asked: it is second-hand and cannot see inside X."
+    X_ALONE = "Only X was searched; source=web searches the web."
+    X_IS_SLOW = "X engines are slow; defaults.social_budget_ms sets how long they may take."
+    X_UNFILTERED = "Domain filters do not apply to posts from X."
+    RULED_OUT = "provider={engine} leaves out every other engine."
+    NOT_READ = "Result {rank} was not read: {why}."
+    READ_STALE = "Result {rank} could not be fetched, so its content is from the cache, {age_s:time} old."
+    MORE_IN_RESULTS = "More matches remain in result {ranks}; fetch it with query to see them."
+
+    # A page
+    FETCH_FAILED = "The fetch failed."
+    STALE_PAGE = "No engine could fetch it, so this page is from the cache, {age_s:time} old."
+    THIN_PAGE = "The page needs JavaScript, so this may be only part of it."
+    INSTALL_BROWSER = "The browser engine would render it. {advice}"
+    URL_PRIVATE = "The URL is private or carries a secret, so it is never sent to a remote engine."
+    URL_UNLISTED = (
+        "The URL has a random-looking part that may be a secret, so it is never sent to a remote engine "
+        "unless the user lists its site in network.public."
+    )
+    DOWNLOADED_ANEW = "The page was downloaded anew; if it has changed, this part may not join the last one."
+    PAGE_CHANGED = "The page has changed, so parts read over {age_s:time} ago may not join this one."
+    NO_PASSAGE = "No passage matches the query, so this is the page itself."
+    PASSAGES_LATE = "There was no time to choose passages, so this is the page itself."
+    MORE_MATCHES = "More matches remain; raise max_length or narrow the query."
+    UNKNOWN_FRAGMENT = "The page has no #{fragment}, so this is its start."
+
+    # Why there is no answer
+    NO_ENGINE = "No {role} engine is available."
+    OFFLINE = "Nothing could be reached: the network is down, or a proxy or address is wrong."
+    SMART_OFF = "Smart search is off, so other engines are not used."
+    MISSING_KEYS = "Missing keys: {keys}; set one or run `search-failover keys add NAME`."
+    BEST_FREE_KEY = (
+        "Next step: get a free {engine} key{url:aside}, then run `search-failover keys add {engine}` "
+        "or set {variable}."
+    )
+    ENGINE_OUT = "{engine} is out: {fix}."
+    LOCAL_LIMIT = (
+        "To go past the local limit of {engine}, raise its quota.limit in the config, "
+        "or run `search-failover reset {engine} --counts`."
+    )
+
+    # The setup
+    STORE_OUTAGE = "The store is unavailable ({why}), so counts and cache are in memory for now."
+    LAST_GOOD_CONFIG = "The last good config is still in use. {mistake}"
+    NOT_INSTALLED = "The config names {engine}, which is not installed and is left out. {advice}"
+    PREFERENCE_CANNOT_RUN = "prefer.{role} is ignored, as {engine} cannot run: {fix}."
+    PREFERENCE_LACKS_ROLE = "prefer.{role} is ignored: {engine} has no {role} role."
+    PREFERENCE_UNKNOWN = "prefer.{role} is ignored: {mistake}"
+    PROJECT_OVERREACH = "Ignored in {file}: {ignored}. To trust that file, name it in SEARCH_FAILOVER_CONFIG."
+    VARIABLE_UNUSED = "{variable} is not used: {why}."
+    ACCOUNT_UNUSED = "The {engine} account {label!r} is not used: {why}."
+    CREDENTIAL_UNREAD = "credentials has {name!r}, which no installed engine reads."
+
+
+@unique
+class Trouble(Kind):
+    """What became of one engine in a call that failed. Most are named as the `Outcome` that they explain."""
+
+    NO_RESULTS = "{engine} found nothing."
+    FILTERED = "{engine} found nothing within the domain or date filter: loosen it."
+    AUTH_FAILURE = "{engine} rejected its key or login{detail:aside}."
+    KEY_REJECTED = (
+        "{engine} rejected its key{detail:aside}: check {variable} "
+        "or run `search-failover keys add {engine}`."
+    )
+    STORED_KEY_REJECTED = "{engine} rejected its key{detail:aside}: run `search-failover keys edit {engine}`."
+    REFUSED = "{engine} refuses requests from this machine{detail:aside}."
+    QUOTA_EXHAUSTED = (
+        "{engine} is out of quota{detail:aside}: add an account, "
+        "or top it up and run `search-failover reset {engine}`."
+    )
+    USAGE = "{engine} has no credit left: top it up or add an account."
+    QUOTA_LOCAL = "{engine} reached its local limit{detail:aside}."
+    RATE_LIMITED = "{engine} is rate limited{detail:aside}: try again later."
+    LOCAL_RATE = "{engine} had no free rate slot in time{detail:aside}: try again shortly."
+    KEYLESS_REFUSED = "{engine} refuses keyless use from this address{detail:aside}."
+    KEYLESS_LIMIT = "{engine} is at its limit for keyless use{detail:aside}."
+    TIMEOUT = "{engine} timed out{detail:aside}."
+    NETWORK = "{engine} could not be reached{detail:aside}: check the network and any proxy."
+    SERVER_ERROR = "{engine} failed on its side{detail:aside}: try again shortly."
+    REQUEST_ERROR = "{engine} could not serve this request{detail:aside}."
+    BUDGET_EXHAUSTED = "{engine} ran out of time: defaults.total_budget_ms sets how long a call may take."
+    THIN = "{engine} got only a shell for scripts{detail:aside}."
+    BLOCKED = "{engine} was blocked by the site{detail:aside}."
+    NOT_FOUND = "{engine} found that the page does not exist{detail:aside}."
+
+
+@unique
+class Phrase(Kind):
+    """A part of another note."""
+
+    RESTING = "resting for {wait_s:time}"
+    DETAIL_AND_REST = "{detail}; resting for {wait_s:time}"
+    TOO_SLOW = "it took too long"
+    NEEDS_SCRIPTS = "it needs JavaScript"
+    NO_READER = "no engine on this machine may read it"
+    UNEXPANDED = "the host passed it on unexpanded"
+    DID_YOU_MEAN = "Did you mean {word!r}?"
+    CHOOSE_FROM = "Choose from: {words}."
+    NO_CHOICES = "There are none to choose from."
+
+
+@unique
+class Fix(Kind):
+    """Why an engine is out, with what would bring it in."""
+
+    SAID = "{text}"
+    """In the engine's own words."""
+    NEEDS_KEY = "set {variable} or run `search-failover keys add {engine}`"
+    NEEDS_ADDRESS = "set {variable}, or its base_url in the config"
+    NEEDS_BASE_URL = "give its base_url in the config"
+    NEEDS_OPTIONS = "give {options} under its options in the config"
+    PLUGIN_FAILED = "its plugin failed with {error}; upgrade or remove it"
+    SWITCHED_OFF = 'the config has "enabled": false for it; set that to true'
+    OPT_IN = (
+        "it is opt-in; list it in the config, as in "
+        '"providers": [{{"name": "*"}}, {{"name": "{engine}", "enabled": true}}]'
+    )
+    NOT_LISTED = 'the providers list leaves it out; add {{"name": "{engine}"}} or {{"name": "*"}}'
+    STARTED_WITHOUT = "this server was started without it"
+    PROJECT_LEAVES_OUT = "{file} leaves it out"
+    PROJECT_WOULD_PROMOTE = (
+        "{file} restricts every other engine, which may not make a last resort the usual one"
+    )
+    ON_REQUEST = "it is asked only when a call names it as its provider"
+    SMART_OFF = "smart search is off; set defaults.smart_search to true"
+    INSTALL = "Run: {command}"
+    INSTALL_FROM_SOURCE = "In the source folder, run: {command}"
+    INSTALL_WITH_UVX = "Add it to what you give uvx, as in: {command}"
+    INSTALL_PLUGIN = "Install its plugin, from the folder or package that it came from: {command}"
+
+
+@unique
+class Mistake(Kind):
+    """What is wrong with an argument, the config or the key file."""
+
+    SAID = "{text}"
+    AT = "{place}: {mistake}"
+    SEVERAL = "{mistakes: }"
+    IN_FILE = "Mistake in {file}: {mistake}"
+
+    # Arguments
+    EMPTY_QUERY = "query is empty; give the words to search for."
+    NOT_ONE_QUERY = "query must be one string; put any others in more_queries."
+    NOT_QUERIES = "{name} must be a list of queries."
+    NOT_A_NUMBER = "{name} must be a whole number from {least} to {most}."
+    NOT_A_CHOICE = "{name} cannot be {word!r}. {hint}"
+    NOT_DOMAINS = '{name} must be a list of domains, such as ["python.org"].'
+    NOT_A_DOMAIN = "{name}: {word!r} is not a domain; give one such as python.org."
+    NOT_A_DATE = "{name} cannot be {word!r}; give a date such as 2026-03-15, 2026-03 or 2026."
+    NOT_A_COUNTRY = "{name} cannot be {word!r}; give a two-letter country code such as US, GB or CN."
+    NOT_A_LANGUAGE = "{name} cannot be {word!r}; give a language code such as en, de or zh-CN."
+    TOO_MANY = "{name} takes at most {most} {things}."
+    DATES_CROSS = "after is later than before, so nothing could match; swap them."
+    DOMAINS_CROSS = "exclude_domains excludes every domain of include_domains; drop one of them."
+    EMPTY_URL = "url is empty; give the address of the page."
+    NOT_ONE_URL = "url must be one address, as a string; make one call for each page."
+    LONG_URL = "url is longer than {most} characters."
+    NOT_A_URL = "url must be an http:// or https:// address, such as https://example.com/page."
+    PAST_THE_END = "start_index is past the end: the page has {chars} characters."
+    UNKNOWN_ENGINE = "no engine called {word!r} is installed. {hint} Other engines come as extras or plugins."
+    LACKS_ROLE = "provider: {engine} cannot {role}. Those that can: {able}."
+    CANNOT_RUN = "provider: {engine} cannot be used: {fix}."
+    NOT_BASIC = "provider: {engine} cannot be used while smart search is off."
+    X_ENGINE_FOR_WEB = "{engine} searches X, not the web; leave out source or provider."
+
+    # Settings
+    BAD_VALUE = "{why}."
+    UNKNOWN_SETTING = "unknown setting. {hint}"
+    LISTED_TWICE = "{engine!r} is listed twice; keep one."
+    NAME_TAKEN = "give this instance a name of its own, in lower-case letters, digits, - or _."
+    SYNTAX = "line {line}, column {column}: {why}."
+
+    # Keys
+    BLANK_KEY = "the key is blank"
+    UNEXPANDED_KEY = "the key is an unexpanded variable"
+    UNSENDABLE_KEY = (
+        "the key has a space, a comma, a line break or a non-ASCII character in it, or is too long"
+    )
+    KEY_WITH_NAME = "give the key alone, without the variable's name."
+    KEY_TAKEN = "{engine} already has this key, as {label!r}."
+    BAD_LABEL = "use 1 to 60 printable characters, and not the key itself."
+    RESERVED_LABEL = "{label!r} is kept for keys from the environment and the config."
+    LABEL_TAKEN = "{engine} already has an account called {label!r}."

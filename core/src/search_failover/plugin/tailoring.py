@@ -1,0 +1,104 @@
+"""Cuts a search request to what one engine can take, with a note for each thing given up."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from search_failover.domains import hosts_of
+from search_failover.models import FRESHNESS_DAYS, SearchRequest
+from search_failover.notes import Note, Remark
+from search_failover.plugin.engine import FILTER_NAMES, Filters, QueryLimit, SearchEngine
+from search_failover.plugin.written import earliest_day
+from search_failover.text.scripts import language_of
+
+# Operators may not squeeze the user's own words below this.
+_LEAST_ROOM = 32
+_WHEN_LOST = {
+    "freshness": Remark.FRESHNESS_IGNORED,
+    "include_domains": Remark.DOMAINS_ENFORCED,
+    "exclude_domains": Remark.DOMAINS_ENFORCED,
+    "after": Remark.DATE_ENFORCED,
+    "before": Remark.DATE_ENFORCED,
+}
+
+
+def unapplied(request: SearchRequest, filters: Filters) -> list[str]:
+    """The request's filters that an engine with these `filters` cannot apply."""
+    return [
+        name
+        for name in FILTER_NAMES
+        if (value := _as_sent(request, name))
+        and not filters.takes(name, value)
+        and not (name == "freshness" and filters.after)
+    ]
+
+
+def tailor(
+    request: SearchRequest, engine: SearchEngine, now: datetime, *, keyed: bool
+) -> tuple[SearchRequest, list[Note]]:
+    filters, limit = engine.filters_for(request, keyed), engine.query_limit
+    lost = unapplied(request, filters)
+    fitted = _within(request, filters, lost, now)
+    operators = engine.operators(fitted, now)
+    least = min(_LEAST_ROOM, len(_cut(request.query, "", limit)))
+    for name in ("exclude_domains", "include_domains"):
+        if getattr(fitted, name) and len(_cut(request.query, operators, limit)) < least:
+            dropped: dict[str, Any] = {name: ()}
+            fitted = replace(fitted, **dropped)
+            operators = engine.operators(fitted, now)
+            lost.append(name)
+    words = _cut(request.query, operators, limit)
+
+    notes = (
+        [Remark.QUERY_CUT_FOR_ENGINE(chars=len(words), engine=engine.name)] if words != request.query else []
+    )
+    notes += [
+        _WHEN_LOST.get(name, Remark.FILTER_IGNORED)(
+            engine=engine.name, name=name, value=str(getattr(request, name))
+        )
+        for name in lost
+    ]
+    return replace(fitted, query=f"{words} {operators}".rstrip()), notes
+
+
+def _as_sent(request: SearchRequest, name: str) -> Any:
+    """Engines are given bare hosts. An excluded path is left to core, or its whole site would go."""
+    if name == "include_domains":
+        return hosts_of(request.include_domains)
+    if name == "exclude_domains":
+        return tuple(domain for domain in request.exclude_domains if "/" not in domain)
+    return getattr(request, name)
+
+
+def _within(request: SearchRequest, filters: Filters, lost: list[str], now: datetime) -> SearchRequest:
+    sent: dict[str, Any] = {name: None if name in lost else _as_sent(request, name) for name in FILTER_NAMES}
+    # Part of an include list would hide the other domains; part of an exclude list still helps.
+    sent["include_domains"] = sent["include_domains"] or ()
+    sent["exclude_domains"] = _as_sent(request, "exclude_domains")[: filters.exclude_domains]
+    if sent["freshness"] and request.freshness not in filters.freshness:
+        sent["freshness"], sent["after"] = None, earliest_day(request, now)
+    elif request.after and "after" in lost and not sent["before"]:
+        # The shortest period that reaches back far enough leaves fewer results to be dropped.
+        days = (now.date() - request.after).days
+        covering = (period for period, length in FRESHNESS_DAYS.items() if days < length)
+        sent["freshness"] = next((period for period in covering if period in filters.freshness), None)
+    shown = language_of(request.query)
+    # An engine that declares no languages may still want the hint.
+    if shown and request.language in (None, shown.code) and not sent["language"]:
+        takes_it = filters.language is False or filters.takes("language", shown.code)
+        sent["language"], sent["traditional"] = shown if takes_it else (None, False)
+    return replace(request, **sent)
+
+
+def _cut(query: str, operators: str, limit: QueryLimit) -> str:
+    if limit.words:
+        query = " ".join(query.split()[: max(0, limit.words - len(operators.split()))])
+    room = limit.chars - (len(operators) + 1 if operators else 0)
+    if len(query) * limit.non_ascii_weight <= room:
+        return query
+    for index, character in enumerate(query):
+        room -= 1 if character.isascii() else limit.non_ascii_weight
+        if room < 0:
+            space = query.rfind(" ", index * 3 // 4, index + 1)
+            return query[: space if space > 0 else index].rstrip()
+    return query

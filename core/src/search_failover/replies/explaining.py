@@ -1,0 +1,121 @@
+"""Says why a race gave no answer, or what its answer cost, and what the user can do about it."""
+
+from search_failover.config.lineup import Lineup
+from search_failover.config.seats import Seat
+from search_failover.models import Step
+from search_failover.notes import Fix, Note, Phrase, Remark, Trouble
+from search_failover.outcomes import ACCOUNT_FAULTS, Outcome
+from search_failover.plugin.engine import Quota
+from search_failover.plugin.programs import ProgramEngine
+from search_failover.routing.planner import Need, allows
+from search_failover.routing.race import Trail
+
+_MOST_STEPS = 12
+_LIMITS = (Outcome.QUOTA_EXHAUSTED, Outcome.RATE_LIMITED, Outcome.QUOTA_LOCAL)
+_RENEWALS_A_YEAR = {"daily": 365, "monthly": 12}
+
+
+def why_no_answer(trail: Trail, need: Need, lineup: Lineup, *, suggest_engines: bool = True) -> list[Note]:
+    notes = [Remark.OFFLINE()] if trail.offline else []
+    notes += [trouble(step, need, lineup) for step in trail.steps[:_MOST_STEPS]]
+    if not trail.steps:
+        notes.append(Remark.NO_ENGINE(role=need.role))
+    if not need.smart:
+        notes.append(Remark.SMART_OFF())
+    if suggest_engines and not trail.offline:
+        notes += _engines_left_out(trail, need, lineup)
+    return [*notes, *lineup.warnings]
+
+
+def spending_notes(trail: Trail, lineup: Lineup) -> list[Note]:
+    notes = (
+        [Remark.PAID_FALLBACK(engine=trail.winner.provider)] if trail.paid_fallback and trail.winner else []
+    )
+    limited = (
+        step
+        for step in trail.steps
+        if step.reason is Outcome.QUOTA_LOCAL and not _is_the_providers_own(step, lineup)
+    )
+    return [*notes, *(Remark.LOCAL_LIMIT(engine=step.provider) for step in limited)]
+
+
+def trouble(step: Step, need: Need, lineup: Lineup) -> Note:
+    seat = lineup.seat(step.provider, need.role)
+    assert seat
+    kind, engine = Trouble[step.reason.name], seat.engine
+    if step.keyless and not isinstance(engine, ProgramEngine):
+        if step.reason is Outcome.AUTH_FAILURE:
+            kind = Trouble.KEYLESS_REFUSED if engine.key_variable else Trouble.REFUSED
+        elif engine.key_variable and step.reason in _LIMITS:
+            kind = Trouble.KEYLESS_LIMIT
+    elif step.reason is Outcome.AUTH_FAILURE and engine.key_variable:
+        kind = Trouble.STORED_KEY_REJECTED if engine.stored_keys_only else Trouble.KEY_REJECTED
+    return kind(engine=step.provider, detail=_detail(step), variable=engine.key_variable)
+
+
+def _detail(step: Step) -> Note | str | None:
+    if not step.rest_s or step.reason is Outcome.LOCAL_RATE:
+        return step.detail
+    if step.skipped and step.reason is not Outcome.QUOTA_LOCAL:
+        return Phrase.RESTING(wait_s=step.rest_s)
+    # After any other failure an engine is still asked whenever nothing else is left.
+    if step.reason not in (*ACCOUNT_FAULTS, Outcome.QUOTA_LOCAL):
+        return step.detail
+    return (
+        Phrase.DETAIL_AND_REST(detail=step.detail, wait_s=step.rest_s)
+        if step.detail
+        else Phrase.RESTING(wait_s=step.rest_s)
+    )
+
+
+def _engines_left_out(trail: Trail, need: Need, lineup: Lineup) -> list[Note]:
+    seats = [seat for seat in lineup.seats[need.role] if allows(need, seat)]
+    if any(
+        step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE, Outcome.LOCAL_RATE)
+        for step in trail.steps
+    ) and (best := best_free_key(seats)):
+        return [
+            Remark.BEST_FREE_KEY(engine=best.name, url=best.engine.key_url, variable=best.engine.key_variable)
+        ]
+    absent = [seat for seat in seats if seat.absence]
+    keys = [f"{seat.engine.key_variable} ({seat.name})" for seat in absent if _lacks_only_a_key(seat)]
+    notes = [Remark.MISSING_KEYS(keys=keys)] if keys else []
+    if not trail.steps:
+        others = [seat for seat in absent if not _lacks_only_a_key(seat)]
+        # Those that lack nothing are the nearest to running.
+        others.sort(key=lambda seat: (bool(seat.unconfigured), not _left_out_by_project(seat)))
+        notes += [Remark.ENGINE_OUT(engine=seat.name, fix=seat.absence) for seat in others[:3]]
+    return notes
+
+
+def best_free_key(seats: list[Seat]) -> Seat | None:
+    """Of the free engines that have no key, the one whose key would bring the most searches in a year."""
+
+    def yearly(quota: Quota) -> float:
+        return (quota.limit or 0) * _RENEWALS_A_YEAR.get(quota.type, 1)
+
+    keyless = [
+        seat
+        for seat in seats
+        if seat.engine.key_variable
+        and not (seat.disabled or seat.costly or seat.on_request or seat.traits.first_party)
+        if not any(account.key for account in seat.accounts)
+    ]
+    return max(keyless, key=lambda seat: yearly(seat.engine.quota), default=None)
+
+
+def _lacks_only_a_key(seat: Seat) -> bool:
+    return not seat.disabled and seat.unconfigured is not None and seat.unconfigured.kind is Fix.NEEDS_KEY
+
+
+def _left_out_by_project(seat: Seat) -> bool:
+    return seat.disabled is not None and seat.disabled.kind in (
+        Fix.PROJECT_LEAVES_OUT,
+        Fix.PROJECT_WOULD_PROMOTE,
+    )
+
+
+def _is_the_providers_own(step: Step, lineup: Lineup) -> bool:
+    """Raising a limit for keyless use would only meet the provider's refusal."""
+    seat = lineup.seat(step.provider)
+    return bool(seat and step.keyless and seat.engine.key_variable and seat.quota_is_default)

@@ -1,1 +1,0 @@
-"""What search, social and fetch each do around the shared race."""
