@@ -91,14 +91,12 @@ async def test_a_fragment_goes_to_its_place_and_fragments_share_one_download():
     async with gateway_with(pages) as gateway:
         found = await gateway.fetch("https://a.example/#entry", max_length=100)
         onward = await gateway.fetch("https://a.example/#entry", start_index=found.next_start_index)
-        lines = await gateway.fetch("https://a.example/#L1-L1")
         unknown = await gateway.fetch("https://a.example/#nowhere")
         assert len(pages.seen) == 1
         await gateway.fetch("https://a.example/#/route")
         assert len(pages.seen) == 2
     assert found.content.startswith("The entry.") and onward.content.startswith("Paragraph 1 ")
-    assert lines.content.strip() == "Intro."
-    assert unknown.content.startswith("Intro.") and "no #nowhere" in unknown.meta.note
+    assert unknown.content.startswith("\n\nIntro.") and "no #nowhere" in unknown.meta.note
 
 
 @virtual_time
@@ -110,3 +108,10 @@ async def test_only_the_first_part_of_a_long_page_brings_an_outline():
         whole = await gateway.fetch("https://tides.example/", max_length=10**6)
     assert there.content.startswith("## Neap")
     assert (there.outline, whole.outline, str(first.published)) == (None, None, "2026-05-04")
+
+
+@virtual_time
+async def test_a_range_of_lines_counts_the_blank_ones_at_the_start():
+    source = engine("reader", kind=FakeFetch, floor=True, answer=Page("\n\nthree\nfour\nfive\nsix"))
+    async with gateway_with(source) as gateway:
+        assert (await gateway.fetch("https://a.example/f.py#L4-L5")).content == "four\nfive\n"

@@ -71,12 +71,13 @@ def _cleaned(raw: str, anchors: Mapping[str, int], redactor: Redactor) -> tuple[
         for name, offset in anchors.items()
         if isinstance(name, str) and name.isprintable() and isinstance(offset, int) and 0 <= offset < len(raw)
     }
-    markdown = clean(raw).lstrip("\n").rstrip()
+    # Blank lines at the start stay, or `#L10` would no longer be the tenth line.
+    markdown = clean(raw).rstrip()
     if sound and not raw.startswith(markdown):
-        moved, position = {0: 0}, len(raw.lstrip("\n")) - len(raw)
+        moved, position = {0: 0}, 0
         for start, end in pairwise(sorted({0, *sound.values()})):
             position += len(clean(raw[start:end]))
-            moved[end] = max(0, position)
+            moved[end] = position
         sound = {name: moved[offset] for name, offset in sound.items()}
     return markdown, {name: offset for name, offset in sound.items() if offset < len(markdown)}
 

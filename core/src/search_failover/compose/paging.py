@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from search_failover import reading
 from search_failover.answers.asking import Session
 from search_failover.answers.copies import Copies
 from search_failover.answers.documents import Document
 from search_failover.answers.page import PageAnswer, Purpose, get_page, page_of
 from search_failover.background import aside
-from search_failover import reading
 from search_failover.errors import PastTheEnd
 from search_failover.notes import Mistake, Note, Remark
 from search_failover.routing.planner import Need

@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import httpx
 
+from search_failover import reading
 from search_failover.answers.asking import Session
 from search_failover.answers.copies import Copies
 from search_failover.answers.page import PageAnswer, Purpose, get_page
 from search_failover.background import INLINE_CHARS, aside
-from search_failover import reading
 from search_failover.models import Result
 from search_failover.routing.planner import Need
 
