@@ -14,8 +14,8 @@ from search_failover.background import aside
 from search_failover.config.seats import Seat
 from search_failover.errors import PageBlocked, PageError, ThinPage
 from search_failover.ledger.cache import STALE_FOR_S, page_key
-from search_failover.models import Page, PageRequest
-from search_failover.net.guard import literal_address
+from search_failover.models import Caching, Page, PageRequest
+from search_failover.net.addresses import literal_address
 from search_failover.outcomes import Outcome
 from search_failover.plugin.engine import Context, FetchEngine
 from search_failover.plugin.failures import safe_notes
@@ -25,6 +25,7 @@ from search_failover.text.secrets import Secrecy, for_provider, secrecy
 from search_failover.text.walls import looks_like_wall
 
 SNAPSHOT_S = 300
+_LOOKUP_PATIENCE_S = 0.1
 
 
 class Purpose(Enum):
@@ -124,12 +125,6 @@ def _may_be_stale(copy: Copy, session: Session) -> bool:
     return bool(allowed) and _age_s(copy, session) < STALE_FOR_S
 
 
-def _is_loopback(host: str) -> bool:
-    return f".{host}".endswith(".localhost") or bool(
-        (address := literal_address(host)) and address.is_loopback
-    )
-
-
 class _Thin(PageError):
     """A `ThinPage` whose page has been made safe."""
 
@@ -210,6 +205,18 @@ class _Fetch:
         moved = document.url != shown(self.url)
         return not moved or await audience_of(httpx.URL(document.url), self.session) is Audience.ANY_PROVIDER
 
+    async def _is_served_from_here(self, caching: Caching) -> bool:
+        host = self.url.raw_host.decode("ascii")
+        if address := literal_address(host):
+            return address.is_loopback
+        if f".{host}".endswith(".localhost"):
+            return True
+        if self.need.audience is not Audience.THIS_MACHINE or caching.max_age_s is not None:
+            return False
+        # Another name for this machine, unless it is a tunnel to a site that says how long its pages last.
+        lookup = await self.session.runtime.guard.names.look_up(host, _LOOKUP_PATIENCE_S)
+        return any(address.is_loopback for address in lookup.addresses)
+
     async def _document(self, page: Page, seat: Seat, context: Context[Any]) -> Document:
         redactor = self.session.lineup.redactor
         notes = list(map(str, safe_notes(context.notes, redactor)))
@@ -218,7 +225,7 @@ class _Fetch:
             chars, lambda: document_of(page, seat.name, self.url, notes, redactor, context.now)
         )
         caching = document.caching
-        if _is_loopback(self.url.host):
+        if await self._is_served_from_here(caching):
             # Whoever reads a page from this machine is probably editing it.
             caching = replace(caching, max_age_s=0, no_stale=True, conditions=())
         if seat.retention != "disk":

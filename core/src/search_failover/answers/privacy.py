@@ -17,7 +17,7 @@ async def audience_of(url: httpx.URL, session: Session) -> Audience:
         return Audience.THIS_MACHINE
     try:
         async with asyncio.timeout_at(session.deadline):
-            if await runtime.guard.is_private(host):
+            if await runtime.guard.is_private(host, lineup.network.allow):
                 return Audience.THIS_MACHINE
     except TimeoutError:
         return Audience.THIS_MACHINE

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from search_failover.background import Background
@@ -53,6 +54,9 @@ class Runtime:
             timeout=seat.timeout_s,
             base_url=seat.base_url,
             child_environ=lineup.child_environ,
+            guarded_proxy=partial(self.clients.guarded_proxy, lineup.network)
+            if seat.traits.on_machine
+            else None,
         )
 
     async def aclose(self) -> None:
