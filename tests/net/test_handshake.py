@@ -6,12 +6,14 @@ from ipaddress import ip_address
 import httpx
 import pytest
 
+from search_failover import Gateway
 from search_failover.net import clients as clients_module
 from search_failover.net.clients import API_REPLY, LOCAL_PAGE
 from search_failover.net.extensions import BROWSER_HANDSHAKE
 from search_failover.net.routes import Route
 from tests.net.fingerprints import client_hello, http2_opening
-from tests.net.rig import answering, network, serving
+from tests.net.rig import answering, network, resolver, serving
+from tests.support.fakes import outcome
 from tests.support.site import redirect, text
 
 handshake = pytest.importorskip("search_failover.net.handshake")
@@ -45,6 +47,15 @@ async def test_the_handshake_is_chromes_after_a_redirect_too(clients, site, tls)
             with pytest.raises(httpx.TransportError):
                 await clients.page(network()).get(site.url, extensions=BROWSER_HANDSHAKE)
     assert captured == [CHROME_HELLO, CHROME_HTTP2]
+
+
+async def test_duckduckgo_is_greeted_as_chrome(tls):
+    captured = []
+    async with serving(capturing(client_hello, captured)) as port:
+        config = {"providers": [{"name": "duckduckgo", "base_url": f"https://good.example:{port}"}]}
+        async with Gateway(config, environ={}, resolver=resolver) as gateway:
+            await outcome(gateway.search("tides", provider="duckduckgo"))
+    assert captured[0] == CHROME_HELLO
 
 
 async def test_chromes_headers_replace_ours_and_the_engines_others_go_along(clients, site):

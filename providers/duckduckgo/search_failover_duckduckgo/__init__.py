@@ -5,6 +5,7 @@ from datetime import datetime
 
 from search_failover import (
     ANY_FRESHNESS,
+    BROWSER_HANDSHAKE,
     Context,
     Filters,
     Hit,
@@ -59,7 +60,9 @@ class DuckDuckGo(SearchEngine):
             kl=REGIONS.get(request.language or "", "wt-wt"),
             df=request.freshness and request.freshness[0],
         )
-        response = await context.http.post(context.url(ENDPOINT), headers=HEADERS, data={**form, "b": ""})
+        response = await context.http.post(
+            context.url(ENDPOINT), headers=HEADERS, data={**form, "b": ""}, extensions=BROWSER_HANDSHAKE
+        )
         page = ResultsPage(response.text)
         if response.status_code in (202, 403, 429) or page.is_challenge():
             raise http_error(response, "bot challenge", RateLimited, cooldown=BLOCK_S)

@@ -75,10 +75,6 @@ def secrecy(url: str) -> Secrecy:
     return max(map(_of_part, _DELIMITERS.split(rest)))
 
 
-def carries_secret(url: str) -> bool:
-    return secrecy(url) is Secrecy.SECRET
-
-
 def for_provider(url: str) -> str:
     """The URL as a provider may see it: with no fragment but a plain route."""
     page, _, fragment = url.partition("#")
