@@ -122,3 +122,35 @@ def test_absurd_spans_do_not_multiply_the_page():
 )
 def test_links_are_absolute_or_else_plain_text(html, expected):
     assert markdown(html) == expected
+
+
+@pytest.mark.parametrize(
+    ("html", "expected"),
+    [
+        ("<dl><dt>a<dd>One<dt>b<dd><p>Two<p>Three</dl><p>After", "a\n: One\n\nb\n: Two\n\n  Three\n\nAfter"),
+        ("<dl><dt>\n-s\n<dd><span id=i></span><dt>\n--shared\n<dd>Text</dl>", "-s\n--shared\n: Text"),
+        (
+            "<dl><dt>A<dd><p>Class<dl><dt>f<dd>Method</dl><p>New</dl>",
+            "A\n: Class\n\n  f\n  : Method\n\n  New",
+        ),
+        ("<dl><div><dt>a<dd>One<dd>Two</div></dl>", "a\n: One\n: Two"),
+        ("<dl><dt>a<dd><pre>x\n\n y</pre></dl>", "a\n: ```\n  x\n  \n   y\n  ```"),
+        ("<blockquote><div><dl><dt>a<dd>One</dl></div></blockquote>", "a\n: One"),
+        (
+            "<table><tr><td><p><code>f()</code><p>Does it.<tr><td><p><code>g()</code><p>Too.</table>",
+            "`f()`\n: Does it.\n\n`g()`\n: Too.",
+        ),
+        ('<p><b>-a</b></p> <div class="Bd-indent">All</div>', "**-a**\n: All"),
+        (
+            "<details><summary><span>1.2</span><h4>fn f()</h4></summary><p>Text</details>",
+            "#### fn f()\n\n1.2\n\nText",
+        ),
+        ("<dl><dt>Post<dd><h2>Title</h2><p>Text</dl>", "Post\n\n## Title\n\nText"),
+        (
+            "<table><tr><th>A<th>B<tr><td>1<td><dl><dt>a<dd>b</dl></table>",
+            "| A | B |\n| --- | --- |\n| 1 | a b |",
+        ),
+    ],
+)
+def test_indentation_shows_what_a_term_owns(html, expected):
+    assert markdown(html) == expected

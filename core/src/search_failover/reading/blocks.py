@@ -6,12 +6,18 @@ from enum import Enum, auto
 from search_failover.reading.scanning import past_link, soft_end
 
 BLOCK_CHARS = 450
+_FREE_STEPS, _CHARS_A_STEP = 4000, 60
 
 
 def block_size(sample: str) -> int:
     """How long a block of such text may be: a Chinese character says more than a letter."""
     is_dense = not sample.isascii() and len(sample.encode(errors="replace")) > 2 * len(sample)
     return BLOCK_CHARS // 2 if is_dense else BLOCK_CHARS
+
+
+def is_too_dense(steps: int, position: int) -> bool:
+    """A block for every few characters would cost too much, so such a page is partly read in stretches."""
+    return steps > _FREE_STEPS + position // _CHARS_A_STEP
 
 
 class Kind(Enum):

@@ -22,7 +22,7 @@ _REST_OF_SHORT_ENTRY, _REST_OF_NAMED_ENTRY = 0.7, 0.85
 _SHORT_ENTRY_CHARS = 1200
 _LONGEST_FINISHED_CHARS = 4000
 _SHORTEST_PASSAGE = 120
-_LEAD_CHARS = 1500
+_LEAD_CHARS, _LEAD_BLOCKS = 1500, 150
 _MOST_NAMED = 4
 _FEWEST_PLACES, _CHARS_A_PLACE = 60, 100
 
@@ -93,7 +93,7 @@ class _Chooser:
             self._grant(wish)
         self._finish_entries()
         for page, selection in enumerate(self._selections):
-            # The first rows of data introduce nothing.
+            # The first records of data introduce nothing.
             if selection.shown and selection.structure.is_markdown and not self._first:
                 self._take_lead(page)
         return [Excerpt(self._selections[page].text(), self._more(page)) for page in self._pages]
@@ -149,10 +149,10 @@ class _Chooser:
 
     def _take_lead(self, page: int) -> None:
         structure, chars = self._rankings[page].structure, 0
-        for index, words in enumerate(structure.words):
-            if index in structure.blocks.reaches:  # an owner comes with what it owns
+        for index, words in enumerate(structure.words[:_LEAD_BLOCKS]):
+            if structure.blocks.kinds[index] in (Kind.HEADER, Kind.ROWS):
                 continue
-            if chars > _LEAD_CHARS or not self._grant(_Wish(0, page, range(index, index + 1))):
+            if chars > _LEAD_CHARS or not self._grant(_Wish(0, page, _passage(structure, index))):
                 break
             chars += len(words)
 

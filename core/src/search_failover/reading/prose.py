@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from search_failover.reading.blocks import BLOCK_CHARS, Blocks, Kind, block_size
+from search_failover.reading.blocks import BLOCK_CHARS, Blocks, Kind, block_size, is_too_dense
 from search_failover.reading.scanning import (
     LINE_ENDS,
     SENTENCE_ENDS,
@@ -45,8 +45,6 @@ _LONGEST_ROW = 1800
 _DEEPEST = 12
 # Ranks: a heading's is its level. An owner lasts until a block at its own indentation has its rank or less.
 _LABEL_RANK, _TEXT_RANK, _HANGING_RANK = 7, 8, 9
-# Denser pages, which no person wrote, are read in stretches: a block for every few characters costs too much.
-_FREE_BLOCKS, _CHARS_A_BLOCK = 4000, 60
 
 
 class _Open(NamedTuple):
@@ -68,9 +66,10 @@ class _Reader:
         self.open = [_Open(-1, 0, -1)]
 
     def read(self) -> Blocks:
-        text, starts, position = self.text, self.blocks.starts, 0
+        text, position, steps = self.text, 0, 0
         while position < len(text):
-            if len(starts) > _FREE_BLOCKS + position // _CHARS_A_BLOCK:
+            steps += 1
+            if is_too_dense(steps, position):
                 self.blocks.add(position, Kind.TEXT, self._owner(0, _TEXT_RANK))
                 position = soft_end(text, position, BLOCK_CHARS)
             else:
@@ -88,13 +87,18 @@ class _Reader:
             end = soft_end(self.text, start, end - start, SENTENCE_ENDS)
         elif self.text.startswith("\n", end):
             end += 1
-        if words == found.end():  # only blanks
-            pass
-        elif form == "fence":
+        if (
+            start - position > BLOCK_CHARS or words - start > BLOCK_CHARS
+        ):  # a wide blank is no part of its neighbours
+            self.blocks.add(position, Kind.TEXT, self._owner(0, _HANGING_RANK))
+            return words
+        if words == found.end():
+            return end
+        if form == "fence":
             return self._code(start, found, indent)
-        elif form == "table":
+        if form == "table":
             return self._table(start, found, indent)
-        elif form in ("heading", "underline") and end - start <= _LONGEST_TERM:
+        if form in ("heading", "underline") and end - start <= _LONGEST_TERM:
             level = len(found[form]) if form == "heading" else "=-~".index(found[form][0]) + 1
             self._add_owner(start, Kind.HEADING, indent, level)
         else:
@@ -110,12 +114,16 @@ class _Reader:
             self._add_owner(start, Kind.ITEM, indent, _HANGING_RANK, closes=_TEXT_RANK)
         elif words.endswith(_CLOSING):
             self.blocks.add(start, Kind.TEXT, self._owner(indent, _TEXT_RANK))
-        elif not indent and _is_label(words):
+        elif not indent and (_is_label(words) or self._opens_section(start, words)):
             self._label(start)
         elif _RULE.fullmatch(words):
             self.blocks.add(start, Kind.TEXT, self._owner(indent, _LABEL_RANK))
         else:
             self._add_owner(start, Kind.TEXT, indent, _HANGING_RANK, closes=_TEXT_RANK)
+
+    def _opens_section(self, start: int, words: str) -> bool:
+        """Where rules separate the entries, the short paragraph after one is a title."""
+        return len(words) <= _LONGEST_LABEL and self.text.endswith("\n\n---\n\n", 0, start)
 
     def _label(self, start: int) -> None:
         """Labels in a row, such as an option's short and long forms, are one."""

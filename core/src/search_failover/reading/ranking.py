@@ -115,6 +115,8 @@ class Ranking:
         return lead
 
     def _score(self, index: int) -> float:
+        if self.structure.words[index].isspace():
+            return 0
         owner = self._blocks.owners[index]
         inherited, name_bonus = self._inheritance(owner)
         counts = inherited.copy()

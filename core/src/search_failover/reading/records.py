@@ -4,7 +4,7 @@ import csv
 import io
 import re
 
-from search_failover.reading.blocks import BLOCK_CHARS, Blocks, Kind
+from search_failover.reading.blocks import BLOCK_CHARS, Blocks, Kind, is_too_dense
 from search_failover.reading.prose import add_table
 from search_failover.reading.scanning import SENTENCE_ENDS, WINDOW
 
@@ -69,7 +69,7 @@ def json_blocks(text: str) -> Blocks | None:
         elif len(owners) > 1 and (closing := _CLOSING.match(text, position, position + BLOCK_CHARS)):
             owners.pop()
             position = closing.end()
-        elif len(blocks) <= 1000 + position // 20 and (
+        elif not is_too_dense(2 * len(blocks), position) and (
             opening := _OPENING.match(text, position, position + BLOCK_CHARS)
         ):
             position = _open(blocks, opening, owners, owner)

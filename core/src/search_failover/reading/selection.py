@@ -101,8 +101,8 @@ def squeezed(structure: Structure, index: int, query: str, limit: int) -> str:
         head += shorten(structure.words[owner].strip(), limit // 3) + f"\n\n{GAP} "
     head = head if 3 * len(head) < 2 * limit else ""
     words, room = structure.words[index].strip(), limit - len(head)
-    places = [place for term in terms_of(query) if (place := words.lower().find(term.opening)) >= 0]
-    if (place := min(places, default=0)) > room // 2:
+    found = [term.opening for term in terms_of(query) if term.opening in f"{head}{words}".lower()]
+    if (place := words.lower().find(max(found, key=len, default=""))) > room // 2:
         words = "…" + words[words.rfind(" ", place - room // 4, place) + 1 or place :]
     return head + (shorten(words, room) or words[:room])
 

@@ -100,7 +100,7 @@ class Texts:
         needle = term.needle
         forms_in = re.compile(f"{needle}[a-z0-9]{{0,{_LONGEST_WORD}}}").findall
         worths = _Worths(term)
-        found = [(index, forms_in(text)) for index, text in enumerate(self._spaced) if needle in text]
+        found = ((index, forms_in(text)) for index, text in enumerate(self._spaced) if needle in text)
         return {index: count for index, forms in found if (count := sum(map(worths.__getitem__, forms)))}
 
     def has_phrase(self, index: int, first: Term, second: Term) -> bool:

@@ -18,6 +18,9 @@ _DEFINITION = "\x03"
 _SYNONYM = "\x04"
 _BULLETS = ("- ", "* ", "+ ")
 _BLOCKS = ("pre", "table", "ul", "ol", *HEADINGS)
+_ENTRY_PARTS = (
+    "blockquote:has(> dl, > div > dl), summary, td:only-child > p:first-child:has(> code), div.Bd-indent"
+)
 _LONGEST_SIGNATURE = 600
 _ANY_HEADING = ", ".join(sorted(HEADINGS))
 # Where Markdown has one line only, or has marks of its own around the lines.
@@ -26,8 +29,10 @@ _NO_ROOM = f"td, th, caption, dt, a, b, strong, em, i, code, blockquote, {_ANY_H
 
 def find_entries(root: Element) -> None:
     """Make terms and definitions of the entries that manuals set in other ways, before tables are tidied."""
-    for element in root.select("td:only-child > p:first-child:has(> code), .Bd-indent, summary"):
-        if element.tag == "summary":
+    for element in root.select(_ENTRY_PARTS):
+        if element.tag == "blockquote":  # only there to indent the list
+            element.tag = "div"
+        elif element.tag == "summary":
             _lead_with_heading(element)
         elif element.tag == "p":
             _split_cell(element)
