@@ -3,6 +3,7 @@
 uv run python -m tests.benchmarks.faults
 """
 
+import itertools
 import json
 import random
 import statistics
@@ -16,7 +17,7 @@ from shutil import which
 import httpx
 
 from tests.benchmarks.stdio_client import StdioClient
-from tests.simulator import Simulator
+from tests.simulator import Reply, Simulator
 from tests.support.installation import COMMAND, Installation
 
 PEER = "web-search-plus-mcp==5.1.2"
@@ -25,16 +26,21 @@ LATENCY_S = 0.2
 
 class Ours:
     name, tool, count = "search-failover", "search", "max_results"
+    paid_fallback = "official"
 
-    def start(self, folder, simulator, one_a_second):
+    def start(self, folder, simulator, one_a_second, second):
         installation = Installation(folder, simulator)
         pace = {"local_qps": 1} if one_a_second else {"min_interval_ms": 0}
-        installation.configure({"name": "firecrawl", "quota": {"limit": 10_000}, **pace}, "searxng")
+        installation.configure(
+            {"name": "firecrawl", "quota": {"limit": 10_000}, **pace}, *filter(None, [second])
+        )
         return StdioClient([COMMAND], installation.environ)
 
 
 class Peer:
     name, tool, count = PEER.replace("==", " "), "web_search", "count"
+    # It treats every fallback alike, and this is one whose address can be set.
+    paid_fallback = "searxng"
 
     def __init__(self, folder):
         subprocess.run(["uv", "venv", "-q", folder], check=True)
@@ -43,18 +49,19 @@ class Peer:
             which("web-search-plus-mcp", path=folder / "bin") or folder / "Scripts/web-search-plus-mcp"
         )
 
-    def start(self, folder, simulator, one_a_second):
+    def start(self, folder, simulator, one_a_second, second):
         """It has no setting for a provider's rate limit."""
         routing = {
             "order": "custom",
-            "provider_priority": ["firecrawl", "searxng"],
-            "fallback_provider": "searxng",
+            "provider_priority": ["firecrawl", *filter(None, [second])],
+            "fallback_provider": second or "firecrawl",
         }
         config = {
             "firecrawl": {"api_url": simulator["firecrawl"].base_url + "/v2/search"},
-            "searxng": {"base_url": simulator["searxng"].base_url},
             "auto_routing": routing,
         }
+        if second == "searxng":
+            config["searxng"] = {"base_url": simulator["searxng"].base_url}
         (folder / "peer.json").write_text(json.dumps(config))
         variables = {
             "WEB_SEARCH_PLUS_CONFIG": str(folder / "peer.json"),
@@ -66,11 +73,11 @@ class Peer:
 
 
 class Run:
-    """A fresh server on a fresh chain of Firecrawl, then SearXNG."""
+    """A fresh server on a fresh chain of Firecrawl, then a second provider."""
 
-    def __init__(self, contender, client, simulator):
+    def __init__(self, contender, client, simulator, second):
         self._contender, self._client = contender, client
-        self.first, self.second = simulator["firecrawl"], simulator["searxng"]
+        self.first, self.second = simulator["firecrawl"], simulator[second or "searxng"]
         self.first.latency = self.second.latency = LATENCY_S
 
     def search(self, *queries):
@@ -85,13 +92,13 @@ class Run:
 
 
 @contextmanager
-def fresh(contender, *, one_a_second=False):
+def fresh(contender, *, one_a_second=False, second="searxng"):
     with (
         tempfile.TemporaryDirectory() as folder,
         Simulator() as simulator,
-        contender.start(Path(folder), simulator, one_a_second) as client,
+        contender.start(Path(folder), simulator, one_a_second, second) as client,
     ):
-        yield Run(contender, client, simulator)
+        yield Run(contender, client, simulator, second)
 
 
 def hang(contender):
@@ -118,6 +125,33 @@ def burst(contender, warm_up=0):
 def later_burst(contender):
     """The same, once the first provider has answered 8 times"""
     return burst(contender, warm_up=8)
+
+
+def stalls(contender):
+    """Slowest of 48 searches, when one request in eight takes 6 s"""
+    with fresh(contender) as run:
+        turns = itertools.count(1)
+        run.first.latency = lambda: LATENCY_S if next(turns) % 8 else 6
+        return f"{max(run.search(f'query {number}')[0][0] for number in range(48)):.2f} s"
+
+
+def one_blip(contender):
+    """Of 20 searches, those sent to a paid fallback after one 502"""
+    with fresh(contender, second=contender.paid_fallback) as run:
+        run.first.fail(Reply(502, "Bad Gateway"), times=1)
+        for number in range(20):
+            run.search(f"query {number}")
+        return str(len(run.second.searches))
+
+
+def short_wait(contender):
+    """The only provider says `Retry-After: 1`, once"""
+    with fresh(contender, second=None) as run:
+        run.first.fail(Reply(429, {"success": False}, {"retry-after": "1"}), times=1)
+        try:
+            return f"answered in {run.search('query')[0][0]:.2f} s"
+        except AssertionError:
+            return "failed"
 
 
 def identical(contender):
@@ -170,7 +204,18 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         contenders = Ours(), Peer(Path(folder, "peer"))
         print(f"| Scenario | {' | '.join(contender.name for contender in contenders)} |\n|---|---|---|")
-        for scenario in (hang, burst, later_burst, identical, healthy, added_time, reply_size):
+        for scenario in (
+            hang,
+            burst,
+            later_burst,
+            stalls,
+            one_blip,
+            short_wait,
+            identical,
+            healthy,
+            added_time,
+            reply_size,
+        ):
             print(f"| {scenario.__doc__} | {' | '.join(map(scenario, contenders))} |", flush=True)
 
 

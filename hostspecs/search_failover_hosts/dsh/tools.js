@@ -5,6 +5,7 @@ const MAX_QUERIES = 10
 const MAX_MERGED_SOURCES = 10
 const PAGE_CHARS = 100000
 
+const QUERIES_A_CALL = 5
 const GONE = [404, 410]
 
 const isText = (value) => typeof value === 'string' && value.trim() !== ''
@@ -15,27 +16,32 @@ export async function webSearch({ arguments: args, signal }, next, ours) {
   const asked = args?.queries
   // DSH words the refusal of bad arguments.
   if (!Array.isArray(asked) || !asked.length || asked.length > MAX_QUERIES || !asked.every(isText)) return next()
-  const queries = [...new Set(asked)]
-  const outcomes = await Promise.allSettled(queries.map((query) => ours('search', { query })))
+  const calls = inCalls([...new Set(asked)])
+  const outcomes = await Promise.allSettled(calls.map((call) => ours('search', call)))
   signal.throwIfAborted()
 
   const replies = outcomes.flatMap((outcome) => outcome.value ?? [])
   const failure = outcomes.find((outcome) => outcome.status === 'rejected')?.reason
   if (failure && !replies.some((reply) => reply.results.length)) return officialSearch(next, failure)
 
-  const notes = outcomes.map(({ value, reason }, index) => {
-    const note = reason?.message ?? value.meta.note
-    return note && queries.length > 1 ? `${JSON.stringify(queries[index])}: ${note}` : note
-  })
-  const sources = interleave(replies.map((reply) => reply.results))
-  const limit = Math.max(MAX_MERGED_SOURCES, ...replies.map((reply) => reply.results.length))
+  const sources = [...new Map(replies.flatMap((reply) => reply.results).map((it) => [it.url, it])).values()]
+  const notes = outcomes.map(({ value, reason }) => reason?.message ?? value.meta.note)
   // DSH says "No results found." only when there is no content.
-  const content = joined([!sources.length && 'No results found.', ...notes])
+  const content = joined([!sources.length && 'No results found.', ...new Set(notes)])
   return success({
     ...(content && { content }),
-    sources: sources.slice(0, limit).map(toSource),
-    truncated: sources.length > limit || replies.some((reply) => reply.meta.truncated),
+    sources: sources.map(toSource),
+    truncated: replies.some((reply) => reply.meta.truncated),
   })
+}
+
+/** The server merges the queries of one call. More than it takes share the cap between two calls. */
+function inCalls(queries) {
+  if (queries.length === 1) return [{ query: queries[0] }]
+  const half = Math.ceil(queries.length / 2)
+  const groups = queries.length > QUERIES_A_CALL ? [queries.slice(0, half), queries.slice(half)] : [queries]
+  const max_results = MAX_MERGED_SOURCES / groups.length
+  return groups.map(([query, ...more_queries]) => ({ query, more_queries, max_results }))
 }
 
 async function officialSearch(next, failure) {
@@ -43,16 +49,6 @@ async function officialSearch(next, failure) {
   if (official.isError) throw new Error(`${failure.message}\nOfficial search failed too: ${official.error.message}`)
   const note = `This answer is from official search. Failover Search, asked first, said: ${failure.message}`
   return success({ ...official.value, content: joined([official.value.content, note]) })
-}
-
-/** Every list's first result, then every second, so that a cap treats all queries alike. */
-function interleave(lists) {
-  const ranked = lists.flatMap((list) => list.map((result, rank) => ({ result, rank })))
-  const byUrl = new Map()
-  for (const { result } of ranked.sort((a, b) => a.rank - b.rank)) {
-    if (!byUrl.has(result.url)) byUrl.set(result.url, result)
-  }
-  return [...byUrl.values()]
 }
 
 /** DSH rejects a field that is present but null or undefined. */

@@ -60,12 +60,14 @@ def test_several_queries_are_merged_in_turn_capped_and_flagged(turn):
     shown = turn(queries=["tides", "moon", "tides"])
     assert re.findall(r"example/tavily/(\w+/\d)", shown)[:3] == ["tides/1", "moon/1", "tides/2"]
     assert "Showing the first 10 sources" in shown
+    many = turn(queries=list("abcdefg"))
+    assert set(re.findall(r"example/tavily/(\w+)/1", many)) == set("abcdefg")
 
 
 def test_one_failed_query_is_named_beside_the_others_results(turn, model, tavily):
     tavily.fail("request_error", times=1)
     shown = turn(queries=["tides", "moon"])
-    assert re.search(r'"(tides|moon)": The search failed', shown)
+    assert re.search(r"The search for '(tides|moon)' failed", shown)
     assert ("tavily.example" in shown, model.official_searches) == (True, 0)
 
 
