@@ -1,5 +1,6 @@
 """Every test gets a home of its own, with no keys or proxies from the person running it."""
 
+import importlib.util
 import os
 import re
 
@@ -29,6 +30,21 @@ def home(request, tmp_path, monkeypatch):
     (tmp_path / "cwd").mkdir()
     monkeypatch.chdir(tmp_path / "cwd")
     return folder
+
+
+@pytest.fixture(autouse=True)
+def curl_stays_on_loopback(request, monkeypatch):
+    """curl opens its own sockets, which the block on other traffic cannot see."""
+    if request.node.get_closest_marker("live") or not importlib.util.find_spec("curl_cffi"):
+        return
+    from search_failover.net import handshake
+
+    def checked(sent, route, addresses, *others, send=handshake.send_as_chrome):
+        if not all(address.is_loopback for address in addresses):
+            pytest.fail(f"a test would have connected to {addresses}")
+        return send(sent, route, addresses, *others)
+
+    monkeypatch.setattr(handshake, "send_as_chrome", checked)
 
 
 @pytest.fixture

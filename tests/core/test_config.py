@@ -121,7 +121,7 @@ async def test_omitted_quota_fields_keep_the_engines_defaults(status_with, quota
         ({"defaults": {"timeout_ms": 0}}, "defaults.timeout_ms.*greater than or equal to 1"),
         ({"defaults": {"timeout_ms": True}}, "defaults.timeout_ms"),
         ({"defualts": {}}, "'defaults'"),
-        ({"network": {"allow": ["intranet"]}}, r"network.allow\[0\]"),
+        ({"network": {"allow": ["http://intranet"]}}, r"network.allow\[0\]"),
         ({"network": {"proxy": "ftp://user:sk-secret@host"}}, "network.proxy"),
         ([], "top level"),
         (b'{"cache": {"ttl_s": NaN}}', "cache.ttl_s"),

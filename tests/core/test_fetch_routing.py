@@ -234,14 +234,15 @@ async def test_network_public_frees_a_sites_random_looking_urls_but_not_its_secr
 
 
 @pytest.mark.parametrize(
-    ("fragment", "sent"), [("#usage", ""), ("#:~:text=my%20plan", ""), ("#/guide?id=x", "#/guide")]
+    ("fragment", "sent"), [("#usage", ""), ("#:~:text=my%20plan", ""), ("#/guide", "#/guide")]
 )
 @virtual_time
 async def test_no_fragment_is_sent_but_a_plain_route(fragment, sent):
     other = remote()
     async with gateway_with(floor(answer=PageBlocked()), other) as gateway:
         await gateway.fetch(URL + fragment)
-    assert other.seen[0].request.url == URL + sent
+        await outcome(gateway.fetch(f"{URL}#/post?id=1"))
+    assert [seen.request.url for seen in other.seen] == [URL + sent]
 
 
 @pytest.mark.parametrize("error", [ServerError("http_500"), TimeoutError()])

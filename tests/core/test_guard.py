@@ -95,6 +95,7 @@ async def test_a_name_with_only_a_poisoned_answer_is_unresolved():
         ("*.corp.example", ["corp.example", "a.b.corp.example"], ["notcorp.example", "corp.example.org"]),
         (".corp.example", ["corp.example", "a.corp.example"], ["notcorp.example"]),
         ("bücher.example", ["xn--bcher-kva.example"], ["bucher.example"]),
+        ("wiki", ["wiki"], ["a.wiki", "10.0.0.1"]),
     ],
 )
 async def test_allow_takes_host_names_which_stay_private(entry, covered, others):

@@ -114,7 +114,7 @@ class Remark(Kind):
     STALE_PAGE = "No engine could fetch it, so this page is from the cache, {age_s:time} old."
     THIN_PAGE = "The page needs JavaScript, so this may be only part of it."
     INSTALL_BROWSER = "The browser engine would render it. {advice}"
-    URL_PRIVATE = "The URL is private or carries a secret, so it is never sent to a remote engine."
+    URL_PRIVATE = "The URL is private or may carry a secret, so it is never sent to a remote engine."
     URL_UNLISTED = (
         "The URL has a random-looking part that may be a secret, so it is never sent to a remote engine "
         "unless the user lists its site in network.public."

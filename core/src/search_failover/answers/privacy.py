@@ -7,7 +7,10 @@ import httpx
 from search_failover.answers.asking import Session
 from search_failover.domains import under
 from search_failover.routing.planner import Audience
-from search_failover.text.secrets import Secrecy, secrecy
+from search_failover.text.secrets import Secrecy, for_provider, secrecy
+
+# Behind a proxy there may be no DNS here at all, and the page can be read without it.
+_PROXIED_LOOKUP_S = 1
 
 
 async def audience_of(url: httpx.URL, session: Session) -> Audience:
@@ -15,8 +18,15 @@ async def audience_of(url: httpx.URL, session: Session) -> Audience:
     host, judged = url.raw_host.decode("ascii"), secrecy(text)
     if judged is Secrecy.SECRET or lineup.redactor.finds(text):
         return Audience.THIS_MACHINE
+    route = url.fragment.startswith(("/", "!"))
+    if route and for_provider(text) != text:
+        # Without the rest of its route, a provider would read some other page.
+        return Audience.THIS_MACHINE
+    deadline = session.deadline
+    if lineup.network.proxies.https or lineup.network.proxies.http:
+        deadline = min(deadline, asyncio.get_running_loop().time() + _PROXIED_LOOKUP_S)
     try:
-        async with asyncio.timeout_at(session.deadline):
+        async with asyncio.timeout_at(deadline):
             if await runtime.guard.is_private(host, lineup.network.allow):
                 return Audience.THIS_MACHINE
     except TimeoutError:

@@ -20,7 +20,7 @@ Allowed = Sequence[AllowEntry]
 LOOKUP_TIMEOUT_S = 5
 # A proxy will find the name itself, and there may be no DNS here at all.
 _PROXIED_LOOKUP_TIMEOUT_S = 1
-_HOST_NAME = re.compile(r"(?=.*\.)\.?([a-z0-9_-]{1,63}\.)*(?!\d+$)[a-z0-9_-]{1,63}")
+_HOST_NAME = re.compile(r"\.?([a-z0-9_-]{1,63}\.)*(?!\d+$)[a-z0-9_-]{1,63}")
 _PRIVATE_NAME = re.compile(
     r"[^.]*|.*\.(localhost|localdomain|local|internal|intranet|private|lan|corp|home|home\.arpa|svc|consul)"
 )
