@@ -19,12 +19,26 @@ def links(word, count=6):
     return "<ul>" + "".join(f'<li><a href="/{n}">{word} number {n}</a></li>' for n in range(count)) + "</ul>"
 
 
+def article(inside="", *, before="", after="", head=ARTICLE):
+    return (
+        f"<title>Tides - Example</title>{head}<body>{before}"
+        f"<div><h1>Tides</h1>{story()}{inside}{story(2)}</div>{after}"
+    )
+
+
 def read(html, *, url=URL, media_type="text/html", charset=None):
     return convert(Download(html.encode() if isinstance(html, str) else html, media_type, charset, url))
 
 
 def markdown(html, **options):
     return read(html, **options).markdown
+
+
+def damaged(rng, content):
+    content = bytearray(content)
+    for _ in range(rng.randrange(8) if content else 0):
+        content[rng.randrange(len(content))] = rng.randrange(256)
+    return bytes(content)
 
 
 def pdf(*pages, title="Tide tables", locked=False):

@@ -5,10 +5,11 @@ import random
 import pytest
 
 from search_failover_local.documents import Converted, Moved, Unreadable
-from tests.local.pages import ARTICLE, links, markdown, pdf, read, sentence
+from tests.local.pages import ARTICLE, damaged, links, markdown, pdf, read, sentence
 
 TAGS = "a aside b blockquote body br button code div footer form frameset h1 h2 header html img li main math"
 TAGS += " nav noscript p pre script section select span svg table td template th title tr ul"
+TAGS += " dd dt frame iframe mfrac msup slot sup tbody"
 ATTRIBUTES = [
     *[
         "",
@@ -24,11 +25,16 @@ ATTRIBUTES = [
         "alt=x src=y",
     ],
     *["href=/x", "href", "href=http://[", "href=#", "class", "id=B:1", "hidden id=S:1", "alttext=x"],
+    *["id=a", "href=#a", "shadowrootmode=open", "slot=x", "name=x", "src=/f", "srcdoc=<p>x", "data-tex=x"],
+    *["data-cfemail=2a4b", "data-line-number=1", "style=opacity:0", "type=math/tex", "aria-hidden=true"],
+    *(f"class={name}" for name in ("code", "cm-line", "blob-code", "frac", "MathJax", "footnote")),
     *(f"class={name}" for name in ("comment", "sidebar", "title", "menu", "line", "linenos", "line-clamp")),
 ]
 TEXTS = [
     *[
         "Tides",
+        "1",
+        "2",
         "Related posts",
         "潮汐",
         "|",
@@ -53,13 +59,6 @@ def soup(rng):
         tag = rng.choice(tags)
         parts.append(rng.choice([f"<{tag} {rng.choice(ATTRIBUTES)}>"] * 2 + [f"</{tag}>", rng.choice(TEXTS)]))
     return "".join(parts).encode()
-
-
-def damaged(rng, content):
-    content = bytearray(content)
-    for _ in range(rng.randrange(8) if content else 0):
-        content[rng.randrange(len(content))] = rng.randrange(256)
-    return bytes(content)
 
 
 def test_fuzzed_documents_give_a_page_or_a_classified_error(count=600):

@@ -2,16 +2,9 @@
 
 import pytest
 
-from tests.local.pages import ARTICLE, links, markdown, sentence, story
+from tests.local.pages import ARTICLE, article, links, markdown, sentence, story
 
 THREAD = "https://example.com/threads/7"
-
-
-def article(inside="", *, before="", after="", head=ARTICLE):
-    return (
-        f"<title>Tides - Example</title>{head}<body>{before}"
-        f"<div><h1>Tides</h1>{story()}{inside}{story(2)}</div>{after}"
-    )
 
 
 def cards(word, count, kind="card"):
@@ -157,8 +150,8 @@ def test_a_page_too_large_to_examine_closely_loses_its_footer_and_nothing_else()
     ],
 )
 def test_what_only_looks_like_furniture_stays(part):
-    sections = f"<section>{story(3)}</section>"
-    assert "Wanted" in markdown(f"<main><h1>Tides</h1>{sections}{part}{sections}</main>")
+    sections = f"<section>{story(3)}</section>{part}<section>{story(4)}</section>"
+    assert "Wanted" in markdown(f"<main><h1>Tides</h1>{sections}</main>")
 
 
 @pytest.mark.parametrize("headline", ['Struct <a href="/sea">sea</a>::Tide', "Class Tide of T"])
@@ -169,3 +162,75 @@ def test_a_reference_page_keeps_its_headline_and_its_last_section(headline):
     )
     assert text.startswith(f"# {headline.split()[0]}")
     assert text.endswith("## Traits\n\nClone")
+
+
+@pytest.mark.parametrize("head", [ARTICLE, ""])
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<div class="refsect" id="SQL-FOR-SHARE"><h3>The locking clause</h3><p>{}</p></div>',
+        '<div id="s-related-objects"><span></span><h2>Following links</h2><p>{}</p></div>',
+        '<div class="sidebar"><div class="title">Culture</div><div>{} <a href="/m">Read more</a></div></div>',
+        '<aside class="sidebar"><p>{}</p></aside>',
+        '<div class="cookie-table"><h2>What we set</h2><p>{}</p></div>',
+        '<p id="gdpr-intro">{}</p>',
+        '<div class="newsletter-archive"><p>{}</p></div>',
+        '<div class="jXK9ad" id="node-b534-ad45"><ul><li>{}</ul></div>',
+    ],
+)
+def test_a_name_alone_removes_no_prose(part, head):
+    assert "Wanted" in markdown(article(part.format(sentence("Wanted")), head=head))
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        {"inside": f'<div class="newsletter"><p>{sentence("Clutter")}</p><button>Join</button></div>'},
+        {"inside": f'<div class="related">{links("Clutter")}</div>'},
+        {"before": f'<div class="sidebar"><p>{sentence("Clutter")}</p></div>'},
+    ],
+)
+def test_a_name_with_a_second_sign_does(place):
+    assert markdown(article(**place)) == markdown(article())
+
+
+def test_a_long_dialog_is_not_taken_for_a_short_page():
+    dialog = f'<div id="cookie-consent">{story(12).replace("Tide", "Clutter")}</div>'
+    assert "Clutter" not in markdown(f"<h1>Tides</h1><form>{story(2)}</form>{dialog}")
+
+
+@pytest.mark.parametrize(
+    "notes",
+    [
+        '<div class="reflist"><ol>{}</ol></div>',
+        '<footer class="footnotes"><ol>{}</ol></footer>',
+        '<aside role="doc-endnotes"><ul>{}</ul></aside>',
+    ],
+)
+@pytest.mark.parametrize("mark", ['<sup><a href="#n{0}">{0}</a></sup>', '<a href="#n{0}"><sup>{0}</sup></a>'])
+def test_footnotes_stay_though_they_are_links_after_the_story(notes, mark):
+    items = "".join(f'<li id="n{n}"><a href="/survey/{n}">Survey number {n}</a>' for n in range(4))
+    html = article(f"<p>Surveyed{''.join(map(mark.format, range(4)))}", after=notes.format(items))
+    assert markdown(html).count("[Survey number") == 4
+
+
+@pytest.mark.parametrize("heading", ["Recent Posts", "Latest articles", "Popular"])
+def test_an_index_keeps_the_list_that_it_is_for(heading):
+    items = "".join(f'<a href="/{n}"><h3>Entry {n}</h3><p>{sentence("Blurb")}</p></a>' for n in range(3))
+    html = f"<main><h1>Blog</h1>{story(2)}<section><h2>{heading}</h2>{items}</section></main>"
+    assert markdown(html).count("[Entry") == 3
+
+
+def test_the_copy_for_another_size_of_screen_goes():
+    html = f'<h1>Tides</h1><div class="wide">{story()}</div><div class="narrow">{story()}</div>'
+    assert markdown(html).count("Tide 5") == 1
+
+
+def test_what_every_post_says_is_said_once_and_authors_stay():
+    posts = "".join(
+        f'<div class="post"><h3 class="re">Re: Why?</h3><div class="by">{author}</div>'
+        f'<div class="text"><p>{sentence(f"Reply {n}")}</p><p>Thanks</p></div></div>'
+        for n, author in enumerate(["ana", "ben", "ana", "ben", "ana"])
+    )
+    text = markdown(f"<h1>Why?</h1>{posts}", url=THREAD)
+    assert [text.count(words) for words in ("Re: Why?", "ana", "ben", "Thanks")] == [1, 3, 2, 5]

@@ -12,7 +12,10 @@ _TITLE = re.compile(
     | access\ (to\ this\ page\ has\ been\ )?denied | (vercel\ )?security\ check(point)? | robot\ check
     | (human|bot)\ verification | are\ you\ a\ (robot|human) | robot\ or\ human | pardon\ our\ interruption
     | making\ sure\ you.re\ not\ a\ bot | client\ challenge | request\ (rejected|blocked)
-    | too\ many\ requests
+    | too\ many\ requests | blocked | access\ (blocked|restricted) | rate\ limit(ed|\ exceeded) | captcha
+    | verification\ required | unusual\ (traffic|activity) | you(\ have|.ve)\ been\ blocked
+    | zugriff\ verweigert | accès\ refusé | acceso\ denegado | доступ\ (запрещ.н|ограничен)
+    | 访问(受限|被拒绝|异常)
     | .{0,4}(安全验证|人机验证|访问验证|滑动验证|验证码拦截) | 请稍候
     )\W*(\s[|-]\s.*)?""",
     re.IGNORECASE | re.VERBOSE,
@@ -24,17 +27,28 @@ _DEMAND = re.compile(
     | checking\ (your\ browser|if\ the\ site\ connection) | performing\ security\ verification
     | enable\ (javascript\ and\ cookies\ to\ continue|js\ and\ disable\ any\ ad)
     | press\ (&|and)\ hold\ to\ confirm | complete\ the\ (security\ check|captcha)\ (to|below)
-    | you(\ have|.ve)\ been\ blocked | you\ don.t\ have\ permission\ to\ access
-    | (our\ systems\ have|we.ve|we\ have)\ detected\ unusual\ (traffic|activity)
+    | (you | (your|this)\ (request|ip|network|browser|connection)s?(\ address)?
+        | (your\ )?access(\ (to|from)\ (this|the|our|your)\ \w+(\ address)?)?
+      ) (\ (has|have)\ been | .ve\ been | \ (was|were|is|are)(\ being)?)\ (temporarily\ )?
+      (blocked|denied|banned|rejected|restricted|flagged|rate.limited)
+    | you\ (don.t|do\ not)\ have\ (permission|access)\ to\ (access|view|this)
+    | (our\ systems?(\ ha(ve|s))?|we.ve|we(\ have)?)\ (detected|noticed)\ (some\ )?
+      (unusual|suspicious|automated)\ (traffic|activity|requests)
+    | you(\ have|.ve|\ are|.re)\ (made|sent|making|sending)\ too\ many\ requests
+    | (you\ (must|need\ to)\ )?((log|sign)\ ?in|be\ (logged|signed)\ in)(\ or\ \w+(\ up)?)?\ to\x20
+      (continue|(view|see|read|access)\ this\ (page|content))
     | (enter|type)\ the\ characters\ you\ see | we\ just\ need\ to\ make\ sure\ you.re\ not\ a\ robot
     | as\ you\ were\ browsing,?\ something | request\ unsuccessful\.\ incapsula
     | 完成(下方|以下)?(安全|人机)?验证 | (按住|拖动)(下方)?滑块 | 当前环境异常 | 系统检测到.{0,12}异常
+    | (您的)?(访问|请求)(过于|太)频繁 | (您的)?(访问|请求)已?被(拦截|拒绝|阻断) | 登录后(继续|查看)
     )""",
     re.IGNORECASE | re.MULTILINE | re.VERBOSE,
 )
 _TRACE = re.compile(
     r"ray id:|(incident|reference|support) id( is)?:|reference #\w+\.|security by \[?cloudflare"
-    r"|needs to review the security of your connection|protected by \[?anubis|ip address: \d",
+    r"|needs to review the security of your connection|protected by \[?anubis|ip( address)?( is)?: \d"
+    r"|(by|is a|in) (mistake|error)\b|(network|security) (policy|reasons|service)"
+    r"|automated (access|requests|traffic)",
     re.IGNORECASE,
 )
 

@@ -6,54 +6,93 @@ from search_failover_local.documents import Converted, Download, Moved
 from search_failover_local.html import dom
 from search_failover_local.html.anchors import note_anchors_in_code
 from search_failover_local.html.code import flatten_code
-from search_failover_local.html.content import main_content
+from search_failover_local.html.content import SURELY_THE_SITES, main_content
+from search_failover_local.html.embedded import passages_missing_from, scripts_with_data
 from search_failover_local.html.facts import read_facts
 from search_failover_local.html.prepare import prepare
 from search_failover_local.html.published import published_date
-from search_failover_local.html.quotes import shorten_repeated_quotes
-from search_failover_local.html.render import render
-from search_failover_local.html.signs import SHORT_PAGE, is_shell, refuse_if_wall
+from search_failover_local.html.render import Rendered, render
+from search_failover_local.html.signs import SHORT_PAGE, is_framed, is_loading, is_shell, refuse_if_wall
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _SELF_CLOSED = re.compile(rb"<(a|script|style|title|iframe|textarea)(\s[^<>]*|)/>")
+_WHOLE_TEXT = 500
 
 
 def read_html(download: Download) -> Converted | Moved:
-    content = download.content
     if download.media_type.endswith("xml"):
         # An HTML parser would take the rest of the page for the inside of `<script/>`.
-        content = _SELF_CLOSED.sub(rb"<\1\2></\1>", content)
-    document = dom.parse(content, download.charset, download.url)
+        download = download._replace(content=_SELF_CLOSED.sub(rb"<\1\2></\1>", download.content))
+    document = _parse(download)
     facts = read_facts(document.root, download.url)
     published = published_date(document.root)
-    main = main_content(_body(document), facts)
-    if facts.discussion:
-        shorten_repeated_quotes(main)
-    markdown, anchors = render(main, document.base_url)
-    text = _LINK_TARGET.sub("", markdown[: 20 * SHORT_PAGE])
-    if len(text) >= SHORT_PAGE:
-        return Converted(markdown, facts.title or None, anchors=anchors, published=published)
-
-    # The signs are in the parts just pruned. Parsing again spares every ordinary page the search for them.
-    document = dom.parse(content, download.charset, download.url)
-    refuse_if_wall(document.root, facts.title, text)
-    onward = document.refresh_url or ""
-    if onward.startswith(("http://", "https://")) and onward not in (download.url, document.base_url):
-        return Moved(onward)
-    if is_shell(document.root, text):
-        markdown = f"{markdown}\n\n{facts.description}".strip()
-        return Converted(markdown, facts.title or None, thin=True, published=published)
-    if not markdown or (markdown.startswith("#") and "\n" not in markdown):
-        # A page of nothing but furniture, such as an index in a `<nav>`, has that for its content.
-        markdown, anchors = render(_body(document), document.base_url)
-    return Converted(markdown, facts.title or None, anchors=anchors, published=published)
+    scripts = scripts_with_data(document.root) if facts.discussion or is_loading(document.root) else []
+    document.root.remove(SURELY_THE_SITES)
+    markdown, anchors = render(main_content(_body(document), facts), document.base_url)
+    page = Converted(markdown, facts.title or None, anchors=anchors, published=published)
+    if len(_visible(markdown)) < SHORT_PAGE:
+        return _second_look(page, download, facts.description)
+    return _adding(page, _embedded_text(scripts, markdown, document.base_url))
 
 
 def read_fragment(download: Download) -> Converted:
     """HTML that is all content, such as a post's body."""
-    document = dom.parse(download.content, download.charset, download.url)
-    markdown, anchors = render(_body(document), document.base_url)
+    markdown, anchors = _render_whole(_parse(download))
     return Converted(markdown, anchors=anchors)
+
+
+def fragment_as_markdown(html: str, url: str) -> str:
+    return read_fragment(Download(html.encode(errors="replace"), "", "utf-8", url)).markdown
+
+
+def _second_look(page: Converted, download: Download, description: str) -> Converted | Moved:
+    """A short page may be a wall, a redirect or a shell, or have its text in unusual places."""
+    # The signs are in the parts just pruned. Parsing again spares every ordinary page the search for them.
+    document = _parse(download)
+    text = _visible(page.markdown)
+    refuse_if_wall(document.root, page.title or "", text)
+    onward = document.refresh_url or ""
+    if onward.startswith(("http://", "https://")) and onward not in (download.url, document.base_url):
+        return Moved(onward)
+    embedded = _embedded_text(scripts_with_data(document.root), page.markdown, document.base_url)
+    if len(embedded) >= _WHOLE_TEXT:
+        return _adding(page, embedded)
+    if is_shell(document.root, text):
+        return _adding(page, embedded or description)._replace(thin=True)
+    framed = is_framed(document.root, text)
+    if framed or not text or (text.startswith("#") and "\n" not in text):
+        # A page of nothing but furniture, such as an index in a `<nav>`, has that for its content.
+        markdown, anchors = _render_whole(document)
+        page = page._replace(markdown=markdown, anchors=anchors, thin=framed)
+    return _adding(page, embedded)
+
+
+def _embedded_text(scripts: list[str], shown: str, url: str) -> str:
+    parts = []
+    for text, is_html, author in passages_missing_from(shown, scripts) if scripts else ():
+        parts += [
+            f"**{author}**" if author else "",
+            fragment_as_markdown(text, url) if is_html else text.strip(),
+        ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _adding(page: Converted, more: str) -> Converted:
+    return page._replace(markdown=f"{page.markdown}\n\n{more}".strip()) if more else page
+
+
+def _visible(markdown: str) -> str:
+    return _LINK_TARGET.sub("", markdown[: 20 * SHORT_PAGE])
+
+
+def _parse(download: Download) -> dom.Document:
+    return dom.parse(download.content, download.charset, download.url)
+
+
+def _render_whole(document: dom.Document) -> Rendered:
+    body = _body(document)
+    body.remove("[hidden]")
+    return render(body, document.base_url)
 
 
 def _body(document: dom.Document) -> dom.Element:

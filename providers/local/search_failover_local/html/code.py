@@ -2,7 +2,8 @@
 
 import re
 
-from search_failover_local.html.dom import Element, new_element
+from search_failover_local.html.dom import Element, children, element_before, new_element, texts
+from search_failover_local.html.listings import mark_listings
 
 BLANK_LINE_KEEPER = "\ufdd0"
 """Marks the empty lines of code until the others have been squeezed. Unicode reserves it for such uses."""
@@ -11,8 +12,13 @@ _LINE_NUMBERS = (
     ".linenos, .lineno, .linenodiv, .lnt, .ln, .gutter, .rouge-gutter, .line-numbers-rows, .pre-numbering, "
     ".linenumber, .hljs-ln-numbers, span.line-number"
 )
-_LINES = "div, p, li, tr, span.line, span.token-line, span.code-line, [data-line]"
-_LANGUAGE_HINT = "[class*=lang], [class*=highlight-], [class*=brush], [data-lang], [data-language]"
+_LINES = (
+    "div, p, li, tr, code:not(:only-of-type), [data-line], "
+    "span:is(.line, .block, [class*=-line], [class*=_line], [class*=Line], [style*=block], [style*=flex])"
+)
+_NUMBER = re.compile(r"\s*(\d{1,6})[.:|]?\s*")
+_LITERAL = re.compile(r"^(mi|m|dv)$|(hljs-|token )number|literal|numeric")
+_WRAPPERS = 3
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#-]{1,20})")
 _BLANK_LINE = re.compile(r"\n(?=[> ]*+\n)")
 _NOT_A_LANGUAGE = {"auto", "default", "none", "nohighlight", "plaintext", "text"}
@@ -20,23 +26,24 @@ _NOT_A_LANGUAGE = {"auto", "default", "none", "nohighlight", "plaintext", "text"
 
 def flatten_code(body: Element) -> None:
     """Run before any pruning: `<span class="comment">` inside code is not a comments section."""
-    for code in body.select("code:not(pre *, td *, p *, code *)"):
-        if code.select_one("br") or code.text.strip().count("\n") > 1:
-            code.tag = "pre"
+    mark_listings(body)
     if not body.select_one("pre"):
         return
-    body.remove(f"pre button, pre :is({_LINE_NUMBERS}), td:is({_LINE_NUMBERS})")
+    body.remove(f"td:is({_LINE_NUMBERS})")
     for line_break in body.select("pre br"):
         line_break.replace_with(new_element("span", "\n"))
     for pre in body.select("pre:has(> a[href])"):
         _free_index(pre)
-    for pre in body.select(f"pre:not(pre *):has({_LINES})"):
+    for pre in body.select("pre:not(pre *)"):
+        if not pre.closest("body"):  # it was a gutter
+            continue
+        pre.remove(f"button, {_LINE_NUMBERS}")
         _end_lines(pre)
-    hinted = set(body.select(_LANGUAGE_HINT))
+        _drop_line_numbers(pre)
+        _drop_gutter(pre)
     for pre in body.select("pre:not(pre *)"):
         if text := pre.text.replace("\xa0", " ").rstrip().lstrip("\n"):
-            if hinted:
-                pre.attrs["class"] = _language_class(pre, hinted)
+            pre.attrs["class"] = _language_class(pre)
             pre.text = _BLANK_LINE.sub(f"\n{BLANK_LINE_KEEPER}", text)
         else:
             pre.extract()
@@ -56,16 +63,58 @@ def _free_index(pre: Element) -> None:
 def _end_lines(pre: Element) -> None:
     """Add the line breaks that only a style sheet made."""
     lines = [line for line in pre.select(_LINES) if not line.select_one(_LINES)]
-    if pre.text.strip().count("\n") < sum(bool(line.text.strip()) for line in lines) - 1:
+    if lines and pre.text.strip().count("\n") < sum(bool(line.text.strip()) for line in lines) - 1:
         for line in lines:
             if not line.text.endswith("\n"):
                 line.append(new_element("span", "\n"))
 
 
-def _language_class(pre: Element, hinted: set[Element]) -> str:
+def _drop_line_numbers(pre: Element) -> None:
+    """Each line opens with an element that holds the next number, and is not marked as a literal."""
+    first = next(texts(pre), None)
+    if not first or first[0] == pre or not (start := _NUMBER.fullmatch(first[0].text)):
+        return
+    style = _style(first[0])
+    numbers = [part for part in pre.iter_elements(first[0].tag) if _style(part) == style]
+    numbers = [part for part in numbers if _NUMBER.fullmatch(part.text) and not children(part)]
+    counted = [int(part.text.strip().rstrip(".:|")) for part in numbers]
+    if counted != list(range(int(start[1]), int(start[1]) + len(counted))) or _LITERAL.search(style):
+        return
+    lines = [line.lstrip() for line in pre.text.splitlines() if line.strip()]
+    opening = sum(line.startswith(str(number)) for line, number in zip(lines, counted, strict=False))
+    has_code = len("".join(pre.text.split())) > sum(len(part.text.strip()) for part in numbers)
+    if has_code and opening == len(lines) and (opening > 1 or "select" in style):
+        for part in numbers:
+            part.extract()
+
+
+def _style(element: Element) -> str:
+    return element.attr("class", "") + element.attr("style", "")
+
+
+def _drop_gutter(pre: Element) -> None:
+    """A column beside the code, with a number for each of its lines."""
+    column = pre
+    for _ in range(_WRAPPERS):
+        if beside := element_before(column):
+            if beside.text.lstrip().startswith("1"):
+                lines = range(1, pre.text.strip("\n").count("\n") + 2)
+                is_output = beside.tag == pre.tag and column == pre
+                if (
+                    len(lines) > 1
+                    and not is_output
+                    and "".join(beside.text.split()) == "".join(map(str, lines))
+                ):
+                    beside.extract()
+            return
+        if (column := column.parent).tag == "body":
+            return
+
+
+def _language_class(pre: Element) -> str:
     """Highlighters name the language on the `<code>`, on the `<pre>`, or on one of two wrappers."""
     for element in (next(pre.iter_elements("code"), pre), pre, pre.parent, pre.parent.parent):
-        if element not in hinted:
+        if not hasattr(element, "tag"):
             continue
         named = element.attr("data-language", "") or element.attr("data-lang", "")
         if found := _LANGUAGE.search(f"lang-{named}" if named else element.attr("class", "")):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from search_failover_local.html.dom import Element
 
 _ARTICLE_TYPE = re.compile(r'(?:Article|BlogPosting|Recipe)"')
+_DATED_URL = re.compile(r"/20\d\d[-/]?[01]\d")
 _DISCUSSION_TYPE = re.compile("DiscussionForumPosting|QAPage|SocialMediaPosting")
 _DISCUSSION_URL = re.compile(
     r"forum|\bbbs\b|discuss|(view|show)t(opic|hread)|/(threads?|topic|questions?|comments|issues|pull)\b"
@@ -20,6 +21,11 @@ class Facts:
     """A thread, whose replies are its content."""
     single_subject: bool
     """One article or product, so comments and teasers for other pages are not its content."""
+
+    @property
+    def has_subject(self) -> bool:
+        """A thread, an article or a product, as opposed to a page that may be an index of others."""
+        return self.discussion or self.single_subject
 
 
 def read_facts(root: Element, url: str) -> Facts:
@@ -37,7 +43,8 @@ def read_facts(root: Element, url: str) -> Facts:
     single_subject = (
         meta.get("og:type") in ("article", "product")
         or "article:published_time" in meta
-        or bool(_ARTICLE_TYPE.search(types))
+        or bool(_ARTICLE_TYPE.search(types) or _DATED_URL.search(url))
+        or 0 < types.count('"Product"') < 3
     )
     return Facts(
         title=(" ".join(title.text.split()) if title else "")[:1000] or meta.get("og:title", "")[:1000],

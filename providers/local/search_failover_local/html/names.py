@@ -1,116 +1,139 @@
 """What a page's own markup says an element is for: its tag, ARIA role, classes, id and visibility."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 
 from search_failover_local.html.dom import Element
 from search_failover_local.html.outline import HEADINGS, INLINE, SENTENCE, Box, word_set
 
 
-class Purpose(Enum):
+class Purpose(IntEnum):
+    """What an element claims to be. Of several claims, the earliest here counts."""
+
+    NOTICE = auto()
+    """The site speaking: a dialog, a footer, an advert, a request for consent."""
     FURNITURE = auto()
-    """Part of the site, not of this page: menus, footers, adverts, suggestions."""
+    """Declared to be part of the site, not of this page: menus, mastheads, a poster's details."""
+    HIDDEN = auto()
+    ASIDE = auto()
+    """Called a sidebar, a suggestion or the like, as an author's own boxes and topics may also be."""
     TRIMMING = auto()
     """Usually a control or a label, but the name is also given to things that hold real text."""
     COMMENTS = auto()
     """Beside the point under an article, and the whole point in a discussion."""
 
 
-_FURNITURE_ROLES = "navigation banner contentinfo complementary dialog alertdialog menu menubar search"
 _BY_ROLE = {
-    **dict.fromkeys(_FURNITURE_ROLES.split(), Purpose.FURNITURE),
+    **dict.fromkeys(["dialog", "alertdialog", "contentinfo"], Purpose.NOTICE),
+    **dict.fromkeys(["navigation", "banner", "menu", "menubar", "search"], Purpose.FURNITURE),
+    "complementary": Purpose.ASIDE,
     **dict.fromkeys(["button", "toolbar", "tooltip", "status"], Purpose.TRIMMING),
 }
 _BY_TAG = {
-    **dict.fromkeys(["nav", "footer", "aside", "dialog"], Purpose.FURNITURE),
+    **dict.fromkeys(["footer", "dialog"], Purpose.NOTICE),
+    "nav": Purpose.FURNITURE,
+    "aside": Purpose.ASIDE,
     **dict.fromkeys(["header", "form", "button", "label", "menu"], Purpose.TRIMMING),
 }
 
+_NOTICE = re.compile(
+    r"(site|page)?footer|ads?(slot|unit|container|wrapper)?|advertisement|onetrust.*"
+    r"|(cookies?|consent|gdpr)(banner|bar|notice|law|consent|popup|modal|dialog).*"
+)
 # Words match whole, as in `site-nav` or `siteNav`. Stems also match in a run, as in `leftsidebar`.
-_FURNITURE_WORDS = word_set(
+_ASIDE_WORDS = word_set(
     "nav subnav topnav sidenav mainnav foot drawer modal popup popover dialog cookie cookies consent gdpr "
     "subscribe signup login signin share sharing trending promo ad ads sponsor sponsored pager toc bio "
     "notices upsell upsells editsection noprint"
 )
-_FURNITURE_STEMS = (
+_ASIDE_STEMS = re.compile(
     "navbar|footer|sidebar|breadcrumb|megamenu|submenu|flyout|newsletter|related|recommend|advert"
     "|pagination|copyright|authorbox|aboutauthor"
 )
 # Only in a discussion: in a manual, a signature is a function's.
-_POSTER_STEMS = "signature|userextras|usertitle|userstats|postprofile|postedit|lastedit|reaction"
+_POSTER_STEMS = re.compile("signature|userextras|usertitle|stats|postprofile|lastedit|reaction|badge|likes")
 _TRIMMING_WORDS = word_set(
     "menu navigation masthead topbar crumb crumbs dropdown tooltip overlay social popular hot toolbar skip "
     "feedback actions btn buttons cta tags avatar vote votes banner search"
 )
 _COMMENT_WORDS = word_set("comment comments commentlist disqus respond reviews")
+_BY_WORD = {
+    **dict.fromkeys(_ASIDE_WORDS, Purpose.ASIDE),
+    **dict.fromkeys(_TRIMMING_WORDS, Purpose.TRIMMING),
+    **dict.fromkeys(_COMMENT_WORDS, Purpose.COMMENTS),
+}
 
 _CALLOUT = re.compile(r"admonition|callout|caution|danger|warning|deprecat|\b(tip|topic)\b")
 _OTHER_PAGE = "a[href]:not([href*='#'])"
 
 _LONGEST_NAMES = 500
+_REMEMBERED_NAMES = 4096
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_A_NAME = re.compile(
-    r"""(?<!\S)(?:
-        (?:has|with|no|is|tag|category)[-_A-Z]  # a state or a topic: has-sidebar, tag-cookies
-        | [^\s:\[(]*+[:\[(]                     # a style: md:top-[--navbar]
-        | \S*?(?:enable|disable)                # a setting: sidebar-enabled
-    )\S*""",
+    r"""(?:has|with|no|is|tag|category)[-_A-Z]  # a state or a topic: has-sidebar, tag-cookies
+    | [^:\[(]*+[:\[(]                           # a style: md:top-[--navbar]
+    | .*?(?:enable|disable)                     # a setting: sidebar-enabled
+    """,
     re.VERBOSE,
 )
-
-_HIDDEN = (
-    '[hidden], [aria-hidden=true], [style*="display:none"], [style*="display: none"], noscript, '
-    ".hidden, .hide, .d-none, .visually-hidden, .visuallyhidden, .screen-reader-text, [class*=sr-only], "
-    "[class*=srOnly]"
-)
-_FOLDED = re.compile(
-    r"""tab(?!le)|accordion|collaps|faq|answer|spoiler|expand|until-found  # one click away
-    | \b(?:sm|md|lg|xl)[:-](?:block|flex|grid|inline|table)                # hidden only on phones
-    | \bS:\d                                                               # streamed by React
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
+_GENERATED = re.compile(r"(?<![^\W_])(?:[A-Za-z]*+\d++[A-Za-z]|[a-f]++\d\d)[^\W_]*")  # jXK9ad, ad45
 
 
 class Purposes:
     """Reads the purposes of one page's elements."""
 
     def __init__(self, body: Element, *, discussion: bool) -> None:
-        self._hidden = set(body.select(_HIDDEN))
-        self._stems = re.compile(f"{_FURNITURE_STEMS}|{_POSTER_STEMS}" if discussion else _FURNITURE_STEMS)
-        self._by_names: dict[str, Purpose | None] = {"": None}
+        self._discussion = discussion
+        self._with_attributes = set(body.select("[id], [role], [hidden]"))
 
     def of(self, box: Box) -> Purpose | None:
         element = box.element
-        if element in self._hidden and not _is_folded(element):
-            return Purpose.FURNITURE
+        names = element.attr("class", "")[:_LONGEST_NAMES]
+        named = _claimed_by(names, self._discussion)
+        if not (named or box.tag in _BY_TAG or element in self._with_attributes):
+            return None
         marked = _BY_ROLE.get(element.attr("role", ""))
         if not marked and box.tag in _BY_TAG and not _tag_is_content(box):
             marked = _BY_TAG[box.tag]
-        if marked is not Purpose.FURNITURE:
-            names = element.attr("class", "")
-            if (anchor := element.attr("id", "")) and not _names_a_topic(anchor, box):
-                names += " " + anchor
-            if names not in self._by_names:
-                self._by_names[names] = self._named(names[:_LONGEST_NAMES])
-            marked = self._by_names[names] or marked
-            if marked and marked is not Purpose.COMMENTS and _belies_its_name(box, names):
+        if marked is not Purpose.NOTICE and "hidden" in element.attrs:
+            return Purpose.HIDDEN
+        if marked not in (Purpose.NOTICE, Purpose.FURNITURE):
+            anchor = element.attr("id", "")
+            if (
+                anchor
+                and (by_id := _claimed_by(anchor[:_LONGEST_NAMES], self._discussion))
+                and not _names_a_topic(anchor, box)
+            ):
+                named = min(named or by_id, by_id)
+            marked = named or marked
+            if (
+                marked
+                and marked is not Purpose.COMMENTS
+                and _belies_its_name(box, f"{names} {anchor}".strip())
+            ):
                 return None
         return None if marked and _is_integral(box) else marked
 
-    def _named(self, names: str) -> Purpose | None:
-        words = " ".join(_WORD.findall(_NOT_A_NAME.sub("", names))).lower().split()
-        if not _FURNITURE_WORDS.isdisjoint(words) or self._stems.search("".join(words)):
-            return Purpose.FURNITURE
-        if not _TRIMMING_WORDS.isdisjoint(words):
-            return Purpose.TRIMMING
-        return None if _COMMENT_WORDS.isdisjoint(words) else Purpose.COMMENTS
 
-
-def _is_folded(element: Element) -> bool:
-    """Whether a hidden element is content that a reader can unfold, such as another language's example."""
-    marks = " ".join(element.attr(name, "") for name in ("class", "id", "role", "hidden"))
-    return bool(_FOLDED.search(marks) or element.tag == "pre" or element.select_one("pre"))
+@lru_cache(maxsize=_REMEMBERED_NAMES)
+def _claimed_by(names: str, discussion: bool) -> Purpose | None:
+    """Several names count as the strongest of them."""
+    if " " in names:
+        return min(filter(None, [_claimed_by(name, discussion) for name in names.split()]), default=None)
+    words = _WORD.findall(names if names.isalpha() else _GENERATED.sub("", names))
+    run = "".join(words).lower()
+    if discussion and _POSTER_STEMS.search(run):
+        purpose = Purpose.FURNITURE
+    elif _NOTICE.fullmatch(run):
+        purpose = Purpose.NOTICE
+    elif _ASIDE_STEMS.search(run):
+        purpose = Purpose.ASIDE
+    elif claims := _BY_WORD.keys() & map(str.lower, words):
+        purpose = min(_BY_WORD[word] for word in claims)
+    else:
+        return None
+    return None if _NOT_A_NAME.match(names) else purpose
 
 
 def _belies_its_name(box: Box, names: str) -> bool:
@@ -141,8 +164,9 @@ def _tag_is_content(box: Box) -> bool:
             return box.amid_prose or bool(re.search("note|quote", names) or _CALLOUT.search(names))
         case "form":  # an offer
             return box.element.select_one("[class*=price], [itemprop=price]") is not None
-        case "button":  # a question that unfolds its answer
-            return box.size > 25 and box.element.attr("aria-expanded", "") != ""
+        case "button":  # a question that unfolds its answer, or the name of an example
+            is_question = box.size > 25 and box.element.attr("aria-expanded", "") != ""
+            return is_question or box.element.attr("role", "") == "tab"
     return False
 
 
@@ -156,7 +180,8 @@ def _names_a_topic(anchor: str, box: Box) -> bool:
     ):
         return True
     first = box.children[0] if box.children else box
-    return first.tag in HEADINGS and _letters(anchor)[:10] in _letters(first.element.text[:200])
+    name, heading = _letters(anchor), _letters(first.element.text[:200])
+    return first.tag in HEADINGS and (name[:10] in heading or name[-10:] in heading)
 
 
 def _letters(text: str) -> str:

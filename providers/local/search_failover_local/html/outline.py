@@ -14,6 +14,7 @@ HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
 _EMPHASIS = word_set("abbr b bdi big br cite code del em font img ins kbd mark q s samp strong sub tt u var")
 INLINE = word_set("a i label small span sup time")
 _MOST_BOXES = 15_000
+_BLURB = 60
 SENTENCE = 80
 """The size from which a block's text counts as prose rather than as a label."""
 
@@ -22,8 +23,9 @@ class Box:
     """An element and the sizes of its text, in UTF-8 bytes: a Chinese character says more than a letter.
 
     `size` is all the text inside, `linked` the part in links, and `prose` the part in sentences and code.
+    `teasing` is the part of `linked` that is a heading or a sentence, as on a card rather than in a menu.
     `block` is the nearest box that starts a new line, and `own` the unlinked text directly in a block.
-    `children` leaves out elements with no text.
+    `children` leaves out elements with no text. `order` grows from the top of the page.
     """
 
     __slots__ = (
@@ -32,19 +34,22 @@ class Box:
         "element",
         "has_paragraphs",
         "linked",
+        "order",
         "own",
         "parent",
         "prose",
         "size",
         "tag",
+        "teasing",
     )
 
-    def __init__(self, element: Element, tag: str, parent: "Box | None") -> None:
+    def __init__(self, element: Element, tag: str, parent: "Box | None", order: int) -> None:
         self.element = element
         self.tag = tag
         self.parent = parent
         self.children: list[Box] = []
-        self.size = self.linked = self.prose = self.own = 0
+        self.size = self.linked = self.prose = self.own = self.teasing = 0
+        self.order = order
         self.has_paragraphs = False
         self.block: Box = parent.block if parent and tag in INLINE else self
 
@@ -55,6 +60,17 @@ class Box:
     @property
     def mostly_prose(self) -> bool:
         return self.prose * 2 > self.size
+
+    @property
+    def few_links(self) -> bool:
+        return self.linked * 2 < self.size
+
+    @property
+    def has_sentence(self) -> bool:
+        """Prose, or at least a short paragraph."""
+        if self.prose or self.plain < SENTENCE / 2:
+            return self.prose > 0
+        return self.tag == "p" or self.element.select_one("p, dd, th") is not None
 
     @property
     def kind(self) -> tuple[str, str]:
@@ -81,8 +97,12 @@ class Box:
     def drop(self) -> None:
         """Take the element out of the page, and its text out of every sum."""
         self.element.extract()
-        size, linked, prose = self.size, self.linked, self.prose
-        for box in self.lineage():
+        size, linked, prose, teasing = self.size, self.linked, self.prose, self.teasing
+        lineage = list(self.lineage())
+        if not all(box.size for box in lineage):  # it has already gone, with a box around it
+            return
+        for box in lineage:
+            box.teasing -= teasing
             box.size -= size
             box.linked -= linked
             box.prose -= prose
@@ -93,7 +113,7 @@ class Outline:
     """The boxes of a page, from `root` down. This is the inner loop of every conversion."""
 
     def __init__(self, body: Element) -> None:
-        self.root = Box(body, "body", None)
+        self.root = Box(body, "body", None, 0)
         self.boxes: dict[Element, Box] = {}
         self._fill(self.root, body, False)
         if self.root.own >= SENTENCE:
@@ -105,6 +125,7 @@ class Outline:
         return len(self.boxes) >= _MOST_BOXES
 
     def _fill(self, box: Box, element: Element, in_link: bool) -> None:
+        boxes = self.boxes
         for node in element:
             if isinstance(node, Text):
                 if text := node.data.strip():
@@ -114,22 +135,32 @@ class Outline:
                         box.linked += size
                     else:
                         box.block.own += size
-            elif (tag := getattr(node, "tag", "br")) in _EMPHASIS:  # a comment is as empty as a <br>
+            elif not len(node):
+                continue
+            elif (tag := node.tag) in _EMPHASIS or (tag == "span" and not node.attrs):
                 self._fill(box, node, in_link)
             else:
-                child = Box(node, tag, box)
-                if len(self.boxes) >= _MOST_BOXES or (tag == "table" and _is_bare_data(node)):
+                child = Box(node, tag, box, order := len(boxes))
+                if order >= _MOST_BOXES or (tag == "table" and _is_bare_data(node)):
                     child.size = child.own = len(node.text.strip().encode())
                 else:
                     self._fill(child, node, in_link or (tag == "a" and _is_link(child)))
                 if child.size:
-                    if child.own >= SENTENCE or tag == "pre":
-                        _count_prose(child)
-                    self.boxes[node] = child
-                    box.children.append(child)
-                    box.size += child.size
-                    box.linked += child.linked
-                    box.prose += child.prose
+                    boxes[node] = child
+                    _add(box, child)
+
+
+def _add(box: Box, child: Box) -> None:
+    box.children.append(child)
+    box.size += child.size
+    if child.own >= SENTENCE or child.tag == "pre":
+        _count_prose(child)
+    box.prose += child.prose
+    if linked := child.linked:
+        if child.tag in HEADINGS or (linked >= _BLURB and not child.children):
+            child.teasing = linked
+        box.linked += linked
+        box.teasing += child.teasing
 
 
 def _is_link(anchor: Box) -> bool:
@@ -145,3 +176,6 @@ def _is_bare_data(table: Element) -> bool:
 def _count_prose(box: Box) -> None:
     box.prose += box.own
     (box.parent if box.parent and box.tag in ("p", "pre") else box).has_paragraphs = True
+    # Some pages write their paragraphs as a run of `<div>`.
+    if box.tag == "div" and box.parent and any(other.own >= SENTENCE for other in box.parent.children[-4:-1]):
+        box.parent.has_paragraphs = True

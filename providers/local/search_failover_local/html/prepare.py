@@ -1,36 +1,94 @@
 """Changes that come before any rule: what a browser would have done, and what is never text."""
 
-from search_failover_local.html.dom import Element, new_element
+from contextlib import suppress
+from typing import cast
+
+from search_failover_local.html.dom import Element, children, new_element
+from search_failover_local.html.formulas import write_formulas_as_tex
+from search_failover_local.html.hidden import sort_out_hidden
 
 _NEVER_TEXT = (
-    "script, style, template, title, svg, canvas, video, audio, iframe, object, noembed, noframes, "
+    "script, style, title, svg, canvas, video, audio, iframe, object, noembed, noframes, "
     "select, datalist, textarea, input, rt, rp"
 )
+FRAMES = (
+    "frame[src], iframe:is([src], [srcdoc]):not([src=''], [src^='about:'], [src^='javascript:'], "
+    "noscript *, [hidden], [aria-hidden=true], [style*='display:none'], [style*='display: none'], "
+    "[style*=visibility], [width='0'], [width='1'], [height='0'])"
+)
+_SHADOW_ROOT = "template:is([shadowrootmode], [shadowroot])"
+_NESTED_SHADOW_ROOTS = 5
 _PREVIEW_CHARS = 200
 _DEEPEST_SLOT = 100
 _ICON = "svg, i[aria-label], span[aria-label]"
-_TEX = 'annotation[encoding="application/x-tex"]'
 
 
 def prepare(root: Element) -> Element:
     """The page's body, ready for the rules."""
-    body = root.select_one("body") or _frames_as_links(root)
-    _place_streamed_parts(body)
-    _write_formulas_as_tex(body)
+    body = root.select_one("body") or _body_of_frames(root)
+    body.remove("svg > :not(title)")  # often a third of the elements, which each later step would search
+    sheets = [style.text for style in root.iter_elements("style")]
+    if next(body.iter_elements("template"), None):
+        _place_streamed_parts(body)
+        _open_shadow_roots(body)
+        body.remove("template")
+    _write_frames(body)
+    write_formulas_as_tex(body)
     _write_marks_as_text(body)
     body.remove(_NEVER_TEXT)
+    _unmask_addresses(body)
+    sort_out_hidden(body, sheets)
     _clip_previews(body)
     return body
 
 
-def _frames_as_links(root: Element) -> Element:
+def _body_of_frames(root: Element) -> Element:
     body = new_element("body")
-    for frame in root.select("frame[src]"):
-        link = new_element("a", frame.attr("title", "") or frame.attr("name", "") or "frame")
-        link.attrs["href"] = frame.attr("src", "")
-        body.append(link)
-        body.append(new_element("br"))
+    for frame in root.select("frame"):
+        body.append(frame)
     return body
+
+
+def _write_frames(body: Element) -> None:
+    """As the document that a frame carries, or else as a link to the one that it loads."""
+    for frame in [frame for frame in body.iter_elements(("frame", "iframe")) if frame.matches(FRAMES)]:
+        block = new_element("div")
+        if (document := frame.attr("srcdoc", "")) and _is_shallow(frame):
+            block.set_inner_html(document)
+            block.remove("template")
+        else:
+            link = new_element("a", (frame.attr("title", "") or frame.attr("name", "")).strip() or "frame")
+            link.attrs["href"] = frame.attr("src", "")
+            block.append(link)
+        frame.replace_with(block)
+
+
+def _open_shadow_roots(body: Element) -> None:
+    """A component's own markup comes in a template, with slots for the children that the page gives it."""
+    for _ in range(_NESTED_SHADOW_ROOTS):
+        for template in body.select(f"{_SHADOW_ROOT}:not(template *)"):
+            if _is_shallow(template):
+                _open_shadow_root(template.parent, template)
+
+
+def _open_shadow_root(host: Element, template: Element) -> None:
+    shadow = new_element("span")
+    shadow.set_inner_html(template.inner_html)
+    template.extract()
+    slots = {slot.attr("name", ""): slot for slot in shadow.select("slot") if _is_shallow(slot)}
+    names = {child: child.attr("slot", "") for child in children(host)}
+    given = [(node, names.get(cast(Element, node), "")) for node in host]
+    for name in slots.keys() & {name for node, name in given if node.text.strip()}:
+        slots[name].text = ""  # what it shows when it is given nothing
+    host.insert(0, shadow)
+    for node, name in given:
+        slots.get(name, host).append(node)
+    shadow.unwrap()
+
+
+def _is_shallow(slot: Element) -> bool:
+    """Moving parts into each other must not nest them without end."""
+    return len(list(slot.ancestors)) < _DEEPEST_SLOT
 
 
 def _place_streamed_parts(body: Element) -> None:
@@ -38,16 +96,20 @@ def _place_streamed_parts(body: Element) -> None:
     slots = {slot.attr("id", "")[2:]: slot for slot in body.select("template:is([id^='B:'], [id^='P:'])")}
     for part in body.select("body > div[hidden][id^='S:']") if slots else ():
         slot = slots.pop(part.attr("id", "")[2:], None)
-        if slot and part not in (above := list(slot.ancestors)) and len(above) < _DEEPEST_SLOT:
+        if slot and part not in slot.ancestors and _is_shallow(slot):
             part.attrs.clear()
             slot.replace_with(part)
 
 
-def _write_formulas_as_tex(body: Element) -> None:
-    for formula in body.select("math, script[type^='math/tex']"):
-        source = formula if formula.tag == "script" else formula.select_one(_TEX)
-        if tex := (source.text if source else formula.attr("alttext", "")).strip():
-            formula.replace_with(new_element("span", f"${tex}$"))
+def _unmask_addresses(body: Element) -> None:
+    """A proxy masks whatever has an @, such as `package@1.2`: the first byte is the key to the others."""
+    for masked in body.select("[data-cfemail]"):
+        with suppress(ValueError):
+            key, *rest = bytes.fromhex(masked.attr("data-cfemail", ""))
+            link = masked.closest("a[href*=email-protection]")
+            masked.text = bytes(byte ^ key for byte in rest).decode()
+            if link:
+                link.tag = "span"
 
 
 def _write_marks_as_text(body: Element) -> None:
@@ -65,6 +127,6 @@ def _write_marks_as_text(body: Element) -> None:
 
 def _clip_previews(body: Element) -> None:
     """A link may carry the whole text it leads to, of which the style sheet shows a line or two."""
-    for preview in body.select("a [class*=line-clamp]"):
+    for preview in body.select("[class*=line-clamp]:is(a *, .btn *, button *)"):
         if len(text := preview.text) > 2 * _PREVIEW_CHARS:
             preview.text = text[:_PREVIEW_CHARS] + "…"

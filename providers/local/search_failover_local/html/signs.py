@@ -4,6 +4,7 @@ import re
 
 from search_failover_local.documents import Unreadable, Wall
 from search_failover_local.html.dom import Element
+from search_failover_local.html.prepare import FRAMES
 
 SHORT_PAGE = 1000
 """Characters of content. A page with more is real, whatever else it holds."""
@@ -26,7 +27,15 @@ _ERROR_TITLE = re.compile(
     r"|service (temporarily )?unavailable)?\W*",
     re.IGNORECASE,
 )
-_MOUNT_POINT = "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #content, app-root, [ng-view], main"
+_MOUNT_POINT = (
+    "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #content, #swagger-ui, app-root, redoc, "
+    "[ng-view]"
+)
+_STORY_HOLDER = (
+    "main, [role=main], [itemprop=articleBody], article:only-of-type, div:is([class$=-body], "
+    "[class$=-content]):is([class*=post-], [class*=article-], [class*=entry-], [class*=story-])"
+)
+_BUSY = "[aria-busy=true], main :is([class*=skeleton i], [class*=loading i], [data-testid*=loading])"
 _NEEDS_SCRIPTS = re.compile(
     r"(enable|turn on|requires?|needs?|without|activate|启用|开启) ?javascript"
     r"|javascript (is|must be|needs to be) (required|disabled|enabled|not available|turned)",
@@ -53,9 +62,13 @@ def refuse_if_wall(root: Element, title: str, text: str) -> None:
 
 def is_shell(root: Element, text: str) -> bool:
     """Whether scripts would have written the real content. Being short is not enough."""
-    if len(text) >= _A_PARAGRAPH or not root.select_one("script:not([type*=json])"):
+    if not root.select_one("script:not([type*=json])"):
         return False
-    if not text or any(not point.text.strip() for point in root.select(_MOUNT_POINT)[:5]):
+    if not text or _has_empty(root, _STORY_HOLDER):
+        return True
+    if len(text) >= _A_PARAGRAPH:
+        return False
+    if _has_empty(root, _MOUNT_POINT) or root.select_one(_BUSY):
         return True
     if _NEEDS_SCRIPTS.search(text) or (len(text) < _A_FEW_WORDS and _PLACEHOLDER.search(text)):
         return True
@@ -63,6 +76,21 @@ def is_shell(root: Element, text: str) -> bool:
     return len(text) < _A_FEW_WORDS and (
         bool(_NEEDS_SCRIPTS.search(notices)) or len(_scripts(root)) > _HEAVY_SCRIPTS
     )
+
+
+def is_loading(root: Element) -> bool:
+    """Whether the place for the story is empty, however much text surrounds it."""
+    return _has_empty(root, _STORY_HOLDER)
+
+
+def is_framed(root: Element, text: str) -> bool:
+    """Whether the content is another document, shown in a frame."""
+    frames = root.select("frameset" if len(text) >= _A_FEW_WORDS else FRAMES)
+    return any("srcdoc" not in frame.attrs for frame in frames)
+
+
+def _has_empty(root: Element, selector: str) -> bool:
+    return any(not part.text.strip() and not part.select_one("img") for part in root.select(selector)[:5])
 
 
 def _scripts(root: Element) -> str:

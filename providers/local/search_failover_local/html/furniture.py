@@ -1,0 +1,95 @@
+"""Takes out what the markup says belongs to the site, where the page bears that out."""
+
+from collections import defaultdict
+from functools import cache
+from typing import NamedTuple
+
+from search_failover_local.html.layout import STORY, Layout, prose_in
+from search_failover_local.html.names import Purpose, Purposes
+from search_failover_local.html.outline import HEADINGS, SENTENCE, Box
+
+# How many times a suspect must outweigh the rest of the page to be taken for the page itself.
+_ODDS = {
+    Purpose.TRIMMING: 0.5,
+    Purpose.ASIDE: 1,
+    Purpose.HIDDEN: 2,
+    Purpose.FURNITURE: 2,
+    Purpose.NOTICE: 20,
+}
+
+
+class Undecided(NamedTuple):
+    """What only its place in the page can settle."""
+
+    comments: list[Box]
+    asides: list[Box]
+
+
+def drop_furniture(page: Layout) -> Undecided:
+    purposes = Purposes(page.root.element, discussion=page.facts.discussion)
+    undecided = Undecided([], [])
+    # Boxes of one kind are weighed together: forty results named `promo` are the page.
+    suspects: defaultdict[tuple[Purpose, tuple[str, str]], list[Box]] = defaultdict(list)
+    odds: defaultdict[tuple[Purpose, tuple[str, str]], float] = defaultdict(float)
+    rest = _weight(page.root) + page.root.prose
+    start = page.headline.order if page.headline else 0
+    pending = list(page.root.children)
+    while pending:
+        for box in pending:  # grows as it goes
+            purpose = None if page.spares(box) else purposes.of(box)
+            if purpose is Purpose.COMMENTS:
+                undecided.comments.append(box)
+            elif purpose in (Purpose.ASIDE, Purpose.TRIMMING) and _reads_as_prose(box):
+                undecided.asides.append(box)
+            elif purpose and not (purpose is Purpose.TRIMMING and box.mostly_prose):
+                suspects[purpose, box.kind].append(box)
+                # What comes before the headline is seldom the page.
+                odds[purpose, box.kind] += _weight(box) / _ODDS[purpose] / (2 if box.order < start else 1)
+                rest -= _weight(box) + box.prose
+                continue
+            pending += box.children
+        pending = []
+        if odds and odds[heaviest := max(odds, key=odds.__getitem__)] > rest:
+            del odds[heaviest]
+            for box in suspects.pop(heaviest):
+                rest += _weight(box) + box.prose
+                pending += box.children
+    page.drop(box for boxes in suspects.values() for box in boxes)
+    return undecided
+
+
+def drop_comments(page: Layout, comments: list[Box]) -> None:
+    """Drop comments and reviews, provided that there is something for them to be about."""
+    named = set(comments)
+    outermost = [box for box in comments if box.parent and named.isdisjoint(box.parent.lineage())]
+    if page.root.prose - prose_in(outermost) >= STORY:
+        page.drop(outermost)
+
+
+def drop_stray_asides(page: Layout, asides: list[Box], core: Box) -> None:
+    """Prose with a suspect name goes only if it also stands apart from the story."""
+    around = set(core.lineage())
+    kinds_around = {box.kind for box in around if box.kind[1]}
+    is_running_text = cache(_is_running_text)
+    for box in asides:
+        in_story = box in around or core in box.lineage() or box.kind in kinds_around
+        if box.parent and not in_story and not is_running_text(box.parent):
+            page.drop([box])
+
+
+def _is_running_text(box: Box) -> bool:
+    parts = (child.tag in HEADINGS or (child.tag == "section" and child.prose) for child in box.children)
+    return box.has_paragraphs or any(parts)
+
+
+def _weight(box: Box) -> int:
+    return box.plain + box.teasing
+
+
+def _reads_as_prose(box: Box) -> bool:
+    """Sentences, with few links and nothing to fill in or press."""
+    if box.tag == "form" or (box.element.select_one("form, button") and not box.element.select_one("pre")):
+        return False
+    if box.amid_prose:
+        return box.has_sentence or (box.few_links and box.plain >= SENTENCE / 2)
+    return box.has_sentence and box.linked * 8 <= box.size
