@@ -46,6 +46,7 @@ def structures(page, label):
     labelled = "".join(label.split())
     code = [_lines(pre.text) for pre in document.select("pre")]
     code = [lines for lines in code if len(lines) > 1 and "".join("".join(lines).split()) in labelled]
+    code = [lines for lines in code if not _is_garbled(lines)]
     tables = [
         words(" ".join(cell.text for cell in table.select("td, th")))
         for table in document.select("table:not(:has(table, pre))")
@@ -69,6 +70,12 @@ def intact_tables(markdown, tables):
     """How many tables have nearly all their words in one pipe table."""
     piped = [words(rows) for rows in _PIPE_TABLE.findall(markdown + "\n") if _HEADER_RULE.search(rows)]
     return sum(any(_covers(found, table) for found in piped) for table in tables)
+
+
+def _is_garbled(lines):
+    """Line numbers run into the code, or a proxy has masked an address: a reader sees something else."""
+    numbered = all(line.lstrip().startswith(str(number)) for number, line in enumerate(lines[:9], 1))
+    return numbered or any("[email protected]" in line for line in lines)
 
 
 def _covers(found, wanted):
