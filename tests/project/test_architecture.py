@@ -39,7 +39,7 @@ def test_core_imports_no_host_and_no_provider():
 
 LAYERS = [
     {"__init__", "hosting", "testing", "tools"},
-    {"blocking"},
+    {"blocking", "tool_calls"},
     {"gateway"},
     {"replies"},
     {"compose"},

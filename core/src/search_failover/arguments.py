@@ -5,6 +5,7 @@ It is light to import, so that a server can list its tools before it loads the r
 """
 
 import inspect
+import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -12,12 +13,14 @@ from functools import partial
 from typing import Annotated, Any, Literal, TypedDict, TypeVar, get_args
 
 from search_failover import lenient
-from search_failover.notes import Note
+from search_failover.notes import Note, Remark
 
 F = TypeVar("F", bound=Callable[..., Any])
 MAX_RESULTS = 20
 DEFAULT_MAX_LENGTH = 7000
 LONGEST_PAGE = 100_000_000
+# One host adds this to every tool.
+_ADDED_BY_A_HOST = "wait_for_previous"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,8 +76,11 @@ _PERIOD_SPELLINGS: dict[str, str | None] = {
 }
 
 
-class CallOptions(TypedDict, total=False):
+class _CacheOption(TypedDict, total=False):
     use_cache: Annotated[bool | None, _flag("false gets a fresh copy.")]
+
+
+class _HostOptions(TypedDict, total=False):
     smart: Annotated[bool | None, _flag("false uses only the basic engines.", for_models=False)]
     budget_ms: Annotated[
         int | None, _number("End the call sooner than the config does.", 1, 3_600_000, for_models=False)
@@ -136,12 +142,28 @@ class _FetchOptions(TypedDict, total=False):
     ]
 
 
-class SearchOptions(_SearchOptions, CallOptions):
+class SearchToolOptions(_SearchOptions, _CacheOption):
+    """What a model may give `search`."""
+
+
+class FetchToolOptions(_FetchOptions, _CacheOption):
+    """What a model may give `fetch`."""
+
+
+class SearchOptions(SearchToolOptions, _HostOptions):
     """The keywords of `search`. None is the same as leaving one out."""
 
 
-class FetchOptions(_FetchOptions, CallOptions):
+class FetchOptions(FetchToolOptions, _HostOptions, total=False):
     """The keywords of `fetch`. None is the same as leaving one out."""
+
+    whole: Annotated[
+        bool | None, _flag("true returns all of the page, whatever its #fragment.", for_models=False)
+    ]
+    lightly: Annotated[
+        bool | None,
+        _flag("true reads as a search does: briefly, with no quota spent and no browser.", for_models=False),
+    ]
 
 
 class Tool:
@@ -156,11 +178,25 @@ class Tool:
             name: it[1] for name, it in declared.items()
         }
         self._types: dict[str, Any] = {name: it[0] for name, it in declared.items()}
+        self._loosely_named = {name.replace("_", ""): name for name in self.arguments}
 
     def schema(self) -> dict[str, Any]:
         """The JSON Schema of what a model may send."""
         properties = {name: it.schema() for name, it in self.arguments.items() if it.for_models}
         return {"type": "object", "properties": properties, "required": [self.subject]}
+
+    def sort(self, sent: Mapping[str, object], *, from_model: bool) -> tuple[Any, dict[str, Any], list[Note]]:
+        """The subject, the options and a note of the rest, from names in any case, such as `maxResults`."""
+        known: dict[str, Any] = {}
+        unknown = []
+        for word, value in sent.items():
+            name = self._loosely_named.get(word.lower().replace("_", ""))
+            if name and (self.arguments[name].for_models or not from_model):
+                known[name] = known.get(name) if value is None else value
+            elif word != _ADDED_BY_A_HOST:
+                unknown.append(json.dumps(word[:40]))
+        notes = [Remark.UNKNOWN_ARGUMENTS(names=unknown[:5])] if unknown else []
+        return known.pop(self.subject, ""), known, notes
 
     def read(self, subject: object, options: Mapping[str, object], notes: list[Note]) -> dict[str, Any]:
         """The values of the arguments that were given; or an `InvalidRequest`."""

@@ -10,7 +10,8 @@ import os
 import threading
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from functools import cache
+from concurrent.futures import Future
+from functools import cache, partial
 from typing import Concatenate, ParamSpec, TypeVar
 
 from search_failover.gateway import Gateway
@@ -20,7 +21,9 @@ T = TypeVar("T")
 _starting = threading.Lock()
 
 
-class _Worker:
+class Worker:
+    """A gateway on a thread of its own. A `call` is given that gateway, then its other arguments."""
+
     def __init__(self) -> None:
         self._pid = os.getpid()
         self._loop = asyncio.new_event_loop()
@@ -30,12 +33,20 @@ class _Worker:
         threading.Thread(target=self._loop.run_forever, name="search-failover", daemon=True).start()
         atexit.register(self._close)
 
-    def run(self, call: Callable[[Gateway], Awaitable[T]]) -> T:
-        future = asyncio.run_coroutine_threadsafe(self._on_loop(call, dict(os.environ)), self._loop)
+    def run(self, call: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        future = self._submit(call, arguments)
         try:
             return future.result()
         finally:
             future.cancel()
+
+    async def run_async(self, call: Callable[..., Awaitable[T]], *arguments: object) -> T:
+        """From any event loop, however short its life."""
+        return await asyncio.wrap_future(self._submit(call, arguments))
+
+    def _submit(self, call: Callable[..., Awaitable[T]], arguments: tuple[object, ...]) -> Future[T]:
+        work = self._on_loop(lambda gateway: call(gateway, *arguments), dict(os.environ))
+        return asyncio.run_coroutine_threadsafe(work, self._loop)
 
     async def _on_loop(self, call: Callable[[Gateway], Awaitable[T]], environ: dict[str, str]) -> T:
         # Programs often set a key in os.environ between two calls.
@@ -60,16 +71,19 @@ class _Worker:
 
 
 @cache
-def _worker_of(pid: int) -> _Worker:
+def _worker_of(pid: int) -> Worker:
     """A forked child inherits no threads, so it needs a worker of its own."""
-    return _Worker()
+    return Worker()
+
+
+def shared_worker() -> Worker:
+    with _starting:
+        return _worker_of(os.getpid())
 
 
 def _blocking(method: Callable[Concatenate[Gateway, P], Awaitable[T]]) -> Callable[P, T]:
     def call(*args: P.args, **kwargs: P.kwargs) -> T:
-        with _starting:
-            worker = _worker_of(os.getpid())
-        return worker.run(lambda gateway: method(gateway, *args, **kwargs))
+        return shared_worker().run(partial(method, **kwargs), *args)
 
     signature = inspect.signature(method)
     vars(call)["__signature__"] = signature.replace(parameters=list(signature.parameters.values())[1:])

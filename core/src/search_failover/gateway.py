@@ -10,7 +10,15 @@ from typing import Any, Literal, Self, Unpack
 from search_failover.answers import usage
 from search_failover.answers.asking import Session
 from search_failover.answers.copies import Copies
-from search_failover.arguments import DEFAULT_MAX_LENGTH, FETCH, SEARCH, FetchOptions, SearchOptions
+from search_failover.answers.page import page_of
+from search_failover.arguments import (
+    DEFAULT_MAX_LENGTH,
+    FETCH,
+    LONGEST_PAGE,
+    SEARCH,
+    FetchOptions,
+    SearchOptions,
+)
 from search_failover.background import Background
 from search_failover.compose.paging import get_piece
 from search_failover.compose.searching import find
@@ -25,7 +33,7 @@ from search_failover.ledger.mirror import Mirror
 from search_failover.models import Call, FetchReply, Meta, SearchReply
 from search_failover.net.clients import Clients
 from search_failover.net.guard import Guard, Resolver, system_resolver
-from search_failover.notes import Mistake, Note, Remark, in_words
+from search_failover.notes import Mistake, Note, Remark
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Engine
 from search_failover.replies.page import fetch_reply
@@ -117,6 +125,12 @@ class Gateway:
         seats = (seat for role in ("search", "social") for seat in self._live.current().seats[role])
         return {seat.name: seat.description for seat in seats if seat.on_request and not seat.absence}
 
+    @property
+    def own_addresses(self) -> set[tuple[str, str]]:
+        """Each `base_url` in effect, after its engine's name; an instance goes by its original's."""
+        seats = (seat for role in self._live.current().seats.values() for seat in role)
+        return {(getattr(type(it.engine), "name", it.name), it.base_url) for it in seats if it.base_url}
+
     def check_config(self, settings: Mapping[str, Any]) -> Config:
         """Raise the `ConfigError` that these settings would give as the user's config, if any."""
         return self._live.build(dict(settings)).config
@@ -141,7 +155,13 @@ class Gateway:
         started, lineup, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
         given = FETCH.read(url, options, notes)
         session, smart = self._session(lineup, given, started)
-        need = Need("fetch", smart=smart)
+        need = Need("fetch", smart=smart, lightly=given.get("lightly", False))
+        if need.lightly:
+            session = replace(
+                session, deadline=_deadline(started, lineup.config.defaults.read_budget_ms, given)
+            )
+        if given.get("whole"):
+            given = {"max_length": LONGEST_PAGE, **given, "url": page_of(given["url"])}
         if words := given.get("provider"):
             if len(words) > 1:
                 raise InvalidRequest(Mistake.TOO_MANY(name="provider", most=1, things="engine for a fetch"))
@@ -259,8 +279,7 @@ class Gateway:
     ) -> None:
         meta, seconds = reply.meta, asyncio.get_running_loop().time() - started
         meta.elapsed_ms = round(seconds * 1000)
-        meta.notes += notes
-        meta.note = in_words(meta.notes)
+        meta.add_notes(notes)
         self._plugins.notify(
             "call_finished", call=Call(tool, "failed" if failed else _outcome(meta), seconds)
         )

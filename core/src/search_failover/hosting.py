@@ -14,17 +14,17 @@ if TYPE_CHECKING:
     from search_failover.config.jsonc import blank_comments
     from search_failover.config.keys import KeyFile, StoredAccount
     from search_failover.config.model import Config
-    from search_failover.errors import PastTheEnd
     from search_failover.notes import Fix, Mistake, Note, Remark, duration, in_words
     from search_failover.outcomes import Condition, Outcome
     from search_failover.plugin.engine import Traits
     from search_failover.text.plain import without_controls
     from search_failover.text.variables import variable
+    from search_failover.tool_calls import ToolResult, call_tool, tool_error
 else:
     __getattr__ = loader(
         globals(),
-        "notes outcomes errors text.plain text.variables arguments config.jsonc config.files "
-        "config.installing plugin.engine config.model config.keys",
+        "notes outcomes errors text.plain text.variables arguments tool_calls config.jsonc "
+        "config.files config.installing plugin.engine config.model config.keys",
     )
 
 __all__ = [
@@ -39,12 +39,13 @@ __all__ = [
     "Mistake",
     "Note",
     "Outcome",
-    "PastTheEnd",
     "Remark",
     "StoredAccount",
     "Tool",
+    "ToolResult",
     "Traits",
     "blank_comments",
+    "call_tool",
     "duration",
     "how_to_install",
     "in_words",
@@ -52,6 +53,7 @@ __all__ = [
     "plugin_command",
     "read_json",
     "shell_command",
+    "tool_error",
     "variable",
     "without_controls",
     "write_atomically",

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, SerializerFunctionWrapHandler, model_serializer
 
-from search_failover.notes import Note
+from search_failover.notes import Note, in_words
 from search_failover.outcomes import Outcome
 
 SKIPPED = "skipped:"
@@ -169,6 +169,11 @@ class Meta(Model):
     sources: list[SourceStatus] | None = None
     truncated: bool = Field(default=False, exclude=True)
     winner: Step | None = Field(default=None, exclude=True)
+
+    def add_notes(self, notes: list[Note]) -> None:
+        """Also puts all of them into words."""
+        self.notes += notes
+        self.note = in_words(self.notes)
 
     @model_serializer(mode="wrap")
     def _always_name_the_provider(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
