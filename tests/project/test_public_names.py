@@ -14,7 +14,7 @@ ProgramSearchEngine Prompt ProviderStatus QueryLimit Quota QuotaExhausted RESULT
 RequestError Result RoleStatus SearchEngine SearchReply SearchRequest ServerError Status Step ThinPage Usage
 __version__ caching_of dig earliest_day fetch hookimpl http_error installed_engines json_body
 last_json_object object_schema objects page_error post_instructions present prompt_for results_instructions
-search seconds site_operators supported_posts written_hits
+search seconds site_operators supported_posts together written_hits
 """
 TESTING = """
 FetchConformance Finding Probe ProgramFetchConformance ProgramSearchConformance Reply Scenario

@@ -81,6 +81,7 @@ if TYPE_CHECKING:
         present,
         seconds,
         site_operators,
+        together,
     )
     from search_failover.plugin.written import (
         RESULTS_SCHEMA,
@@ -180,5 +181,6 @@ __all__ = [
     "seconds",
     "site_operators",
     "supported_posts",
+    "together",
     "written_hits",
 ]

@@ -128,7 +128,8 @@ def _key_offers(gateway: Gateway) -> Iterator[_Offer]:
         for key in keys:
             file.add(engine, key)
 
-    for engine, name in {engine.name: engine.key_variable for engine in gateway.engines}.items():
+    variables = {it.name: it.key_variable for it in gateway.engines if not it.stored_keys_only}
+    for engine, name in variables.items():
         exported = dict.fromkeys(map(str.strip, _value(name).split(","))) if name else {}
         if name and (keys := [key for key in exported if key and (engine, key) not in stored]):
             yield name, file.path, partial(store, engine, keys)

@@ -90,7 +90,8 @@ async def get_page(
     if earlier and not final and _may_be_stale(earlier, session):
         earlier.stale = True
         return hand_out(earlier, trail=finish.trail, age_s=_age_s(earlier, session))
-    if thin := next((error.document for error in finish.errors if isinstance(error, _Thin)), None):
+    parts = (error.document for error in finish.errors if isinstance(error, _Thin))
+    if thin := max(parts, key=lambda part: len(part.markdown), default=None):
         copy = Copy(thin, thin.digest, runtime.ledger.clock(), cached=False).succeed(earlier)
         return hand_out(copy, trail=finish.trail, has_precedent=earlier is not None)
     return PageAnswer(need, trail=finish.trail, final=final)

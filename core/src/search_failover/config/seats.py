@@ -98,7 +98,7 @@ def build_seat(
         quota = engine.quota
     rates = configured_rates(entry)
     if rates is None:
-        rates = tuple(Rate(rate.limit, rate.seconds + RATE_MARGIN_S) for rate in declared_rates)
+        rates = tuple(replace(rate, seconds=rate.seconds + RATE_MARGIN_S) for rate in declared_rates)
     own_quota = entry.quota or QuotaSettings()
     return Seat(
         engine=engine,

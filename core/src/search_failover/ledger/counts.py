@@ -39,11 +39,11 @@ class Meter:
         day = _window(quota, int(counted_at // 60))[1]
         if self.days.get(day, (0, 0))[0]:
             self.total, self.days[day] = _add(self.total, (-1, -cost)), _add(self.days[day], (-1, -cost))
-        for name in {_window_name(rate) for rate in rates} & self.sent.keys():
-            log = self.sent[name]
+        for name, slots in {_window_name(rate): _slots(rate, cost) for rate in rates}.items():
+            log = self.sent.get(name, [])
             for index, (when, requests) in enumerate(log):
                 if when >= counted_at:
-                    log[index : index + 1] = [(when, requests - 1)] if requests > 1 else []
+                    log[index : index + 1] = [(when, requests - slots)] if requests > slots else []
                     break
 
     def used(self, quota: Quota, now: float) -> Tally:
@@ -52,24 +52,24 @@ class Meter:
         first, _, last = _window(quota, int(now // 60))
         return add_up(tally for day, tally in self.days.items() if first <= day <= last + _DAYS_AHEAD)
 
-    def wait_for_slot(self, rates: Iterable[Rate], now: float) -> float:
+    def wait_for_slot(self, rates: Iterable[Rate], cost: float, now: float) -> float:
         wait = 0.0
         for rate in rates:
-            seen = 0
-            for when, requests in reversed(self._recent(rate, now)):
+            seen = _slots(rate, cost)
+            for when, requests in reversed(self._recent(rate, now) if seen else ()):
                 seen += requests
-                if seen >= rate.limit:
+                if seen > rate.limit:
                     wait = max(wait, when + rate.seconds - now)
                     break
         return wait
 
-    def take_slot(self, rates: Iterable[Rate], now: float) -> None:
-        logs = {_window_name(rate): (rate, self._recent(rate, now)) for rate in rates}
+    def take_slot(self, rates: Iterable[Rate], cost: float, now: float) -> None:
+        logs = {_window_name(rate): (rate, self._recent(rate, now)) for rate in rates if _slots(rate, cost)}
         for name, (rate, log) in logs.items():
             # Near neighbours merge under the later time: a long window stays small, and errs safely.
             width = rate.seconds / _RATE_BUCKETS
             merged = log.pop()[1] if log and log[-1][0] // width == now // width else 0
-            self.sent[name] = [*log, (now, merged + 1)]
+            self.sent[name] = [*log, (now, merged + _slots(rate, cost))]
 
     def absorb(self, ours: "Meter", base: "Meter") -> None:
         """Add what `ours` counted since `base`. A store that lost its counts gets `base` back too."""
@@ -107,6 +107,10 @@ def add_up(tallies: Iterable[Tally]) -> Tally:
 
 def _add(first: Tally, second: Tally) -> Tally:
     return add_up((first, second))
+
+
+def _slots(rate: Rate, cost: float) -> int:
+    return math.ceil(cost) if rate.by_cost else 1
 
 
 def _window_name(rate: Rate) -> str:

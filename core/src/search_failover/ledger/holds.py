@@ -74,16 +74,21 @@ def account_holds(seat: Seat, record: AccountRecord, cost: float, now: float) ->
         if round(spent + cost, 4) > limit:
             yield Hold(Outcome.QUOTA_LOCAL, f"{round(spent, 1):g}/{int(limit)}", renews_in(seat.quota, now))
     if record.health:
-        yield from _cooldowns((record.health.get(EVERY_ROLE), record.health.get(seat.engine.role)), now)
+        yield from _cooldowns(map(record.health.get, (EVERY_ROLE, own_scope(seat, cost))), now)
+
+
+def own_scope(seat: Seat, cost: float) -> str:
+    """What a rate limit cools. Requests that cost nothing are outside the allowance, so they cool apart."""
+    return seat.engine.role if cost else f"{seat.engine.role}/free"
 
 
 def engine_holds(seat: Seat, record: EngineRecord, now: float) -> Iterator[Hold]:
     return _cooldowns((record.health, record.routes.get(seat.route)), now)
 
 
-def slot_hold(seat: Seat, record: AccountRecord, now: float) -> Hold | None:
+def slot_hold(seat: Seat, record: AccountRecord, cost: float, now: float) -> Hold | None:
     meter = record.meters.get(seat.engine.role)
-    if meter and (wait := meter.wait_for_slot(seat.rates, now)):
+    if meter and (wait := meter.wait_for_slot(seat.rates, cost, now)):
         return Hold(Outcome.LOCAL_RATE, f"next slot in {wait:.1f}s", wait)
     return None
 

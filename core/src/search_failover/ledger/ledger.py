@@ -58,7 +58,7 @@ class Ledger:
         """Check and count one request in a single step, or say what holds it back."""
         now, engine, record = self.clock(), self.engine(seat), self.account(account)
         standing = list(holds.holds_on(seat, engine, record, cost, now))
-        if hold := holds.binding(standing, leeway, now) or holds.slot_hold(seat, record, now):
+        if hold := holds.binding(standing, leeway, now) or holds.slot_hold(seat, record, cost, now):
             return hold
 
         def pass_engine(record: EngineRecord) -> Hold | None:
@@ -66,13 +66,13 @@ class Ledger:
 
         def count(record: AccountRecord) -> Ticket | Hold:
             now = self.clock()
-            if hold := holds.slot_hold(seat, record, now) or _pass(
+            if hold := holds.slot_hold(seat, record, cost, now) or _pass(
                 holds.account_holds(seat, record, cost, now), leeway, now
             ):
                 return hold
             meter = record.meters.setdefault(seat.engine.role, Meter())
             meter.count(seat.quota, cost, now)
-            meter.take_slot(seat.rates, now)
+            meter.take_slot(seat.rates, cost, now)
             record.last_sent = now
             record.attempts += 1
             return Ticket(seat, account, cost, now)
@@ -97,7 +97,7 @@ class Ledger:
 
     async def worked(self, ticket: Ticket, latency_ms: int) -> None:
         seat, account, sent_at = ticket.seat, ticket.account, ticket.issued_at
-        scopes = (EVERY_ROLE, seat.engine.role)
+        scopes = (EVERY_ROLE, holds.own_scope(seat, ticket.cost))
         for scope in scopes:
             self._last_worked[account.id, scope] = max(sent_at, self._last_worked_at(account, scope))
 
@@ -127,7 +127,7 @@ class Ledger:
         keyless_refusal = (
             error.outcome is Outcome.AUTH_FAILURE and seat.engine.key_variable and not account.key
         )
-        scope = seat.engine.role if own_to_role or keyless_refusal else EVERY_ROLE
+        scope = holds.own_scope(seat, ticket.cost) if own_to_role or keyless_refusal else EVERY_ROLE
 
         def cool_engine(record: EngineRecord) -> None:
             if site and named_wait_of(error) is None:

@@ -35,6 +35,8 @@ class Rate:
 
     limit: int
     seconds: float
+    by_cost: bool = False
+    """An attempt counts as its `Engine.cost`, for an engine that may make several requests in one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,6 +118,8 @@ class Context(Generic[OptionsT]):
     """Append a sentence to show it in the reply, should this attempt win."""
     usage: Usage | None = None
     """Set this when a reply carries usage figures."""
+    retry_after: float | None = None
+    """Set this when a reply that worked also names a wait before the next request, in seconds."""
     queued: Callable[[], AbstractContextManager[None]] = field(default=nullcontext, repr=False)
     """`with context.queued():` stops the attempt's clock while it waits for its turn on this machine."""
     guarded_proxy: Callable[[str], AbstractAsyncContextManager[str]] | None = field(default=None, repr=False)
@@ -230,6 +234,8 @@ class FetchEngine(Engine):
     """Runs the page's scripts, which is slow: asked only for a page that came thin or blocked."""
     floor: ClassVar[bool] = False
     """Short for `on_machine` and `leads`, and neither `hedged` nor `cooled`."""
+    probe_urls: ClassVar[tuple[str, str]] = ("https://example.com/", "https://example.com/no-such-page")
+    """A page and a missing one, for `probe`. Override them along with `claims`."""
 
     def claims(self, url: str) -> bool:
         """Override to be asked only for some URLs."""

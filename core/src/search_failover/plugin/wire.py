@@ -1,7 +1,9 @@
 """The steps that most engines share in building a request and reading a reply."""
 
+import asyncio
 import json
 import math
+from collections.abc import Awaitable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
@@ -107,6 +109,16 @@ def site_operators(request: SearchRequest) -> str:
 def present(**fields: Any) -> dict[str, Any]:
     """The fields that have a value: those that are None, `""` or an empty list are left out."""
     return {name: value for name, value in fields.items() if value not in (None, "", (), [])}
+
+
+async def together(*steps: Awaitable[Any]) -> list[Any]:
+    """The results of steps taken side by side, or the error of the first of them that failed."""
+    # Unlike a plain `gather`, this leaves nothing running after a failure.
+    results = await asyncio.gather(*steps, return_exceptions=True)
+    for result in results:
+        if isinstance(result, BaseException):
+            raise result
+    return results
 
 
 def _retry_after(headers: "httpx.Headers") -> float | None:

@@ -8,13 +8,14 @@ import httpx
 
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError, EngineTimeout, NetworkError
+from search_failover.errors import EngineError, EngineTimeout, NetworkError, RateLimited
 from search_failover.ledger.ledger import Ticket
 from search_failover.models import Attempt
 from search_failover.net.journey import Journey, current_journey
 from search_failover.outcomes import SEARCHED, Outcome
 from search_failover.plugin.engine import Context
 from search_failover.plugin.failures import safe_error, safe_usage
+from search_failover.plugin.wire import seconds
 from search_failover.routing.runtime import Runtime
 from search_failover.routing.time_limit import TimeLimit
 from search_failover.text.redaction import redacted_logger
@@ -139,6 +140,8 @@ class Flight(Generic[T]):
                 await ledger.failed(ticket, error, self._job.site)
         else:
             await ledger.worked(ticket, self.elapsed_ms)
+        if wait := seconds(self._context.retry_after):
+            await ledger.failed(ticket, RateLimited("the provider asked for a pause", retry_after=wait))
         if usage := safe_usage(self._context.usage, self._lineup.redactor):
             await ledger.saw_usage(ticket.seat, ticket.account, ticket.issued_at, usage)
 

@@ -67,17 +67,24 @@ async def capture(engine: Engine, setup: Setup, http: httpx.AsyncClient, key: st
     """Ask the engine once through `http`, and keep what comes back."""
     context = context_for(engine, setup, http, key)
     scrubber = Scrubber([key, *_secret_options(context)], setup.base_url)
-    replies: list[httpx.Response] = []
+    # In the order of the requests, which an engine may send side by side.
+    exchanges: dict[httpx.Request, httpx.Response | None] = {}
+
+    async def expect(request: httpx.Request) -> None:
+        exchanges[request] = None
 
     async def keep(response: httpx.Response) -> None:
         await response.aread()
-        replies.append(scrubber.response(response))
+        exchanges[response.request] = scrubber.response(response)
 
+    http.event_hooks["request"].append(expect)
     http.event_hooks["response"].append(keep)
     try:
         reading = await attempt(engine, setup.request, context)
     finally:
+        http.event_hooks["request"].remove(expect)
         http.event_hooks["response"].remove(keep)
+    replies = [reply for reply in exchanges.values() if reply is not None]
     public = {
         "options": context.options.model_dump(mode="json", exclude_defaults=True),
         "base_url": setup.base_url and f"https://{engine.name}.example",

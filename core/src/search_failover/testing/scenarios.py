@@ -1,9 +1,10 @@
 """The things to ask a real provider, and what its engine should make of each."""
 
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
 from search_failover.models import PageRequest, SearchRequest
-from search_failover.plugin.engine import Engine, SearchEngine, offers_usage
+from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine, offers_usage
 from search_failover.testing.attempts import Request
 
 QUERY = "python release notes"
@@ -25,7 +26,7 @@ class Scenario:
 
 def scenarios(engine: Engine) -> list[Scenario]:
     role = engine.role
-    found = _searches(engine) if isinstance(engine, SearchEngine) else _fetches()
+    found = _searches(engine) if isinstance(engine, SearchEngine) else _fetches(engine)
     if engine.key_variable:
         name, purpose = f"{role}-auth_failure", f"a {role} request with a made-up key"
         found.append(
@@ -54,10 +55,11 @@ def _searches(engine: SearchEngine) -> list[Scenario]:
     ]
 
 
-def _fetches() -> list[Scenario]:
-    missing = PageRequest("https://example.com/no-such-page")
+def _fetches(engine: Engine) -> list[Scenario]:
+    assert isinstance(engine, FetchEngine)
+    page, missing = map(PageRequest, engine.probe_urls)
     return [
-        Scenario("fetch-ok", "a fetch of example.com", PageRequest("https://example.com/")),
+        Scenario("fetch-ok", f"a fetch of {urlsplit(page.url).hostname}", page),
         # Not every provider tells the site's status.
         Scenario("fetch-missing-page", "a fetch of a missing page", missing, ("not_found", "request_error")),
     ]

@@ -70,7 +70,9 @@ class _HttpChecks(Checks):
     def test_it_never_retries(self) -> None:
         for reply in (_BAD_GATEWAY, _TOO_MANY, _raising(httpx.ConnectError)):
             _, sent = self._run(reply, self.request)
-            assert len(sent) <= 1, "it sent a request after a failure; core does the failover"
+            # A site's own API may need several requests for one page, side by side.
+            allowed = len(set(sent) & set(self._sent())) if Traits.of(self.engine).first_party else 1
+            assert len(sent) <= allowed, "it sent a request after a failure; core does the failover"
 
     def test_it_stops_when_cancelled(self) -> None:
         asyncio.run(self._cancel_in_flight())
