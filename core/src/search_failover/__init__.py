@@ -62,6 +62,13 @@ if TYPE_CHECKING:
         SearchEngine,
     )
     from search_failover.plugin.hookspecs import hookimpl
+    from search_failover.plugin.parameters import (
+        GOOGLE_FILTERS,
+        date_range,
+        day_after,
+        google_parameters,
+        language_code,
+    )
     from search_failover.plugin.posts import Post, post_instructions, supported_posts
     from search_failover.plugin.programs import (
         Invocation,
@@ -72,9 +79,12 @@ if TYPE_CHECKING:
         ProgramSearchEngine,
         Prompt,
     )
+    from search_failover.plugin.refusals import keyless_error, until_midnight, usage_body
+    from search_failover.plugin.tool_calls import ToolResult, call_tool
     from search_failover.plugin.wire import (
         dig,
         http_error,
+        joined,
         json_body,
         objects,
         page_error,
@@ -98,6 +108,7 @@ else:
     __getattr__ = loader(
         globals(),
         "version errors locales models net.extensions plugin.hookspecs plugin.engine plugin.wire "
+        "plugin.parameters plugin.refusals plugin.tool_calls "
         "plugin.caching plugin.written plugin.posts plugin.programs plugin.discovery replies.status "
         "gateway blocking",
     )
@@ -107,6 +118,7 @@ __all__ = [
     "BROWSER_HANDSHAKE",
     "COUNTRY_NAMES",
     "FRESHNESS_DAYS",
+    "GOOGLE_FILTERS",
     "RESULTS_SCHEMA",
     "AccountStatus",
     "Attempt",
@@ -159,16 +171,24 @@ __all__ = [
     "Status",
     "Step",
     "ThinPage",
+    "ToolResult",
     "Usage",
     "__version__",
     "caching_of",
+    "call_tool",
+    "date_range",
+    "day_after",
     "dig",
     "earliest_day",
     "fetch",
+    "google_parameters",
     "hookimpl",
     "http_error",
     "installed_engines",
+    "joined",
     "json_body",
+    "keyless_error",
+    "language_code",
     "last_json_object",
     "object_schema",
     "objects",
@@ -182,5 +202,7 @@ __all__ = [
     "site_operators",
     "supported_posts",
     "together",
+    "until_midnight",
+    "usage_body",
     "written_hits",
 ]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 from urllib.parse import urlsplit
@@ -85,6 +85,10 @@ class Filters:
             return declared
         return len(value) <= declared if isinstance(declared, int) else value in declared
 
+    def with_one_list(self, request: SearchRequest) -> "Filters":
+        """For a provider that takes domains to include or to exclude, but not both."""
+        return replace(self, exclude_domains=0) if request.include_domains else self
+
 
 FILTER_NAMES = tuple(field.name for field in fields(Filters))
 ANY_FRESHNESS = tuple(FRESHNESS_DAYS)
@@ -124,11 +128,17 @@ class Context(Generic[OptionsT]):
     """`with context.queued():` stops the attempt's clock while it waits for its turn on this machine."""
     guarded_proxy: Callable[[str], AbstractAsyncContextManager[str]] | None = field(default=None, repr=False)
     """For an engine `on_machine` that cannot use `http`: a proxy that guards the loading of one URL."""
+    output_chars: int = 6000
+    """The budget of a search's whole reply."""
 
     @property
     def page_timeout(self) -> float:
         """Seconds to allow a provider for a page, so that a slow site fails as a page, not as the engine."""
         return 0.8 * self.timeout
+
+    def snippet_chars(self, request: SearchRequest) -> int:
+        """The most text of one result that the reply has room for, beside its title and URL."""
+        return min(max(self.output_chars // request.max_results - 150, 200), 10_000)
 
     def url(self, usual: str) -> str:
         """The endpoint `usual`, moved under the user's `base_url` if there is one."""

@@ -8,6 +8,7 @@ from search_failover.domains import hosts_of
 from search_failover.models import FRESHNESS_DAYS, SearchRequest
 from search_failover.notes import Note, Remark
 from search_failover.plugin.engine import FILTER_NAMES, Filters, QueryLimit, SearchEngine
+from search_failover.plugin.parameters import FIRST_DAY
 from search_failover.plugin.written import earliest_day
 from search_failover.text.scripts import language_of
 
@@ -82,6 +83,10 @@ def _within(request: SearchRequest, filters: Filters, lost: list[str], now: date
         days = (now.date() - request.after).days
         covering = (period for period, length in FRESHNESS_DAYS.items() if days < length)
         sent["freshness"] = next((period for period in covering if period in filters.freshness), None)
+    # Providers refuse days in the future or the distant past. Core enforces the true ones.
+    today = now.date()
+    sent["after"] = sent["after"] and min(max(sent["after"], FIRST_DAY), today)
+    sent["before"] = max(sent["before"], FIRST_DAY) if sent["before"] and sent["before"] < today else None
     shown = language_of(request.query)
     # An engine that declares no languages may still want the hint.
     if shown and request.language in (None, shown.code) and not sent["language"]:

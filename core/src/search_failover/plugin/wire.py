@@ -62,6 +62,13 @@ def objects(items: Any) -> list[dict[str, Any]]:
     return [item if isinstance(item, dict) else {} for item in items]
 
 
+def joined(passages: Any) -> str | None:
+    """A list of a page's passages as one snippet."""
+    if not isinstance(passages, list):
+        return None
+    return " … ".join(passage for passage in passages if isinstance(passage, str) and passage.strip())
+
+
 def seconds(value: Any) -> float | None:
     """A wait that a provider named, unless it is negative, endless or junk."""
     try:

@@ -7,6 +7,7 @@ from typing import Any
 
 from search_failover.errors import ServerError
 from search_failover.models import FRESHNESS_DAYS, Hit, SearchRequest
+from search_failover.plugin.parameters import language_code
 from search_failover.plugin.wire import objects
 
 _MOST_FALSE_STARTS = 100
@@ -39,7 +40,7 @@ def earliest_day(request: SearchRequest, now: datetime) -> date | None:
 
 def results_instructions(task: str, request: SearchRequest, now: datetime) -> str:
     """`task`, then the request's limits and how to fill in `RESULTS_SCHEMA`. The query is left out."""
-    since = earliest_day(request, now)
+    since, language = earliest_day(request, now), language_code(request, zh_hant="zh-Hant")
     sentences = (
         task,
         f"Give at most {request.max_results} items, the most relevant first. Today is {now.date()}.",
@@ -47,6 +48,7 @@ def results_instructions(task: str, request: SearchRequest, now: datetime) -> st
         request.before and f"Give only what was published on or before {request.before}.",
         request.topic and f"Give only {request.topic} articles.",
         request.country and f"Prefer what is meant for the country {request.country}.",
+        language and f"Prefer what is written in the language {language}.",
         request.include_domains and f"Use only these sites: {', '.join(request.include_domains)}.",
         request.exclude_domains and f"Leave out these sites: {', '.join(request.exclude_domains)}.",
         "Copy each url exactly from a search result. Never guess one, and never answer from memory.",

@@ -54,6 +54,7 @@ class Runtime:
             timeout=seat.timeout_s,
             base_url=seat.base_url,
             child_environ=lineup.child_environ,
+            output_chars=lineup.config.defaults.max_output_chars,
             guarded_proxy=partial(self.clients.guarded_proxy, lineup.network)
             if seat.traits.on_machine
             else None,

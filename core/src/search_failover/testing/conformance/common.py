@@ -25,6 +25,8 @@ class Checks(ABC):
     options: ClassVar[Mapping[str, Any]] = {}
     key: ClassVar[str] = "k3y-7Qm2Xv9Lp4Rt8Zw1Nc6Hb5Jd0Fs"
     """Set a made-up key of another shape if the engine takes keys apart."""
+    keyless: ClassVar[bool] = False
+    """Set this in a second suite for an engine that also works without a key."""
     request: ClassVar[SearchRequest | PageRequest]
 
     def test_its_facts_are_valid(self) -> None:
@@ -37,7 +39,7 @@ class Checks(ABC):
         self._expect("ok", type(self).answer, "`answer`")
 
     def test_each_error_has_its_class(self) -> None:
-        if self.engine.key_variable:
+        if self._has_key:
             assert AuthFailure in dict(self.errors), "`errors` needs the reply to a wrong key, an AuthFailure"
         for number, (kind, reply) in enumerate(self.errors):
             reading = self._expect(kind.outcome, reply, f"errors[{number}]")
@@ -52,11 +54,15 @@ class Checks(ABC):
     def _broken_replies(self) -> Mapping[str, Any]: ...
 
     @property
+    def _has_key(self) -> bool:
+        return bool(self.engine.key_variable) and not self.keyless
+
+    @property
     def _subject(self) -> str:
         return self.request.query if isinstance(self.request, SearchRequest) else self.request.url
 
     def _run(self, reply: Any, request: Request, key: str = "") -> tuple[Reading, list[str]]:
-        return asyncio.run(self._ask(reply, request, (key or self.key) if self.engine.key_variable else ""))
+        return asyncio.run(self._ask(reply, request, (key or self.key) if self._has_key else ""))
 
     def _read(self, reply: Any) -> Reading:
         return self._run(reply, self.request)[0]
@@ -96,7 +102,7 @@ class SearchChecks(Checks):
             seen.append(sent)
 
     def _filtered_requests(self) -> Iterator[tuple[str, SearchRequest]]:
-        filters = self.engine.filters
+        filters = self.engine.filters_for(self.request, self._has_key)
         for freshness in filters.freshness:
             yield f"freshness {freshness}", replace(self.request, freshness=freshness)
         if filters.include_domains:
@@ -106,7 +112,7 @@ class SearchChecks(Checks):
         if filters.after:
             yield "after", replace(self.request, after=date(2001, 2, 3))
         if filters.before:
-            yield "before", replace(self.request, before=date(2099, 2, 3))
+            yield "before", replace(self.request, before=date(2020, 2, 3))
         for topic in filters.topic:
             yield f"topic {topic}", replace(self.request, topic=topic)
         if filters.country:

@@ -53,7 +53,7 @@ class _HttpChecks(Checks):
             assert self._subject in "".join(sent), f"it did not send {self._subject!r}"
         for request in sent if not self._on_machine else ():
             assert request.startswith(BASE_URL), f"{request.split()[0]} did not come from context.url()"
-        if self.engine.key_variable:
+        if self._has_key:
             assert self._sent(key=self.key + "2") != sent, "it does not send context.key"
 
     def test_failures_on_the_way_have_their_usual_class(self) -> None:
@@ -103,7 +103,7 @@ class _HttpChecks(Checks):
                 await asyncio.Future()
             return _BAD_GATEWAY
 
-        asking = asyncio.create_task(self._ask(hang_once, self.request, self.key))
+        asking = asyncio.create_task(self._ask(hang_once, self.request, "" if self.keyless else self.key))
         asking.add_done_callback(lambda _: sent.set())
         await sent.wait()
         assert asking.cancel(), "it ended without waiting for a reply through context.http"
