@@ -160,7 +160,7 @@ def test_text_that_is_declared_to_be_for_subscribers_is_not_dug_out():
 
 def test_replies_in_a_scripts_data_follow_the_post_that_is_shown():
     replies = [
-        {"author": {"login": "ben"}, "body": sentence("Reply")},
+        {"author": {"login": "ben"}, "body": "I see the same on a fresh install."},
         {"user": "cho", "body": "That fixed it."},
     ]
     data = json.dumps({"issue": {"bodyHTML": story(14), "comments": replies}}).replace("<", "\\u003c")
@@ -169,4 +169,4 @@ def test_replies_in_a_scripts_data_follow_the_post_that_is_shown():
         url="https://example.com/issues/4",
     )
     assert text.count("Tide 13") == 1
-    assert text.endswith(f"**ben**\n\n{sentence('Reply')}\n\n**cho**\n\nThat fixed it.")
+    assert text.endswith("**ben**\n\nI see the same on a fresh install.\n\n**cho**\n\nThat fixed it.")

@@ -19,6 +19,7 @@ _LINES = (
 _NUMBER = re.compile(r"\s*(\d{1,6})[.:|]?\s*")
 _LITERAL = re.compile(r"^(mi|m|dv)$|(hljs-|token )number|literal|numeric")
 _WRAPPERS = 3
+_LANGUAGE_HINT = "[class*=lang], [class*=highlight-], [class*=brush], [data-lang], [data-language]"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#-]{1,20})")
 _BLANK_LINE = re.compile(r"\n(?=[> ]*+\n)")
 _NOT_A_LANGUAGE = {"auto", "default", "none", "nohighlight", "plaintext", "text"}
@@ -38,12 +39,15 @@ def flatten_code(body: Element) -> None:
         if not pre.closest("body"):  # it was a gutter
             continue
         pre.remove(f"button, {_LINE_NUMBERS}")
-        _end_lines(pre)
-        _drop_line_numbers(pre)
+        if pre.select_one("span, div, p, li, tr, a, i, code + code"):
+            _end_lines(pre)
+            _drop_line_numbers(pre)
         _drop_gutter(pre)
+    hinted = set(body.select(_LANGUAGE_HINT))
     for pre in body.select("pre:not(pre *)"):
         if text := pre.text.replace("\xa0", " ").rstrip().lstrip("\n"):
-            pre.attrs["class"] = _language_class(pre)
+            if hinted:
+                pre.attrs["class"] = _language_class(pre, hinted)
             pre.text = _BLANK_LINE.sub(f"\n{BLANK_LINE_KEEPER}", text)
         else:
             pre.extract()
@@ -111,10 +115,10 @@ def _drop_gutter(pre: Element) -> None:
             return
 
 
-def _language_class(pre: Element) -> str:
+def _language_class(pre: Element, hinted: set[Element]) -> str:
     """Highlighters name the language on the `<code>`, on the `<pre>`, or on one of two wrappers."""
     for element in (next(pre.iter_elements("code"), pre), pre, pre.parent, pre.parent.parent):
-        if not hasattr(element, "tag"):
+        if element not in hinted:
             continue
         named = element.attr("data-language", "") or element.attr("data-lang", "")
         if found := _LANGUAGE.search(f"lang-{named}" if named else element.attr("class", "")):

@@ -7,15 +7,19 @@ a little clutter does a reader less harm than a missing paragraph.
 from collections.abc import Iterator
 from itertools import pairwise
 
-from search_failover_local.html.dom import Element
+from search_failover_local.html.dom import Element, elements_before
 from search_failover_local.html.facts import Facts
 from search_failover_local.html.furniture import drop_comments, drop_furniture, drop_stray_asides
-from search_failover_local.html.layout import RUNNING_TEXT, SHORT_STORY, STORY, Layout, prose_in
+from search_failover_local.html.layout import LONG_STORY, RUNNING_TEXT, SHORT_STORY, STORY, Layout, prose_in
 from search_failover_local.html.links import drop_link_clusters, drop_suggestions, drop_teasers
 from search_failover_local.html.outline import HEADINGS, Box, Outline
-from search_failover_local.html.repeats import drop_post_labels, drop_twins, shorten_repeated_quotes
+from search_failover_local.html.repeats import (
+    drop_post_labels,
+    drop_second_headline,
+    drop_twins,
+    shorten_repeated_quotes,
+)
 
-_LONG_STORY = 2000
 _MAIN_SHARE = 0.3  # of the page's text, for `<main>` to be believed
 _LISTING_PROSE = 0.25  # of the text
 
@@ -41,6 +45,7 @@ def main_content(body: Element, facts: Facts) -> Element:
         drop_comments(page, undecided.comments)
     _enter_main(page)
     drop_twins(page)
+    drop_second_headline(page)
     drop_suggestions(page)
     if facts.single_subject:
         drop_teasers(page)
@@ -64,7 +69,7 @@ def _evident_main(body: Element) -> Element | None:
     if len(mains) != 1 or not 0 < len(mains[0].select("h1")) == len(body.select("h1")):
         return None
     said_outside = sum(len(paragraph.text) for paragraph in body.select("p:not(main *)"))
-    return mains[0] if said_outside < _LONG_STORY and len(mains[0].text) * 2 > len(body.text) else None
+    return mains[0] if said_outside < LONG_STORY and len(mains[0].text) * 2 > len(body.text) else None
 
 
 def _enter_main(page: Layout) -> None:
@@ -74,7 +79,7 @@ def _enter_main(page: Layout) -> None:
     if not main or not (main.size > _MAIN_SHARE * body.size or main.plain > _MAIN_SHARE * body.plain):
         return
     shared = next((box for box in main.lineage() if box in page.spine), main)
-    if body.prose - main.prose > max(_LONG_STORY, 2 * main.prose):
+    if body.prose - main.prose > max(LONG_STORY, 2 * main.prose):
         page.spine.update(main.lineage())
     elif prose_in(box for box in shared.children if box in page.spine) >= SHORT_STORY:
         page.root = shared
@@ -110,8 +115,23 @@ def _drop_before(page: Layout, core: Box) -> None:
     if start is core:  # a weaker sign than a headline, so more is spared
         before = [box for box in before if not (box.prose or box.amid_prose or _is_document_part(box))]
     # If much would go, the start was misjudged.
-    if sum(box.plain for box in before) * 2 < page.root.plain and prose_in(before) * 5 <= page.root.prose:
+    if sum(box.plain for box in before) * 2 >= page.root.plain or prose_in(before) * 5 > page.root.prose:
+        return
+    if page.facts.has_subject or sum(box.teasing for box in before) * 4 <= page.root.size:
         page.drop(before)
+        if start is not core:
+            _drop_pictures_before(page, start)
+
+
+def _drop_pictures_before(page: Layout, start: Box) -> None:
+    """Logos and banners, which have no text and so no box."""
+    for box, _, _ in _way_up(page, start):
+        # One that stands right beside the headline is the page's own.
+        for part in elements_before(box.element) if box is not start else ():
+            if part.tag == "img":
+                part.extract()
+            elif not part.text.strip():
+                part.remove("img")
 
 
 def _drop_after(page: Layout, core: Box) -> None:

@@ -128,7 +128,7 @@ def new_element(tag: str, text: str = "") -> Element:
 
 
 def children(parent: Element) -> list[Element]:
-    return [cast(Element, node) for node in parent if hasattr(node, "tag")]
+    return list(_elements(parent))
 
 
 def siblings(element: Element) -> Iterator[Element]:
@@ -137,16 +137,20 @@ def siblings(element: Element) -> Iterator[Element]:
     return cast(Iterator[Element], chain(node.previous_siblings, node.next_siblings))
 
 
+def elements_before(element: Element) -> list[Element]:
+    return list(_elements(cast(turbohtml.Element, element).previous_siblings))
+
+
 def element_before(element: Element) -> Element | None:
-    return _first_element(cast(turbohtml.Element, element).previous_siblings)
+    return next(_elements(cast(turbohtml.Element, element).previous_siblings), None)
 
 
 def element_after(element: Element) -> Element | None:
-    return _first_element(cast(turbohtml.Element, element).next_siblings)
+    return next(_elements(cast(turbohtml.Element, element).next_siblings), None)
 
 
-def _first_element(nodes: Iterable[object]) -> Element | None:
-    return next((cast(Element, node) for node in nodes if hasattr(node, "tag")), None)
+def _elements(nodes: Iterable[object]) -> Iterator[Element]:
+    return (cast(Element, node) for node in nodes if hasattr(node, "tag"))
 
 
 def texts(root: Element) -> Iterator[tuple[Element, str]]:

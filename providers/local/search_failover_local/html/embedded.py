@@ -17,13 +17,15 @@ _NOT_THIS_PAGE = re.compile(
     r"i18n|locale|translat|dictionar|cookie|consent|footer|header|menu|banner|modal|related|recommend|style|css",
     re.IGNORECASE,
 )
-_MARKUP = re.compile(r"</(p|div|h\d|li|pre)>|<br\b")
-_TAG = re.compile(r"<[^<>]*>|&#?\w+;|\]\([^()\s]*\)")
+_MARKUP = re.compile(r"</(p|div|h\d|li|pre|a)>|<(br|img)\b")
+_TAG = re.compile(r"<[^<>]*>|\[/?[a-z]+(=[^][]*)?\]|&#?\w+;|\]\([^()\s]*\)")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
 _FOR_SUBSCRIBERS = re.compile(r'isAccessibleForFree"\s*:\s*"?[Ff]alse')
 _SHORTEST = 40
 _LONGEST_MESSAGE = 200  # of the interface's own; a post that is shorter has markup or an author
-_FINGERPRINT = 40
+_SAMPLES = 12
+_SAMPLE_LETTERS = 16
+_SHOWN_SHARE = 0.6
 _MOST_PASSAGES = 500
 _OPENING = 1000  # of a script, in which its data must start
 _MOST_ASSIGNMENTS = 10
@@ -47,17 +49,16 @@ def passages_missing_from(shown: str, scripts: list[str]) -> list[Passage]:
     known = _letters(shown)
     passages = (passage for script in scripts for data in _data_in(script) for passage in _passages(data))
     distinct = dict.fromkeys(islice(passages, _MOST_PASSAGES))
-    return [passage for passage in distinct if not _is_among(_letters(passage.text), known)]
+    missing = [passage for passage in distinct if not _is_among(_letters(passage.text), known)]
+    # A page that shows most of its posts was written out whole, and the others are there in another form.
+    return missing if 2 * len(missing) >= len(distinct) else []
 
 
 def _is_among(letters: str, known: str) -> bool:
-    """A page may show the opening alone, and the rest may have been rendered a little differently."""
-    start, middle, end = (
-        letters[:_FINGERPRINT],
-        letters[len(letters) // 2 :][:_FINGERPRINT],
-        letters[-_FINGERPRINT:],
-    )
-    return start in known and (middle in known or end in known)
+    """By samples from start to end: a page may show the opening alone, or write it a little otherwise."""
+    starts = range(0, len(letters), 1 + len(letters) // _SAMPLES)
+    found = sum(letters[start : start + _SAMPLE_LETTERS] in known for start in starts)
+    return found >= _SHOWN_SHARE * len(starts)
 
 
 def _data_in(script: str) -> Iterator[object]:

@@ -4,10 +4,11 @@ from collections import defaultdict
 from functools import cache
 from typing import NamedTuple
 
-from search_failover_local.html.layout import STORY, Layout, prose_in
+from search_failover_local.html.layout import LONG_STORY, STORY, Layout, prose_in
 from search_failover_local.html.names import Purpose, Purposes
 from search_failover_local.html.outline import HEADINGS, SENTENCE, Box
 
+_LONGEST_CONTROL = 1500
 # How many times a suspect must outweigh the rest of the page to be taken for the page itself.
 _ODDS = {
     Purpose.TRIMMING: 0.5,
@@ -41,7 +42,7 @@ def drop_furniture(page: Layout) -> Undecided:
                 undecided.comments.append(box)
             elif purpose in (Purpose.ASIDE, Purpose.TRIMMING) and _reads_as_prose(box):
                 undecided.asides.append(box)
-            elif purpose and not (purpose is Purpose.TRIMMING and box.mostly_prose):
+            elif purpose and not (purpose is Purpose.TRIMMING and _is_no_label(box, start)):
                 suspects[purpose, box.kind].append(box)
                 # What comes before the headline is seldom the page.
                 odds[purpose, box.kind] += _weight(box) / _ODDS[purpose] / (2 if box.order < start else 1)
@@ -86,9 +87,17 @@ def _weight(box: Box) -> int:
     return box.plain + box.teasing
 
 
+def _is_no_label(box: Box, start: int) -> bool:
+    is_long = box.size > _LONGEST_CONTROL and box.plain * 4 > box.size
+    return box.mostly_prose or (is_long and box.order > start and box.tag not in ("header", "form"))
+
+
 def _reads_as_prose(box: Box) -> bool:
-    """Sentences, with few links and nothing to fill in or press."""
-    if box.tag == "form" or (box.element.select_one("form, button") and not box.element.select_one("pre")):
+    """Sentences, with few links, no headline of their own and, unless long, nothing to fill in or press."""
+    if box.tag == "form" or box.element.select_one("h1"):
+        return False
+    is_long = box.prose > LONG_STORY and box.mostly_prose
+    if box.element.select_one("form, button") and not (is_long or box.element.select_one("pre")):
         return False
     if box.amid_prose:
         return box.has_sentence or (box.few_links and box.plain >= SENTENCE / 2)

@@ -9,10 +9,12 @@ from search_failover_local.html.outline import HEADINGS, INLINE, Box, Outline
 # Sizes of prose, as `Box` counts them.
 SHORT_STORY = 100
 STORY = 300
+LONG_STORY = 2000
 RUNNING_TEXT = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure", "details"}
 
 _CORE_SHARE = 0.6  # of the prose, which the core must hold
 _TITLE_SHARE = 0.4  # of the `<title>`, which a headline other than an `<h1>` must repeat
+_HOME = "a[href='/'], a[rel=home]"
 _NOTE_MARK = "a[href^='#']:is(sup *, :has(> sup), [role=doc-noteref], [class*=note], [class*=cite])"
 
 
@@ -61,6 +63,8 @@ class Layout:
 
         def score(box: Box) -> int:
             text = _squash(box.element.text) if box.size < 400 else ""
+            if box.linked and (box.element.closest(_HOME) or box.element.select_one(_HOME)) and not box.plain:
+                return 0
             repeated = len(text) if text in title else 0
             if box.tag == "h1" and text and (box.plain or repeated > _TITLE_SHARE * len(title)):
                 return repeated + 8

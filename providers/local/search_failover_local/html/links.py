@@ -13,8 +13,11 @@ _SIDESHOW = 1 / 3  # of the page; more suggestions or teasers than this are what
 _WORDED = ":is(p, dd, h2, h3, h4):has(a)"
 # Narrow on purpose: "Recommended settings" and "Similar triangles" are content.
 _SUGGESTIONS = re.compile(
-    r"""(related|similar|recommended|popular|trending|sponsored|latest|recent|more|most\ (read|popular))
-        (\ (posts|articles|stories|news|content|threads|questions|items|products|videos|for\ you|now))?\W*$
+    r"""(related|similar|suggested|recommended|popular|trending|sponsored|latest|recent|more|other
+        | most\ (read|popular))
+        (\ (posts?|articles?|blogs|stories|news|content|reading|threads|topics|discussions|questions|items
+            | products|videos|recipes|searches|now))?\W*$
+    | (\w+\ ){1,2}for\ you$ | keep\ reading
     | you\ (may|might)\ (also\ )?(like|enjoy|be\ interested) | (people|customers)\ (who\ .*)?also
     | more\ (from|like\ this) | recently\ viewed | read\ next
     | .{0,4}((相[关關]|推[荐薦]|热门|熱門)(文章|阅读|閱讀|新闻|新聞|问题)
@@ -25,15 +28,16 @@ _SUGGESTIONS = re.compile(
 
 
 def drop_suggestions(page: Layout) -> None:
-    """Drop a section of links that opens with a heading such as "You may also like"."""
+    """Drop the links under a heading such as "You may also like"."""
     for heading in page.select("h2, h3, h4, h5, [class*=title]"):
         if not (0 < heading.size < 60 and _SUGGESTIONS.match(heading.element.text.strip())):
             continue
         section = heading  # climb out of the wrappers that hold little but the heading
         while section.size < 2 * heading.size + 40 and section.parent and section.is_first:
             section = section.parent
+        is_unfilled = section is not heading and section.size < heading.size + 20
         if (
-            section.linked * 10 > section.size
+            (section.linked * 10 > section.size or is_unfilled)
             and page.root.prose - section.prose >= SHORT_STORY
             and (page.facts.has_subject or section.size < _SIDESHOW * page.root.size)
         ):

@@ -12,7 +12,7 @@ class Purpose(IntEnum):
     """What an element claims to be. Of several claims, the earliest here counts."""
 
     NOTICE = auto()
-    """The site speaking: a dialog, a footer, an advert, a request for consent."""
+    """The site speaking: a dialog, a footer, an advert, a request for consent, a writer's profile."""
     FURNITURE = auto()
     """Declared to be part of the site, not of this page: menus, mastheads, a poster's details."""
     HIDDEN = auto()
@@ -38,7 +38,7 @@ _BY_TAG = {
 }
 
 _NOTICE = re.compile(
-    r"(site|page)?footer|ads?(slot|unit|container|wrapper)?|advertisement|onetrust.*"
+    r"(site|page)?footer|ads?(slot|unit|container|wrapper)?|advertisement|onetrust.*|.*author(box|bio).*"
     r"|(cookies?|consent|gdpr)(banner|bar|notice|law|consent|popup|modal|dialog).*"
 )
 # Words match whole, as in `site-nav` or `siteNav`. Stems also match in a run, as in `leftsidebar`.
@@ -49,13 +49,15 @@ _ASIDE_WORDS = word_set(
 )
 _ASIDE_STEMS = re.compile(
     "navbar|footer|sidebar|breadcrumb|megamenu|submenu|flyout|newsletter|related|recommend|advert"
-    "|pagination|copyright|authorbox|aboutauthor"
+    "|pagination|copyright|aboutauthor"
 )
 # Only in a discussion: in a manual, a signature is a function's.
-_POSTER_STEMS = re.compile("signature|userextras|usertitle|stats|postprofile|lastedit|reaction|badge|likes")
+_POSTER_STEMS = re.compile(
+    "signature|userextras|usertitle|stats|postprofile|postedit|lastedit|reaction|badge|likes"
+)
 _TRIMMING_WORDS = word_set(
     "menu navigation masthead topbar crumb crumbs dropdown tooltip overlay social popular hot toolbar skip "
-    "feedback actions btn buttons cta tags avatar vote votes banner search"
+    "feedback actions btn buttons cta form tags avatar vote votes banner search"
 )
 _COMMENT_WORDS = word_set("comment comments commentlist disqus respond reviews")
 _BY_WORD = {

@@ -7,6 +7,7 @@ from search_failover_local.html.layout import Layout
 from search_failover_local.html.outline import Box
 
 _SHORTEST_TWIN = 60
+_SHORTEST_HEADLINE = 20  # a shorter one may well be the name of a section too
 _LONGEST_LABEL = 200
 _FEWEST_POSTS = 4
 _WRITTEN_BY_POSTERS = ("p", "pre", "blockquote")
@@ -27,6 +28,13 @@ def drop_twins(page: Layout) -> None:
                 firsts = {_text(box): box for box in reversed(boxes)}.values()
                 page.drop(box for box in set(boxes) - set(firsts) if not box.element.select_one("code, pre"))
         pending += large
+
+
+def drop_second_headline(page: Layout) -> None:
+    """A copy of the headline, as in a bar that appears on scrolling."""
+    if (headline := page.headline) and headline.size >= _SHORTEST_HEADLINE:
+        copies = [box for box in page.select("h1, [class*=title]") if box.size == headline.size]
+        page.drop(box for box in copies if headline not in box.lineage() and _text(box) == _text(headline))
 
 
 def drop_post_labels(page: Layout) -> None:
