@@ -12,10 +12,11 @@ GOOGLE_FILTERS Gateway GatewayError Hit InvalidRequest Invocation Meta NetworkEr
 PageError PageNotFound PageRefused PageRequest Post ProgramEngine ProgramFetchEngine ProgramOptions
 ProgramOutput ProgramSearchEngine Prompt ProviderStatus QueryLimit Quota QuotaExhausted RESULTS_SCHEMA Rate
 RateLimited RequestError Result RoleStatus SearchEngine SearchReply SearchRequest ServerError Status Step
-ThinPage ToolResult Usage __version__ caching_of call_tool date_range day_after dig earliest_day fetch
-google_parameters hookimpl http_error installed_engines joined json_body keyless_error language_code
-last_json_object object_schema objects page_error post_instructions present prompt_for results_instructions
-search seconds site_operators supported_posts together until_midnight usage_body written_hits
+ThinPage ToolResult Usage __version__ caching_of call_tool date_operators date_range day_after dig
+earliest_day fetch google_parameters hookimpl http_error installed_engines joined json_body keyless_error
+language_code last_json_object object_schema objects page_error post_instructions present prompt_for
+results_instructions search seconds site_operators supported_posts together until_midnight usage_body
+written_hits
 """
 TESTING = """
 FetchConformance Finding Probe ProgramFetchConformance ProgramSearchConformance Reply Scenario

@@ -64,8 +64,10 @@ if TYPE_CHECKING:
     from search_failover.plugin.hookspecs import hookimpl
     from search_failover.plugin.parameters import (
         GOOGLE_FILTERS,
+        date_operators,
         date_range,
         day_after,
+        earliest_day,
         google_parameters,
         language_code,
     )
@@ -95,7 +97,6 @@ if TYPE_CHECKING:
     )
     from search_failover.plugin.written import (
         RESULTS_SCHEMA,
-        earliest_day,
         last_json_object,
         object_schema,
         prompt_for,
@@ -176,6 +177,7 @@ __all__ = [
     "__version__",
     "caching_of",
     "call_tool",
+    "date_operators",
     "date_range",
     "day_after",
     "dig",

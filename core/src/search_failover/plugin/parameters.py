@@ -3,7 +3,7 @@
 from datetime import date, datetime, timedelta
 
 from search_failover.locales import COUNTRY_NAMES
-from search_failover.models import SearchRequest
+from search_failover.models import FRESHNESS_DAYS, SearchRequest
 from search_failover.plugin.engine import ANY_FRESHNESS, Filters
 from search_failover.plugin.wire import present
 
@@ -45,6 +45,17 @@ def date_range(request: SearchRequest, now: datetime, spelling: str) -> str | No
     if not (request.after or request.before):
         return None
     return spelling.format(request.after or FIRST_DAY, request.before or now.date())
+
+
+def date_operators(request: SearchRequest, now: datetime) -> str:
+    """The request's freshness or dates as `after:` and `before:` operators."""
+    days = present(after=earliest_day(request, now), before=day_after(request.before))
+    return " ".join(f"{name}:{day}" for name, day in days.items())
+
+
+def earliest_day(request: SearchRequest, now: datetime) -> date | None:
+    """The first day that the request's freshness or dates allow."""
+    return now.date() - timedelta(FRESHNESS_DAYS[request.freshness]) if request.freshness else request.after
 
 
 def day_after(day: date | None) -> date | None:

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from search_failover.errors import ServerError
 from search_failover.models import Hit, SearchRequest
 from search_failover.plugin.engine import Context
-from search_failover.plugin.written import earliest_day, results_instructions
+from search_failover.plugin.parameters import earliest_day
+from search_failover.plugin.written import results_instructions
 
 _LINK = (
     r"(?:https?://)?(?:(?:www|mobile)\.)?(?:x|twitter)\.com/(?:i/web|(?P<handle>\w{1,15}))"

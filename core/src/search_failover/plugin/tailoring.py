@@ -8,8 +8,7 @@ from search_failover.domains import hosts_of
 from search_failover.models import FRESHNESS_DAYS, SearchRequest
 from search_failover.notes import Note, Remark
 from search_failover.plugin.engine import FILTER_NAMES, Filters, QueryLimit, SearchEngine
-from search_failover.plugin.parameters import FIRST_DAY
-from search_failover.plugin.written import earliest_day
+from search_failover.plugin.parameters import FIRST_DAY, earliest_day
 from search_failover.text.scripts import language_of
 
 # Operators may not squeeze the user's own words below this.

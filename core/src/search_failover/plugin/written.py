@@ -2,12 +2,12 @@
 
 import json
 import re
-from datetime import date, datetime, timedelta
+from datetime import datetime
 from typing import Any
 
 from search_failover.errors import ServerError
-from search_failover.models import FRESHNESS_DAYS, Hit, SearchRequest
-from search_failover.plugin.parameters import language_code
+from search_failover.models import Hit, SearchRequest
+from search_failover.plugin.parameters import earliest_day, language_code
 from search_failover.plugin.wire import objects
 
 _MOST_FALSE_STARTS = 100
@@ -31,11 +31,6 @@ RESULTS_SCHEMA = object_schema(
     searched="boolean",
     items={"type": "array", "items": object_schema(title="string", url="string", snippet="string")},
 )
-
-
-def earliest_day(request: SearchRequest, now: datetime) -> date | None:
-    """The first day that the request's freshness or dates allow."""
-    return now.date() - timedelta(FRESHNESS_DAYS[request.freshness]) if request.freshness else request.after
 
 
 def results_instructions(task: str, request: SearchRequest, now: datetime) -> str:
