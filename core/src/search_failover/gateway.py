@@ -7,8 +7,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, Self, Unpack
 
-from search_failover.answers import usage
+from search_failover.answers import checking, usage
 from search_failover.answers.asking import Session
+from search_failover.answers.checking import KeyCheck
 from search_failover.answers.copies import Copies
 from search_failover.answers.page import page_of
 from search_failover.arguments import (
@@ -22,7 +23,10 @@ from search_failover.arguments import (
 from search_failover.background import Background
 from search_failover.compose.paging import get_piece
 from search_failover.compose.searching import find
+from search_failover.config.accounts import keyed_account
+from search_failover.config.arranging import Arrangement
 from search_failover.config.files import Locations
+from search_failover.config.keys import as_key
 from search_failover.config.lineup import Lineup
 from search_failover.config.live import LiveLineup
 from search_failover.config.model import Config
@@ -45,11 +49,13 @@ from search_failover.replies.status import (
     Status,
     describe_chains,
     describe_provider,
+    next_step,
 )
 from search_failover.routing.planner import Need
 from search_failover.routing.runtime import Runtime
 from search_failover.routing.sharing import Sharing
 from search_failover.stores.opening import open_store
+from search_failover.text.redaction import Redactor
 from search_failover.version import __version__
 
 
@@ -135,6 +141,10 @@ class Gateway:
         """Raise the `ConfigError` that these settings would give as the user's config, if any."""
         return self._live.build(dict(settings)).config
 
+    def arrangement(self, settings: Mapping[str, Any]) -> Arrangement:
+        """For an editor of the config: the engines as these settings alone have them."""
+        return Arrangement(self._live.build(dict(settings), alone=True), settings.get("providers"))
+
     @SEARCH.spell_out
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchReply:
         """Results, which are empty only if every engine found nothing. Otherwise raises `CallFailed`."""
@@ -201,26 +211,51 @@ class Gateway:
             config=ConfigStatus(
                 source=self._live.source,
                 error=self._live.error and str(self._live.error),
+                mistake=self._live.error and self._live.error.note,
+                overrides=self._live.overrides,
                 warnings=list(map(str, warnings)),
                 notes=warnings,
             ),
             network=NetworkStatus(proxy=lineup.network.proxies.shown),
+            next_step=next_step(lineup),
         )
 
-    async def reset(self, engine: str | None = None, *, counts: bool = False, cache: bool = False) -> None:
-        """Lift one engine's cooldowns or all. `counts` zeroes their counts, and `cache` empties it."""
+    async def check_key(self, engine: str, key: str) -> KeyCheck:
+        """Ask whether the provider takes a key that need not be stored yet, if that can be asked for free."""
+        session = self._errand()
+        seat = session.lineup.main_seat(engine)
+        account = keyed_account(seat.name, as_key(key), "new", "file")
+        lineup = replace(session.lineup, redactor=Redactor([account.key]))
+        return await checking.check(replace(session, lineup=lineup), seat, account, spend=False)
+
+    async def check_account(self, engine: str, label: str | None = None, *, spend: bool = False) -> KeyCheck:
+        """Likewise for an account. Where there is no free look-up, `spend` allows one search."""
+        session = self._errand()
+        seat = session.lineup.main_seat(engine)
+        return await checking.check(session, seat, seat.account(label), spend=spend)
+
+    async def reset(
+        self,
+        engine: str | None = None,
+        *,
+        label: str | None = None,
+        counts: bool = False,
+        cache: bool = False,
+    ) -> None:
+        """Lift all cooldowns, an engine's or an account's. `counts` zeroes theirs; `cache` empties it."""
         lineup = self._live.current()
         name = lineup.name_of("engine", engine) if engine else None
+        account = lineup.main_seat(name).account(label) if name and label else None
         runtime = self._runtime(lineup, smart=False)
         mirror = runtime.ledger.mirror
         await mirror.refresh()
         if not mirror.outage:
-            await runtime.ledger.reset(name, counts=counts)
+            await runtime.ledger.reset(name, account, counts=counts)
         if cache:
             self._copies = Copies()
             await runtime.cache.empty()
         if mirror.outage:
-            raise GatewayError(f"The reset was not saved: the store is unavailable ({mirror.outage}).")
+            raise GatewayError(Remark.RESET_NOT_SAVED(why=lineup.redactor.message(mirror.outage)))
 
     async def count_call(self, caller: str, daily: int | None = None) -> float | None:
         """Count a call by one of a server's callers or, if it has had its `daily`, say how long to wait."""
@@ -239,6 +274,12 @@ class Gateway:
         deadline = _deadline(started, config.defaults.total_budget_ms, given)
         use_cache = config.cache.enabled and given.get("use_cache", True)
         return Session(self._runtime(lineup, smart=smart), lineup, deadline, use_cache), smart
+
+    def _errand(self) -> Session:
+        """For a request that is about an account, which starts no look-ups of the others."""
+        runtime, lineup = self._current()
+        budget_ms = max(lineup.config.defaults.total_budget_ms, lineup.config.defaults.social_budget_ms)
+        return Session(runtime, lineup, _deadline(asyncio.get_running_loop().time(), budget_ms, {}), False)
 
     def _runtime(self, lineup: Lineup, *, smart: bool) -> Runtime:
         if (loop := asyncio.get_running_loop()) is not self._loop:

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING
 from search_failover.lazy import loader
 
 if TYPE_CHECKING:
+    from search_failover.answers.checking import KeyCheck
     from search_failover.arguments import FETCH, SEARCH, Argument, Tool
-    from search_failover.config.files import Locations, read_json, write_atomically
+    from search_failover.config.arranging import Arrangement
+    from search_failover.config.files import Locations, blaming, locked, read_json, write_atomically
     from search_failover.config.installing import how_to_install, installer, plugin_command, shell_command
     from search_failover.config.jsonc import blank_comments
     from search_failover.config.keys import KeyFile, StoredAccount
@@ -24,16 +26,19 @@ else:
     __getattr__ = loader(
         globals(),
         "notes outcomes errors text.plain text.variables arguments tool_calls config.jsonc "
-        "config.files config.installing plugin.engine config.model config.keys",
+        "config.files config.installing plugin.engine config.model config.keys "
+        "config.arranging answers.checking",
     )
 
 __all__ = [
     "FETCH",
     "SEARCH",
     "Argument",
+    "Arrangement",
     "Condition",
     "Config",
     "Fix",
+    "KeyCheck",
     "KeyFile",
     "Locations",
     "Mistake",
@@ -44,12 +49,14 @@ __all__ = [
     "Tool",
     "ToolResult",
     "Traits",
+    "blaming",
     "blank_comments",
     "call_tool",
     "duration",
     "how_to_install",
     "in_words",
     "installer",
+    "locked",
     "plugin_command",
     "read_json",
     "shell_command",

@@ -143,6 +143,7 @@ class Remark(Kind):
 
     # The setup
     STORE_OUTAGE = "The store is unavailable ({why}), so counts and cache are in memory for now."
+    RESET_NOT_SAVED = "The reset was not saved: the store is unavailable ({why})."
     LAST_GOOD_CONFIG = "The last good config is still in use. {mistake}"
     NOT_INSTALLED = "The config names {engine}, which is not installed and is left out. {advice}"
     PREFERENCE_CANNOT_RUN = "prefer.{role} is ignored, as {engine} cannot run: {fix}."
@@ -271,7 +272,40 @@ class Mistake(Kind):
     UNKNOWN_SETTING = "unknown setting. {hint}"
     LISTED_TWICE = "{engine!r} is listed twice; keep one."
     NAME_TAKEN = "give this instance a name of its own, in lower-case letters, digits, - or _."
+    MISSING = "this must be given."
+    TOO_LOW = "must be greater than or equal to {ge}."
+    NOT_ABOVE = "must be greater than {gt}."
+    TOO_HIGH = "must be less than or equal to {le}."
+    NOT_WHOLE = "must be a whole number."
+    NOT_NUMERIC = "must be a number."
+    NOT_TRUE_OR_FALSE = "must be true or false."
+    NOT_A_SWITCH = "cannot be true or false."
+    NOT_TEXT = "must be text, in quotes."
+    NOT_ONE_OF = "must be {expected}."
+    NOT_AN_OBJECT = "must be an object, {{...}}."
+    NOT_A_LIST = "must be a list, [...]."
+    NOT_AN_ADDRESS = "must be an http:// or https:// URL with no query."
+    NOT_A_STORE = "must be a redis:// or rediss:// URL."
+    NOT_A_PROXY = "must be an http://, https:// or socks5:// address."
+    NOT_A_RANGE = "must be an address, a range or a host name, such as 10.0.0.0/8 or *.corp.example."
+    NOT_A_CONTACT = "must be an email address or a URL, in ASCII and without parentheses."
+    LIMIT_WITHOUT_TYPE = "a limit needs a type here: daily, monthly or one_time."
+    NOT_EDITABLE = "the settings page cannot change it."
+
+    # Files
     SYNTAX = "line {line}, column {column}: {why}."
+    GIVEN_TWICE = "{name!r} is given twice in one object; keep one."
+    TOO_DEEP = "it is nested too deeply, or a number in it is too long."
+    TOO_LARGE = "it is larger than {most:,} bytes."
+    NOT_A_FILE = "it is not a regular file, or is a link to nothing."
+    UNREADABLE = "it cannot be read ({why})."
+    NEWER_FORMAT = "it has format {version}; upgrade search-failover to read it."
+    UNWRITABLE = "Could not write {file}: {why}."
+    KEEPS_CHANGING = "{file} keeps changing, so nothing was saved. Try again."
+    NO_CONFIG = (
+        "The config file {file} does not exist. "
+        "Create it, or correct SEARCH_FAILOVER_CONFIG if that names it."
+    )
 
     # Keys
     BLANK_KEY = "the key is blank"
@@ -281,6 +315,13 @@ class Mistake(Kind):
     )
     KEY_WITH_NAME = "give the key alone, without the variable's name."
     KEY_TAKEN = "{engine} already has this key, as {label!r}."
+    KEY_REJECTED = "{engine} rejected the key, so it was not saved."
+    TAKES_NO_KEY = "{engine} takes no key. {hint}"
+    NO_SUCH_ENGINE = "none called {word!r} is installed. {hint}"
+    ENGINE_NOT_INSTALLED = "{engine} is not installed. {advice}"
+    NO_KEY_STORED = "No key is stored for {engine}."
+    KEY_IS_ELSEWHERE = "Change an exported key where it is set."
+    WHICH_ACCOUNT = "give the label of one {engine} account. {hint}"
     BAD_LABEL = "use 1 to 60 printable characters, and not the key itself."
     RESERVED_LABEL = "{label!r} is kept for keys from the environment and the config."
     LABEL_TAKEN = "{engine} already has an account called {label!r}."

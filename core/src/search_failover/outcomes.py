@@ -41,6 +41,8 @@ class Condition(StrEnum):
     """The state of an engine or an account."""
 
     READY = auto()
+    UNCHECKED = auto()
+    """Nothing holds the account back, but the provider has not been seen to take its key."""
     COOLING = auto()
     REJECTED = auto()
     """The provider refused its key or login."""

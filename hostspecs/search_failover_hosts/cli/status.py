@@ -19,6 +19,7 @@ _BAR_CELLS = 10
 _LEAST_WIDTH_FOR_USAGE_COLUMN = 70
 _VERDICTS = {
     Condition.READY: ("ready", "green"),
+    Condition.UNCHECKED: ("ready", "green"),
     Condition.COOLING: ("cooling", "yellow"),
     Condition.REJECTED: ("rejected", "red"),
     Condition.SPENT: ("spent", "red"),
@@ -87,12 +88,15 @@ def _has_key(provider: ProviderStatus) -> bool:
 def _verdict(provider: ProviderStatus, account: AccountStatus) -> Text:
     if not (provider.in_chain or provider.on_request):
         return text("off", "dim")
-    resting = account.condition is Condition.READY and provider.condition is not Condition.READY
+    resting = (
+        account.condition in (Condition.READY, Condition.UNCHECKED)
+        and provider.condition is not Condition.READY
+    )
     return text(*_VERDICTS[Condition.COOLING if resting else account.condition])
 
 
 def _remarks(provider: ProviderStatus, account: AccountStatus) -> Iterator[Text]:
-    if account.condition is not Condition.READY:
+    if account.condition not in (Condition.READY, Condition.UNCHECKED):
         yield terminal.state(account)
     else:
         for name, role in provider.roles.items():

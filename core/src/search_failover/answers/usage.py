@@ -37,6 +37,12 @@ async def refresh(runtime: Runtime, lineup: Lineup, *, older_than_s: float = 0) 
     await _refresh(runtime, lineup, seats, older_than_s)
 
 
+async def look_up_now(runtime: Runtime, lineup: Lineup, seat: Seat, account: Account) -> Outcome:
+    """For a user who is waiting to hear about this one account, however lately it was asked."""
+    await runtime.ledger.claim_lookup(account, 0)
+    return await _ask_and_record(runtime, lineup, seat, account, 0)
+
+
 async def recheck_default_limits(runtime: Runtime, lineup: Lineup, candidates: Iterable[Candidate]) -> bool:
     """Before a free tier's limit keeps an account out, ask whether more is paid for. True if any was asked.
 
@@ -78,17 +84,22 @@ async def _refresh_account(
     interval_s: float,
     crowd: asyncio.Semaphore,
 ) -> None:
-    ledger = runtime.ledger
-
     async def claim_and_ask() -> None:
         async with crowd:
-            if await ledger.claim_lookup(account, interval_s):
-                asked_at = ledger.clock()
-                usage = await _look_up(runtime, lineup, seat, account, _retriable(seat.engine, interval_s))
-                await ledger.saw_usage(seat, account, asked_at, usage)
+            if await runtime.ledger.claim_lookup(account, interval_s):
+                await _ask_and_record(runtime, lineup, seat, account, interval_s)
 
     # A refresh that the user asked for joins one under way, rather than returning before it.
     await runtime.sharing.share(("usage", account.id), claim_and_ask)
+
+
+async def _ask_and_record(
+    runtime: Runtime, lineup: Lineup, seat: Seat, account: Account, interval_s: float
+) -> Outcome:
+    asked_at = runtime.ledger.clock()
+    usage = await _look_up(runtime, lineup, seat, account, _retriable(seat.engine, interval_s))
+    await runtime.ledger.saw_usage(seat, account, asked_at, usage)
+    return usage.outcome if isinstance(usage, EngineError) else Outcome.OK
 
 
 def _retriable(engine: Engine, interval_s: float) -> tuple[type[EngineError], ...]:

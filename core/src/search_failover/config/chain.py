@@ -1,13 +1,14 @@
-"""Turns the `providers` list into an order over the installed engines."""
+"""What a `providers` list means: which engines are on, and in what order."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from search_failover.config.installing import is_extra
 from search_failover.config.model import ProviderSettings
 from search_failover.errors import ConfigError
-from search_failover.notes import Mistake, Note
+from search_failover.notes import Fix, Mistake, Note
 from search_failover.plugin.discovery import Provider, Roster, facts
+from search_failover.plugin.engine import Engine, Traits
 from search_failover.spelling import did_you_mean, misspelt
 
 EVERY_OTHER = "*"
@@ -74,6 +75,43 @@ def default_order(roster: Roster, keyed: Collection[str]) -> dict[str, Provider]
         )
 
     return {name: roster.providers[name] for name in sorted(roster.providers, key=position)}
+
+
+def why_off(engine: Engine, link: Link) -> Note | None:
+    if link.settings.enabled is False:
+        return Fix.SWITCHED_OFF()
+    if engine.opt_in and not link.opts_in:
+        return Fix.OPT_IN(engine=engine.name)
+    if not (link.included or link.settings.on_request or Traits.of(engine).leads):
+        return Fix.NOT_LISTED(engine=engine.name)
+    return None
+
+
+def trailing(engines: Sequence[Engine], links: Mapping[str, Link], off: Collection[str]) -> set[str]:
+    """Of one role's engines, in the links' order: the last resorts that are ahead of no ordinary engine."""
+    found = set()
+    for engine in reversed(engines):
+        if engine.last_resort:
+            found.add(engine.name)
+        elif not (engine.name in off or Traits.of(engine).leads or links[engine.name].settings.on_request):
+            break
+    return found
+
+
+def in_order(engines: Sequence[Engine], links: Mapping[str, Link], last: Collection[str]) -> list[str]:
+    """The links' order, but for engines that lead without being named, and those that come `last`."""
+    places = {name: place for place, name in enumerate(links)}
+    traits = {engine.name: Traits.of(engine) for engine in engines}
+    readers = [name for name in traits if traits[name].on_machine and links[name].named]
+    last_reader = max((places[name] for name in readers), default=-1)
+
+    def place(engine: Engine) -> tuple[bool, float, float]:
+        if links[engine.name].named or not traits[engine.name].leads:
+            return engine.name in last, places[engine.name], 0
+        # Rendering is for what a plain reading could not get, wherever the config has put that.
+        return engine.name in last, last_reader + 0.5 if traits[engine.name].renders else -1, engine.position
+
+    return [engine.name for engine in sorted(engines, key=place)]
 
 
 def not_installed(entry: ProviderSettings, roster: Roster) -> str | None:

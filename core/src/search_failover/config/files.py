@@ -69,19 +69,32 @@ def blaming(source: object) -> Iterator[None]:
         raise type(error)(Mistake.IN_FILE(file=str(source), mistake=error.note), error.places) from None
 
 
+@contextmanager
+def locked(path: Path, lock: Path) -> Iterator[None]:
+    """Keeps our other processes from editing `path`, and reports a failure to write it."""
+    from filelock import FileLock
+
+    try:
+        lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(lock, timeout=10):
+            yield
+    except OSError as error:
+        raise ConfigError(Mistake.UNWRITABLE(file=str(path), why=error.strerror or str(error))) from None
+
+
 def read_json(path: Path) -> Any:
     """The file's value, or None if it is missing. An unreadable file is never taken for a missing one."""
     try:
         if os.path.lexists(path) and not path.is_file():
-            raise ConfigError("it is not a regular file, or is a link to nothing.")
+            raise ConfigError(Mistake.NOT_A_FILE())
         with path.open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise Unreadable(f"it cannot be read ({error.strerror}).") from None
+        raise Unreadable(Mistake.UNREADABLE(why=error.strerror)) from None
     if len(data) > MAX_FILE_BYTES:
-        raise ConfigError(f"it is larger than {MAX_FILE_BYTES:,} bytes.")
+        raise ConfigError(Mistake.TOO_LARGE(most=MAX_FILE_BYTES))
     return jsonc.parse(data)
 
 

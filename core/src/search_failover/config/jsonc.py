@@ -32,12 +32,12 @@ def parse(data: bytes) -> Any:
     except json.JSONDecodeError as error:
         raise ConfigError(Mistake.SYNTAX(line=error.lineno, column=error.colno, why=error.msg)) from None
     except (RecursionError, ValueError):
-        raise ConfigError("it is nested too deeply, or a number in it is too long.") from None
+        raise ConfigError(Mistake.TOO_DEEP()) from None
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     merged = dict(pairs)
     if len(merged) < len(pairs):
         repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
-        raise ConfigError(f"{repeated!r} is given twice in one object; keep one.")
+        raise ConfigError(Mistake.GIVEN_TWICE(name=repeated))
     return merged

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import Field
 
-from search_failover.config.files import blaming, read_json, write_atomically
+from search_failover.config.files import blaming, locked, read_json, write_atomically
 from search_failover.config.model import Name, Section, validate
 from search_failover.errors import ConfigError
 from search_failover.notes import Mistake, Note
@@ -69,14 +69,16 @@ class KeyFile:
         if engine and engine.key_variable:
             return engine
         keyed = dict.fromkeys(engine.name for engine in self._engines.values() if engine.key_variable)
-        problem = f"{engine.name} takes no key." if engine else f"none called {word[:20]!r} is installed."
-        raise ConfigError.at({"engine": f"{problem} {did_you_mean(word, keyed)}"})
+        hint = did_you_mean(word, keyed)
+        if engine:
+            raise ConfigError.at({"engine": Mistake.TAKES_NO_KEY(engine=engine.name, hint=hint)})
+        raise ConfigError.at({"engine": Mistake.NO_SUCH_ENGINE(word=word[:20], hint=hint)})
 
     def accounts(self) -> list[StoredAccount]:
         with blaming(self.path):
             contents = validate(_Contents, read_json(self.path) or {})
             if contents.version != FORMAT_VERSION:
-                raise ConfigError(f"it has format {contents.version}; upgrade search-failover to read it.")
+                raise ConfigError(Mistake.NEWER_FORMAT(version=contents.version))
         return [
             account.model_copy(update={"engine": self._name(account.engine)}) for account in contents.accounts
         ]
@@ -117,17 +119,11 @@ class KeyFile:
 
     @contextmanager
     def _editing(self) -> Iterator[list[StoredAccount]]:
-        from filelock import FileLock
-
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(f"{self.path}.lock", timeout=10):
-                accounts = self.accounts()
-                yield accounts
-                text = _Contents(accounts=accounts).model_dump_json(indent=2)
-                write_atomically(self.path, f"{text}\n".encode(), 0o600)
-        except OSError as error:
-            raise ConfigError(f"Could not write {self.path}: {error.strerror or error}.") from None
+        with locked(self.path, Path(f"{self.path}.lock")):
+            accounts = self.accounts()
+            yield accounts
+            text = _Contents(accounts=accounts).model_dump_json(indent=2)
+            write_atomically(self.path, f"{text}\n".encode(), 0o600)
 
 
 def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> StoredAccount:
@@ -137,12 +133,11 @@ def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> Stor
         return matches[0]
     if not own:
         stored = dict.fromkeys(account.engine for account in accounts)
-        nearest = f" {did_you_mean(engine, stored)}" if stored else ""
-        raise ConfigError(
-            f"No key is stored for {engine[:20]}.{nearest} Change an exported key where it is set."
-        )
+        nearest = [did_you_mean(engine, stored)] if stored else []
+        said = [Mistake.NO_KEY_STORED(engine=engine[:20]), *nearest, Mistake.KEY_IS_ELSEWHERE()]
+        raise ConfigError(Mistake.SEVERAL(mistakes=said))
     hint = did_you_mean(label or "", (account.label for account in own))
-    raise ConfigError.at({"label": f"give the label of one {engine} account. {hint}"})
+    raise ConfigError.at({"label": Mistake.WHICH_ACCOUNT(engine=engine, hint=hint)})
 
 
 def _checked(engine: str, label: str, key: str, others: list[StoredAccount]) -> StoredAccount:

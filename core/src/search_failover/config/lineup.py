@@ -7,7 +7,16 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from search_failover.config.accounts import Keyring, digest
-from search_failover.config.chain import Link, default_order, not_installed, read_chain, unknown_engine
+from search_failover.config.chain import (
+    Link,
+    default_order,
+    in_order,
+    not_installed,
+    read_chain,
+    trailing,
+    unknown_engine,
+    why_off,
+)
 from search_failover.config.files import blaming
 from search_failover.config.installing import how_to_install
 from search_failover.config.instances import with_instances
@@ -21,13 +30,12 @@ from search_failover.net.proxies import Proxies
 from search_failover.net.settings import NetworkSettings
 from search_failover.notes import Fix, Mistake, Note, Remark
 from search_failover.plugin.discovery import Roster, facts
-from search_failover.plugin.engine import Engine, Traits
 from search_failover.text.plain import plain
 from search_failover.text.redaction import Redactor
 from search_failover.text.variables import variable
 
 ROLES: tuple[Role, ...] = get_args(Role)
-_PROVIDERS = "SEARCH_FAILOVER_PROVIDERS"
+PROVIDERS_VARIABLE = "SEARCH_FAILOVER_PROVIDERS"
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +63,12 @@ class Lineup:
 
     def seat(self, name: str, *roles: Role) -> Seat | None:
         return next((seat for role in roles or ROLES for seat in self.seats[role] if seat.name == name), None)
+
+    def main_seat(self, word: str) -> Seat:
+        """The engine that speaks for the provider that a caller means by `word`."""
+        seat = self.seat(self.name_of("engine", word))
+        assert seat
+        return seat
 
     def name_of(self, argument: str, word: str) -> str:
         """The provider that a caller means by `word`."""
@@ -113,7 +127,7 @@ def build_lineup(
                     environ=variables,
                     route=route,
                     is_instance=name in roster.instances,
-                    disabled=Fix.STARTED_WITHOUT() if name in without else _why_off(engine, link),
+                    disabled=Fix.STARTED_WITHOUT() if name in without else why_off(engine, link),
                 )
                 by_role[role].append(seat)
     with blaming(FILE):
@@ -121,7 +135,7 @@ def build_lineup(
 
     order = overlay.chain if overlay and overlay.chain else links
     for role, seats in by_role.items():
-        marked = _mark_trailing(seats)
+        marked = _mark_trailing(seats, links)
         by_role[role] = _arrange(overlay.restrict(marked, config) if overlay else marked, order)
     config = overlay.over(config) if overlay else config
     chains = {
@@ -152,7 +166,10 @@ def build_lineup(
 
 
 def _entries_of_variable(environ: Mapping[str, str]) -> list[ProviderSettings]:
-    return [ProviderSettings(name=word) for word in variable(environ, _PROVIDERS).replace(",", " ").split()]
+    return [
+        ProviderSettings(name=word)
+        for word in variable(environ, PROVIDERS_VARIABLE).replace(",", " ").split()
+    ]
 
 
 def _chosen_by_variable(
@@ -164,49 +181,24 @@ def _chosen_by_variable(
     try:
         chosen = read_chain(entries, roster)
     except ConfigError as error:
-        raise ConfigError.at({_PROVIDERS: Mistake.SEVERAL(mistakes=list(error.places.values()))}) from None
+        raise ConfigError.at(
+            {PROVIDERS_VARIABLE: Mistake.SEVERAL(mistakes=list(error.places.values()))}
+        ) from None
     for name, link in chosen.items():
         tuning = chain[name].settings.model_copy(update={"enabled": True} if link.named else {})
         chosen[name] = replace(link, settings=tuning, index=chain[name].index)
     return chosen
 
 
-def _why_off(engine: Engine, link: Link) -> Note | None:
-    if link.settings.enabled is False:
-        return Fix.SWITCHED_OFF()
-    if engine.opt_in and not link.opts_in:
-        return Fix.OPT_IN(engine=engine.name)
-    if not (link.included or link.settings.on_request or Traits.of(engine).leads):
-        return Fix.NOT_LISTED(engine=engine.name)
-    return None
+def _mark_trailing(seats: list[Seat], links: dict[str, Link]) -> list[Seat]:
+    last = trailing([seat.engine for seat in seats], links, {seat.name for seat in seats if seat.disabled})
+    return [replace(seat, trailing=True) if seat.name in last else seat for seat in seats]
 
 
-def _mark_trailing(seats: list[Seat]) -> list[Seat]:
-    """A last resort stays one unless the user put it ahead of an ordinary engine."""
-    ordinary = [
-        index
-        for index, seat in enumerate(seats)
-        if not (seat.engine.last_resort or seat.disabled or seat.traits.leads or seat.on_request)
-    ]
-    last_ordinary = max(ordinary, default=-1)
-    return [
-        replace(seat, trailing=True) if seat.engine.last_resort and index > last_ordinary else seat
-        for index, seat in enumerate(seats)
-    ]
-
-
-def _arrange(seats: list[Seat], order: dict[str, Link]) -> list[Seat]:
-    places = {name: place for place, name in enumerate(order)}
-    readers = [seat.name for seat in seats if seat.traits.on_machine and order[seat.name].named]
-    last_reader = max((places[name] for name in readers), default=-1)
-
-    def place(seat: Seat) -> tuple[bool, float, float]:
-        if seat.placed or not seat.traits.leads:
-            return seat.trailing, places[seat.name], 0
-        # Rendering is for what a plain reading could not get, wherever the config has put that.
-        return seat.trailing, last_reader + 0.5 if seat.traits.renders else -1, seat.engine.position
-
-    return sorted((replace(seat, placed=order[seat.name].named) for seat in seats), key=place)
+def _arrange(seats: list[Seat], links: dict[str, Link]) -> list[Seat]:
+    by_name = {seat.name: seat for seat in seats}
+    names = in_order([seat.engine for seat in seats], links, {seat.name for seat in seats if seat.trailing})
+    return [replace(by_name[name], placed=links[name].named) for name in names]
 
 
 def _absentees(entries: Iterable[ProviderSettings], roster: Roster) -> list[Note]:

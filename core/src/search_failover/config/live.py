@@ -10,13 +10,14 @@ from typing import Any
 
 from search_failover.config.files import Locations, Unreadable, blaming, read_json
 from search_failover.config.keys import KeyFile
-from search_failover.config.lineup import Lineup, build_lineup
+from search_failover.config.lineup import PROVIDERS_VARIABLE, Lineup, build_lineup
 from search_failover.config.model import Config, validate
 from search_failover.config.project import FILE
 from search_failover.errors import ConfigError
-from search_failover.notes import Remark
+from search_failover.notes import Mistake, Remark
 from search_failover.plugin.discovery import Plugins
 from search_failover.spelling import misspelt
+from search_failover.text.variables import variable
 
 # Programs get installed and signed in to without any file of ours changing.
 RECHECK_S = 60
@@ -67,14 +68,25 @@ class LiveLineup:
             raise ConfigError(self.error.note, self.error.places)
         return self._current
 
-    def build(self, settings: object, project: object = None) -> Lineup:
+    @property
+    def overrides(self) -> list[str]:
+        """The variable and the file that are laid over the user's config, where they are set."""
+        project = self.locations.project_config
+        return [
+            *([PROVIDERS_VARIABLE] if variable(self._environ, PROVIDERS_VARIABLE) else ()),
+            *([str(project.absolute())] if project and os.path.exists(project) else ()),  # noqa: PTH110
+        ]
+
+    def build(self, settings: object, project: object = None, *, alone: bool = False) -> Lineup:
+        """`alone` leaves the chain to the settings, whatever the variable says."""
+        environ = {**self._environ, PROVIDERS_VARIABLE: ""} if alone else self._environ
         without = self._left_out()
         stored = KeyFile(self.locations.keys).accounts()
         source = "the config" if self._given is not None else self.locations.config
         with blaming(source):
             config = validate(Config, settings)
         return build_lineup(
-            config, self._plugins, self._environ, stored, source=source, project=project, without=without
+            config, self._plugins, environ, stored, source=source, project=project, without=without
         )
 
     def _left_out(self) -> set[str]:
@@ -108,10 +120,7 @@ class LiveLineup:
         with blaming(self.locations.config):
             settings = read_json(self.locations.config)
         if settings is None and self.locations.project_config is None:
-            raise ConfigError(
-                f"The config file {self.locations.config} does not exist. "
-                "Create it, or correct SEARCH_FAILOVER_CONFIG if that names it."
-            )
+            raise ConfigError(Mistake.NO_CONFIG(file=str(self.locations.config)))
         return {} if settings is None else settings
 
     def _read_project(self) -> object:

@@ -29,24 +29,41 @@ from search_failover.spelling import did_you_mean
 from search_failover.text.plain import plain
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
+# By the type of pydantic's error, or its first word. The error's context has the facts.
+_MISTAKES = {
+    "greater_than_equal": Mistake.TOO_LOW,
+    "greater_than": Mistake.NOT_ABOVE,
+    "less_than_equal": Mistake.TOO_HIGH,
+    "missing": Mistake.MISSING,
+    "int": Mistake.NOT_WHOLE,
+    "float": Mistake.NOT_NUMERIC,
+    "finite": Mistake.NOT_NUMERIC,
+    "bool": Mistake.NOT_TRUE_OR_FALSE,
+    "string_type": Mistake.NOT_TEXT,
+    "literal": Mistake.NOT_ONE_OF,
+    "model": Mistake.NOT_AN_OBJECT,
+    "dict": Mistake.NOT_AN_OBJECT,
+    "tuple": Mistake.NOT_A_LIST,
+    "list": Mistake.NOT_A_LIST,
+}
 
 
 def http_url(value: str) -> str:
     parts = urlsplit(value.strip())
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.port == 0:
-        raise ValueError("must be an http:// or https:// URL with no query")
+        raise ValueError(Mistake.NOT_AN_ADDRESS())
     return parts.geturl().rstrip("/")
 
 
 def _redis_url(value: str) -> str:
     if urlsplit(value).scheme not in ("redis", "rediss"):
-        raise ValueError("must be a redis:// or rediss:// URL")
+        raise ValueError(Mistake.NOT_A_STORE())
     return value
 
 
 def _contact(value: str) -> str:
     if not re.fullmatch(r"[ -'*-~]{3,200}", value.strip()):
-        raise ValueError("must be an email address or a URL, in ASCII and without parentheses")
+        raise ValueError(Mistake.NOT_A_CONTACT())
     return value.strip()
 
 
@@ -55,9 +72,19 @@ def _as_a_call_takes(read: Callable[[str, object, list[Note]], object]) -> Befor
         try:
             return read("it", value, [])
         except InvalidRequest as error:
-            raise ValueError(str(error).rstrip(".")) from None
+            raise ValueError(error.note) from None
 
     return BeforeValidator(validator)
+
+
+def _or_else(mistake: Mistake, read: Callable[[Any], object]) -> AfterValidator:
+    def validator(value: object) -> object:
+        try:
+            return read(value)
+        except ValueError:
+            raise ValueError(mistake()) from None
+
+    return AfterValidator(validator)
 
 
 def _language_tag(name: str, value: object, notes: list[Note]) -> str:
@@ -86,7 +113,7 @@ class Section(BaseModel):
     def _true_is_not_one(cls, value: Any, info: ValidationInfo) -> Any:
         kind = cls.model_fields[info.field_name or ""].annotation
         if isinstance(value, bool) and bool not in (kind, *get_args(kind)):
-            raise ValueError("cannot be true or false")
+            raise ValueError(Mistake.NOT_A_SWITCH())
         return value
 
 
@@ -105,7 +132,7 @@ class ProviderSettings(Section):
     enabled: bool | None = None
     priority: int | None = None
     keyless: bool | None = None
-    base_url: Annotated[str, AfterValidator(http_url)] | None = None
+    base_url: Annotated[str, _or_else(Mistake.NOT_AN_ADDRESS, http_url)] | None = None
     timeout_ms: Milliseconds | None = None
     quota: QuotaSettings | None = None
     quota_retry_s: Seconds | None = None
@@ -157,10 +184,10 @@ class CacheSettings(Section):
 
 
 class Network(Section):
-    allow: tuple[Annotated[Any, AfterValidator(allow_entry)], ...] = ()
+    allow: tuple[Annotated[Any, _or_else(Mistake.NOT_A_RANGE, allow_entry)], ...] = ()
     public: Domains = ()
     contact: Annotated[str, AfterValidator(_contact)] | None = None
-    proxy: Annotated[str, AfterValidator(proxy_url)] | None = Field(default=None, repr=False)
+    proxy: Annotated[str, _or_else(Mistake.NOT_A_PROXY, proxy_url)] | None = Field(default=None, repr=False)
 
 
 class Config(Section):
@@ -204,8 +231,13 @@ def _explain(model: type[BaseModel], detail: Any) -> Note:
             if isinstance(step, str) and step in model.model_fields:
                 model = _model_within(model.model_fields[step].annotation) or model
         return Mistake.UNKNOWN_SETTING(hint=did_you_mean(str(unknown), model.model_fields))
-    shapes = {"model_type": "must be an object, {...}", "tuple_type": "must be a list, [...]"}
-    return Mistake.BAD_VALUE(why=shapes.get(detail["type"], detail["msg"].removeprefix("Value error, ")))
+    context = detail.get("ctx", {})
+    if kind := _MISTAKES.get(detail["type"]) or _MISTAKES.get(detail["type"].partition("_")[0]):
+        return kind(**context)
+    raised = getattr(context.get("error"), "args", ())
+    if raised and isinstance(raised[0], Note):
+        return raised[0]
+    return Mistake.BAD_VALUE(why=detail["msg"].removeprefix("Value error, "))
 
 
 def _model_within(annotation: Any) -> type[BaseModel] | None:

@@ -7,8 +7,9 @@ from search_failover.config.accounts import Account, digest, keyless_account
 from search_failover.config.chain import Link
 from search_failover.config.model import Config, ProviderSettings, QuotaSettings, http_url, validate
 from search_failover.errors import ConfigError
-from search_failover.notes import Fix, Note
+from search_failover.notes import Fix, Mistake, Note
 from search_failover.plugin.engine import Engine, Options, Quota, Rate, Retention, Traits
+from search_failover.spelling import did_you_mean
 from search_failover.text.variables import variable
 
 DEFAULT_QUOTA_RETRY_S = 6 * 3600
@@ -63,6 +64,15 @@ class Seat:
     @property
     def absence(self) -> Note | None:
         return self.disabled or self.unconfigured
+
+    def account(self, label: str | None) -> Account:
+        """The one with this label or, with no label, the only one that has a key."""
+        keyed = [account for account in self.accounts if account.key]
+        found = [account for account in self.accounts if account.label == label] if label else keyed
+        if len(found) != 1:
+            hint = did_you_mean(label or "", (account.label for account in keyed))
+            raise ConfigError.at({"label": Mistake.WHICH_ACCOUNT(engine=self.name, hint=hint)})
+        return found[0]
 
 
 def build_seat(
@@ -130,8 +140,7 @@ def lay_quota(declared: Quota, settings: QuotaSettings | None, index: int) -> Qu
     if settings is None:
         return declared
     if settings.type is None and settings.limit is not None and declared.type == "unbounded":
-        problem = "a limit needs a type here: daily, monthly or one_time."
-        raise ConfigError.at({f"providers[{index}].quota.type": problem})
+        raise ConfigError.at({f"providers[{index}].quota.type": Mistake.LIMIT_WITHOUT_TYPE()})
     if settings.type not in (None, declared.type):
         declared = Quota(per_role=declared.per_role)
     if settings.reset_day:
@@ -173,7 +182,7 @@ def _base_url_from(environ: Mapping[str, str], name: str | None) -> str | None:
     try:
         return http_url(value) if value else None
     except ValueError:
-        raise ConfigError.at({str(name): "must be an http:// or https:// URL with no query."}) from None
+        raise ConfigError.at({str(name): Mistake.NOT_AN_ADDRESS()}) from None
 
 
 def _lacking(

@@ -232,9 +232,11 @@ class Ledger:
             record.outlasted_ms = record.cut_short = 0
 
         def reset_account(record: AccountRecord) -> None:
+            record.accepted &= all(it.reason != Outcome.AUTH_FAILURE for it in record.health.values())
             record.health = {scope: Health(since=self.clock()) for scope in record.health}
-            if usage := record.snapshot.usage:
-                usage.exhausted = None
+            if (usage := record.snapshot.usage) and usage.exhausted:
+                # "Nothing is prepaid" would now be taken for a limit.
+                usage.exhausted = usage.prepaid = None
             if counts:
                 record.snapshot.spent_then -= holds.total_cost(record)
                 record.meters = {role: Meter(sent=meter.sent) for role, meter in record.meters.items()}

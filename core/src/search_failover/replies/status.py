@@ -1,9 +1,12 @@
 """Reports the state of every installed engine and account."""
 
+import json
 from datetime import UTC, datetime
+from typing import Any
 
 from pydantic import Field, InstanceOf
 
+from search_failover.answers.checking import Method, method_for
 from search_failover.config.accounts import Account, Origin
 from search_failover.config.lineup import ROLES, Lineup
 from search_failover.config.seats import Seat
@@ -11,11 +14,13 @@ from search_failover.ledger import holds
 from search_failover.ledger.cooling import BLIP_S
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.ledger import Ledger
+from search_failover.ledger.records import AccountRecord
 from search_failover.models import Model, Role, Usage
-from search_failover.notes import Note
+from search_failover.notes import Note, Remark
 from search_failover.outcomes import Condition, Outcome
-from search_failover.plugin.engine import Quota, QuotaType
+from search_failover.plugin.engine import Quota, QuotaType, offers_usage
 from search_failover.plugin.programs import ProgramEngine
+from search_failover.replies.explaining import best_free_key
 from search_failover.routing.planner import Need, hold_on, plan
 from search_failover.routing.spending import worth_a_last_try
 
@@ -47,6 +52,12 @@ class AccountStatus(Model):
     usage: Usage | None = None
     usage_fetched_at: datetime | None = None
     usage_error: str | None = None
+    usage_failure: Outcome | None = Field(default=None, exclude=True)
+    """`usage_error`, as a value."""
+    look_up_in_s: float | None = Field(default=None, exclude=True)
+    """How long until a refresh would ask about it; None if none would."""
+    checked_by: Method | None = Field(default=None, exclude=True)
+    """How its key can be checked."""
 
 
 class RoleStatus(Model):
@@ -57,6 +68,8 @@ class RoleStatus(Model):
     """`fix`, as values."""
     may_be_asked: bool = Field(default=False, exclude=True)
     """A call with no other engine left would ask it now, or after a moment's wait."""
+    unchecked: bool = Field(default=False, exclude=True)
+    """It is ready only with keys that the provider has not been seen to take."""
     cooling: Cooling | None = None
     latency_ms: int | None = None
     """The median of recent answers."""
@@ -83,6 +96,10 @@ class ProviderStatus(Model):
     roles: dict[Role, RoleStatus]
     accounts: list[AccountStatus]
 
+    @property
+    def in_use(self) -> bool:
+        return self.in_chain or bool(self.on_request)
+
 
 class CacheStatus(Model):
     entries: int
@@ -93,6 +110,10 @@ class CacheStatus(Model):
 class ConfigStatus(Model):
     source: str
     error: str | None = None
+    mistake: InstanceOf[Note] | None = Field(default=None, exclude=True)
+    """`error`, as a value."""
+    overrides: list[str] = Field(default_factory=list, exclude=True)
+    """The variable and the project's file that are laid over the user's config, if any."""
     warnings: list[str] = Field(default_factory=list)
     notes: list[InstanceOf[Note]] = Field(default_factory=list, exclude=True)
     """`warnings`, as values."""
@@ -112,6 +133,49 @@ class Status(Model):
     cache: CacheStatus
     config: ConfigStatus
     network: NetworkStatus
+    next_step: InstanceOf[Note] | None = Field(default=None, exclude=True)
+    """The free key that would add the most searches."""
+
+    @property
+    def searchers(self) -> list[str]:
+        """Those of the search chain that a search would ask now. With none, every search fails."""
+        roles = {provider.name: provider.roles for provider in self.providers}
+        return [name for name in self.chains.get("search", ()) if roles[name]["search"].may_be_asked]
+
+    def to_text(self) -> str:
+        """As the MCP tool sends it: a model pays for every character."""
+        data = self.model_dump(mode="json", exclude_none=True) | {
+            "providers": list(map(_brief, self.providers))
+        }
+        return json.dumps(data, ensure_ascii=False, separators=(",", ":"))
+
+
+def _brief(provider: ProviderStatus) -> dict[str, Any]:
+    if not provider.in_use:
+        return {"name": provider.name, "state": provider.state}
+    repeats = {"__all__": {"condition", "patience_ms"}}
+    data = provider.model_dump(
+        mode="json",
+        exclude_none=True,
+        exclude={"condition": True, "in_chain": True, "roles": repeats, "accounts": True},
+    )
+    # One account that has neither a key nor a limit says nothing that its provider does not.
+    telling = (it for it in provider.accounts if it.origin != "keyless" or it.quota_limit or it.usage)
+    data["accounts"] = [
+        it.model_dump(
+            mode="json",
+            exclude_defaults=True,
+            exclude=None if it.condition is not Condition.READY else {"condition"},
+        )
+        for it in telling
+    ]
+    return data
+
+
+def next_step(lineup: Lineup) -> Note | None:
+    if not (seat := best_free_key(lineup.seats["search"])):
+        return None
+    return Remark.BEST_FREE_KEY(engine=seat.name, url=seat.engine.key_url, variable=seat.engine.key_variable)
 
 
 def describe_chains(lineup: Lineup, ledger: Ledger, *, smart: bool) -> dict[Role, list[str]]:
@@ -163,9 +227,14 @@ def _describe_role(seat: Seat, ledger: Ledger) -> RoleStatus:
             last_resort=seat.trailing or None,
         )
     record, hold = ledger.engine(seat), hold_on(seat, ledger, ledger.clock())
+    conditions = {_account_condition(seat, account, ledger) for account in seat.accounts}
+    condition = _condition(hold, keyless=_is_keyless(seat, seat.accounts[0]))
+    if not hold and conditions.isdisjoint((Condition.READY, Condition.UNCHECKED)):
+        condition = Condition.REJECTED
     return RoleStatus(
         state=_state(hold),
-        condition=_condition(hold, keyless=_is_keyless(seat, seat.accounts[0])),
+        condition=condition,
+        unchecked=condition is Condition.READY and Condition.READY not in conditions,
         cooling=_cooling(hold),
         may_be_asked=not hold or worth_a_last_try(hold) or hold.left_s <= BLIP_S,
         latency_ms=record.latency_ms,
@@ -188,7 +257,7 @@ def _describe_account(seats: list[Seat], main: Seat, account: Account, ledger: L
         label=account.label,
         origin=account.origin,
         state=_state(hold),
-        condition=_condition(hold, keyless=_is_keyless(main, account)),
+        condition=_account_condition(main, account, ledger),
         used_requests=sum(meter.used(main.quota, now)[0] for meter in record.meters.values()),
         quota_used=None if limit is None else holds.quota_used(main, record, now)[1],
         quota_limit=None if limit is None else int(limit),
@@ -197,7 +266,32 @@ def _describe_account(seats: list[Seat], main: Seat, account: Account, ledger: L
         usage=snapshot.usage and snapshot.usage.model_copy(),
         usage_fetched_at=_moment(snapshot.fetched_at) if snapshot.usage else None,
         usage_error=snapshot.error,
+        usage_failure=_outcome_in(snapshot.error) if snapshot.error else None,
+        look_up_in_s=_look_up_in_s(main, account, record, now),
+        checked_by=method_for(seats[0]) if account.key else None,
     )
+
+
+def _account_condition(seat: Seat, account: Account, ledger: Ledger) -> Condition:
+    record = ledger.account(account)
+    hold = next(holds.account_holds(seat, record, 1, ledger.clock()), None)
+    if hold or not account.key:
+        return _condition(hold, keyless=_is_keyless(seat, account))
+    # A rejected key is tried again when its rest is over, but no time that passes makes it good.
+    if any(health.reason == Outcome.AUTH_FAILURE for health in record.health.values()):
+        return Condition.REJECTED
+    return Condition.READY if record.accepted else Condition.UNCHECKED
+
+
+def _look_up_in_s(seat: Seat, account: Account, record: AccountRecord, now: float) -> float | None:
+    if seat.absence or not (offers_usage(seat.engine) and account.key):
+        return None
+    return max(0, seat.engine.usage_interval_s - abs(now - record.snapshot.asked_at))
+
+
+def _outcome_in(stored_error: str) -> Outcome:
+    code = stored_error.partition(":")[0]
+    return next((outcome for outcome in Outcome if outcome == code), Outcome.SERVER_ERROR)
 
 
 def _is_keyless(seat: Seat, account: Account) -> bool:
