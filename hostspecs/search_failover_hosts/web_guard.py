@@ -5,7 +5,7 @@ import hmac
 import ipaddress
 import os
 import socket
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
 
 import click
@@ -23,36 +23,63 @@ _KEEP_ALIVE_S = 75
 
 def is_loopback(host: str) -> bool:
     try:
-        return ipaddress.ip_address(host.strip("[]")).is_loopback
+        address = ipaddress.ip_address(host.strip("[]"))
     except ValueError:
         return host.lower() == "localhost"
+    # To a browser ::ffff:127.0.0.1 is not loopback, so it would not say which site sent a request there.
+    return address.is_loopback and not getattr(address, "ipv4_mapped", None)
+
+
+def why_foreign(
+    headers: Mapping[str, str],
+    *,
+    loopback: bool = True,
+    any_local_origin: bool = False,
+    tokenless: bool = False,
+) -> str | None:
+    """Why a request is taken for one that another site's page sent, if it is.
+
+    `loopback` says that the server is bound there, so any other Host is a name rebound to this machine.
+    An Origin must be the server's own or, with `any_local_origin`, another one on loopback.
+    A `tokenless` server must also keep out links and images, which send no Origin.
+    """
+    host = headers.get("host", "")
+    if loopback and not _names_loopback(host):
+        return "The Host header must be localhost or a loopback address."
+    if "origin" in headers:
+        authority = headers["origin"].partition("://")[2]
+        own = bool(authority) and authority.lower() == host.lower()
+        if not (own or (any_local_origin and _names_loopback(authority))):
+            return "Requests from this Origin are not accepted."
+    elif tokenless and headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+        return "A web page may not use a server that has no token. Run `search-failover tokens add NAME`."
+    return None
+
+
+def token_in_query(query_string: bytes) -> str:
+    # A base64 token is often pasted unescaped, and its plus signs are not spaces.
+    return QueryParams(query_string.replace(b"+", b"%2B")).get("token", "")
 
 
 class WebGuard:
-    """Refuses requests that another site's page sent, that lack the token, or that are too large.
+    """Refuses requests to a loopback server that are foreign, that lack the token, or that are too large.
 
-    `loopback` says that the server is bound there, so any other Host is a name rebound to this machine.
     `open_paths` need no token. `token_in_query` accepts `?token=` when there is no Authorization header.
-    An Origin must be the server's own or, with `any_local_origin`, another one on loopback.
     """
 
     def __init__(
         self,
         app: ASGIApp,
         *,
-        loopback: bool = True,
         token: str | None = None,
         open_paths: Collection[str] = (),
         token_in_query: bool = False,
-        any_local_origin: bool = False,
         max_request_bytes: int = MAX_REQUEST_BYTES,
     ) -> None:
         self._app = RequestBodyLimitMiddleware(app, max_request_bytes)
-        self._loopback = loopback
         self._token = token
         self._open_paths = open_paths
         self._token_in_query = token_in_query
-        self._any_local_origin = any_local_origin
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
@@ -60,11 +87,8 @@ class WebGuard:
 
     def _refusal(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
-        host = headers.get("host", "")
-        if self._loopback and not _names_loopback(host):
-            return PlainTextResponse("The Host header must be localhost or a loopback address.", 403)
-        if "origin" in headers and not self._trusts(headers["origin"], host):
-            return PlainTextResponse("Requests from this Origin are not accepted.", 403)
+        if why := why_foreign(headers):
+            return PlainTextResponse(why, 403)
         if self._token and scope["path"] not in self._open_paths:
             offered = self._offered_token(headers, scope)
             if not hmac.compare_digest(offered.encode(), self._token.encode()):
@@ -72,16 +96,9 @@ class WebGuard:
                 return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
         return None
 
-    def _trusts(self, origin: str, host: str) -> bool:
-        authority = origin.partition("://")[2]
-        if self._any_local_origin and _names_loopback(authority):
-            return True
-        return bool(authority) and authority.lower() == host.lower()
-
     def _offered_token(self, headers: Headers, scope: Scope) -> str:
         if "authorization" not in headers and self._token_in_query:
-            # A base64 token is often pasted unescaped, and its plus signs are not spaces.
-            return QueryParams(scope["query_string"].replace(b"+", b"%2B")).get("token", "")
+            return token_in_query(scope["query_string"])
         scheme, _, token = headers.get("authorization", "").partition(" ")
         return token.strip() if scheme.lower() == "bearer" else ""
 
@@ -113,7 +130,7 @@ class Listener:
         server = _Server(
             uvicorn.Config(
                 app,
-                # An access log would hold any token that is sent in a query.
+                # An access log would hold any token that is sent in an address.
                 access_log=False,
                 log_config=None,
                 server_header=False,

@@ -1,56 +1,21 @@
 """The service, run in this process, against real MCP clients and plain HTTP."""
 
 import asyncio
-import re
 import subprocess
 import sys
-from contextlib import asynccontextmanager
 from unittest.mock import AsyncMock
 
 import click
-import httpx
 import pytest
 from mcp import Client
 from prometheus_client.parser import text_string_to_metric_families
-from starlette.responses import PlainTextResponse
 
 from search_failover_hosts.server.http import MAX_CALLS_VARIABLE, TOKEN_VARIABLE, serve_http
-from search_failover_hosts.web_guard import WebGuard
 from tests.service.caller import LEGACY, MODERN, Caller, call_once
 from tests.service.servers import until
 
 TOKEN = "s3cret+/token="
-UNPACED = {"min_interval_ms": 0}
-ACCEPT = {"accept": "application/json, text/event-stream"}
 eras = pytest.mark.parametrize("mode", ["auto", "legacy"])
-
-
-@pytest.fixture
-def service(installation, monkeypatch, capsys, caplog):
-    installation.configure({"name": "tavily", "quota": {"limit": 50}, **UNPACED})
-    for tuning in ("gc.freeze", "gc.set_threshold"):
-        monkeypatch.setattr(tuning, lambda *arguments: None)
-
-    @asynccontextmanager
-    async def serving(**environ):
-        for name, value in (installation.environ | environ).items():
-            monkeypatch.setenv(name, value)
-        task = asyncio.create_task(serve_http("127.0.0.1", 0, smart=None, without=()))
-        while not (address := re.search(r"(http://\S+)/mcp", capsys.readouterr().err)):
-            assert not task.done(), task.result()
-            await asyncio.sleep(0.005)
-        try:
-            async with httpx.AsyncClient(base_url=address[1], headers=ACCEPT, verify=False) as http:
-                http.mcp = address[0]
-                yield http
-        finally:
-            task.cancel()
-            await task
-        assert not [
-            record for record in caplog.records if record.name.startswith(("uvicorn", "mcp", "asyncio"))
-        ]
-
-    return serving
 
 
 def message(method, id=None, **params):
@@ -151,6 +116,7 @@ async def test_only_local_hosts_and_origins_are_served(service):
         ("host", "localhost:1"): 200,
         ("host", "[::1]"): 200,
         ("host", "rebound.example"): 403,
+        ("host", "[::ffff:127.0.0.1]"): 403,
         ("host", "127.0.0.1.rebound.example:80"): 403,
         ("origin", "http://localhost:6274"): 200,
         ("origin", "https://localhost.site.example"): 403,
@@ -170,9 +136,9 @@ async def test_the_token_guards_everything_but_the_health_check(service):
             return (await http.get(path, headers=headers)).status_code
 
         assert (await http.get("/healthz")).text == "ok"
-        assert {await status(path) for path in ("/mcp", "/metrics", "/healthz/", "/other")} == {401}
+        assert {await status(path) for path in ("/mcp", "/metrics", "/healthz/x", "/other")} == {401}
         for wrong in (TOKEN, f"Basic {TOKEN}", f"Bearer {TOKEN[:-1]}", "Bearer", "Bearer é".encode()):
-            assert await status(f"/metrics?token={TOKEN}", wrong) == 401
+            assert await status("/metrics", wrong) == 401
         assert await status("/metrics", f"bearer {TOKEN}") == 200
         assert await status(f"/metrics?token={TOKEN}") == 200
         assert await status("/metrics?token=s3cret%2B%2Ftoken%3D") == 200
@@ -180,16 +146,16 @@ async def test_the_token_guards_everything_but_the_health_check(service):
         assert await status("/other", f"Bearer {TOKEN}") == 404
 
 
-async def test_beyond_loopback_any_host_name_will_do_but_no_other_sites_origin():
-    guarded = WebGuard(PlainTextResponse("in"), loopback=False, token=TOKEN)
-    options = {"base_url": "https://search.example", "headers": {"authorization": f"Bearer {TOKEN}"}}
-    async with httpx.AsyncClient(transport=httpx.ASGITransport(guarded), **options) as http:
-        assert (await http.get("/", headers={"origin": "https://search.example"})).text == "in"
-        assert (await http.get("/", headers={"origin": "https://other.example"})).status_code == 403
+async def test_beyond_loopback_any_host_name_will_do_but_no_other_sites_origin(service, monkeypatch):
+    monkeypatch.setattr("search_failover_hosts.server.http.is_loopback", lambda host: False)
+    sent = {"host": "search.example", "authorization": f"Bearer {TOKEN}"}
+    async with service(**{TOKEN_VARIABLE: TOKEN}) as http:
+        for origin, status in (("https://search.example", 200), ("https://other.example", 403)):
+            assert (await http.get("/metrics", headers=sent | {"origin": origin})).status_code == status
 
 
 async def test_a_large_slow_or_broken_body_is_refused(service, simulator, monkeypatch):
-    monkeypatch.setattr("search_failover_hosts.server.endpoint.BODY_PATIENCE_S", 0.3)
+    monkeypatch.setattr("search_failover_hosts.server.reading.BODY_PATIENCE_S", 0.3)
 
     async def unannounced():
         yield b" " * 1_000_001

@@ -9,7 +9,7 @@ from search_failover.lazy import loader
 
 if TYPE_CHECKING:
     from search_failover.answers.checking import KeyCheck
-    from search_failover.arguments import FETCH, SEARCH, Argument, Tool
+    from search_failover.arguments import FETCH, MAX_RESULTS, SEARCH, Argument, Tool
     from search_failover.config.arranging import Arrangement
     from search_failover.config.files import Locations, blaming, locked, read_json, write_atomically
     from search_failover.config.installing import how_to_install, installer, plugin_command, shell_command
@@ -32,6 +32,7 @@ else:
 
 __all__ = [
     "FETCH",
+    "MAX_RESULTS",
     "SEARCH",
     "Argument",
     "Arrangement",

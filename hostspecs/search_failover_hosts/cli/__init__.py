@@ -19,6 +19,7 @@ COMMANDS = {
     "status": ("status", "Show each engine's state and usage."),
     "doctor": ("doctor", "Explain what is set up, and how to fix the rest."),
     "keys": ("keys", "Add, list, edit, remove or show API keys."),
+    "tokens": ("tokens", "Add, list or remove the tokens of a shared server."),
     "reset": ("reset", "Lift cooldowns, or zero local counts."),
     "ui": ("ui", "Open the settings page."),
     "install": ("install", "Add this server to an agent host."),
@@ -59,7 +60,7 @@ class _LazyGroup(click.Group):
     cls=_LazyGroup, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(__version__, "-v", "--version", message="%(version)s")
-@click.option("--http", is_flag=True, help="Serve MCP over streamable HTTP instead of stdio.")
+@click.option("--http", is_flag=True, help="Serve MCP and the JSON APIs over HTTP instead of stdio.")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address for --http.")
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8787, show_default=True, help="The port for --http."

@@ -1,1 +1,1 @@
-"""The MCP server, over stdio or HTTP."""
+"""The servers: MCP over stdio or HTTP, and the JSON APIs beside it."""

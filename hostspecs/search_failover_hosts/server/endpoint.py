@@ -1,13 +1,10 @@
-"""`/mcp`: the SDK's streamable HTTP, with a bound on calls in flight and with no session kept.
+"""`/mcp`: the SDK's streamable HTTP, with no session kept.
 
 Keeping none lets any replica answer any request, and a restart go unnoticed. The SDK then loses the
 cancellations of clients from before 2026-07-28, which come as separate requests; they are matched up here.
 """
 
-import asyncio
 import secrets
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from typing import Any
 
 import anyio
@@ -16,12 +13,13 @@ from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.types import INTERNAL_ERROR
 from pydantic import AliasPath, BaseModel, Field, ValidationError
-from starlette.datastructures import MutableHeaders
-from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
-BODY_PATIENCE_S = 10
+from search_failover_hosts.server.calls import Traffic
+from search_failover_hosts.server.handlers import VISIT
+from search_failover_hosts.server.refusals import STATUSES, Refusal
 
 RequestId = int | str | None
 
@@ -36,34 +34,27 @@ class _Envelope(BaseModel):
 
 
 class Endpoint:
-    def __init__(self, server: Server[None], max_calls: int) -> None:
+    def __init__(self, server: Server[None], traffic: Traffic) -> None:
         # No tool takes an argument from a header. Otherwise the SDK lists the tools on each call to check.
         server.get_tool_input_schema = lambda name: None
         # Plain JSON costs far less than an event stream, but cannot carry progress.
         self._plain = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
         self._streaming = StreamableHTTPSessionManager(server, stateless=True)
-        self._max_calls = max_calls
+        self._traffic = traffic
         self._cancellable: dict[tuple[str | None, RequestId], anyio.CancelScope] = {}
-        self.in_flight = 0
-        self.refused = 0
 
-    @asynccontextmanager
-    async def running(self) -> AsyncIterator[None]:
+    async def live(self, receive: Receive, send: Send) -> None:
+        """ASGI's lifespan."""
+        await receive()
         async with self._plain.run(), self._streaming.run():
-            yield
+            await send({"type": "lifespan.startup.complete"})
+            await receive()
+        await send({"type": "lifespan.shutdown.complete"})
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        request = Request(scope, receive)
-        try:
-            async with asyncio.timeout(BODY_PATIENCE_S):
-                body = await request.body()
-        except (TimeoutError, ClientDisconnect):
-            late = PlainTextResponse("The request's body did not arrive.", 408, {"Connection": "close"})
-            await late(scope, receive, send)
-            return
-        message, session = _read_envelope(body), request.headers.get(MCP_SESSION_ID_HEADER)
+    async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
+        message, session = _read_envelope(body), Headers(scope=scope).get(MCP_SESSION_ID_HEADER)
         if message.method == "tools/call":
-            await self._call(request, message, session, send)
+            await self._call(scope, body, message, session, receive, send)
             return
         if message.method == "initialize":
             send = _naming_a_session(send)
@@ -72,26 +63,27 @@ class Endpoint:
             call.cancel()
         await self._plain.handle_request(scope, _replaying(body, receive), send)
 
-    async def _call(self, request: Request, message: _Envelope, session: str | None, send: Send) -> None:
-        if self.in_flight >= self._max_calls:
-            self.refused += 1
-            why = f"The server is busy with {self._max_calls} calls, and no engine was asked. Try again."
-            busy = {"jsonrpc": "2.0", "id": message.id, "error": {"code": INTERNAL_ERROR, "message": why}}
-            await JSONResponse(busy, 503, {"Retry-After": "1"})(request.scope, request.receive, send)
-            return
+    async def _call(
+        self, scope: Scope, body: bytes, message: _Envelope, session: str | None, receive: Receive, send: Send
+    ) -> None:
         manager = self._plain if message.progress_token is None else self._streaming
-        receive, reply = _replaying(await request.body(), request.receive), _Reply(send)
-        with anyio.CancelScope() as call:
-            name = (session, message.id)
-            self._cancellable[name] = call
-            self.in_flight += 1
-            watcher = asyncio.create_task(_cancel_on_hang_up(request.receive, call))
-            try:
-                await manager.handle_request(request.scope, receive, reply.send)
-            finally:
-                watcher.cancel()
-                self.in_flight -= 1
-                self._cancellable.pop(name, None)
+        name, reply = (session, message.id), _Reply(send)
+        try:
+            with self._traffic.admitted(receive) as call:
+                self._cancellable[name] = call
+                try:
+                    await manager.handle_request(scope, _replaying(body, receive), reply.send)
+                finally:
+                    self._cancellable.pop(name, None)
+        except Refusal as busy:
+            scope[VISIT].log_refusal(busy)
+            error = {
+                "jsonrpc": "2.0",
+                "id": message.id,
+                "error": {"code": INTERNAL_ERROR, "message": str(busy)},
+            }
+            await JSONResponse(error, STATUSES[busy.cause], busy.headers)(scope, receive, send)
+            return
         if call.cancel_called:
             await reply.end()
 
@@ -115,12 +107,6 @@ class _Reply:
             await self._send({"type": "http.response.start", "status": 200, "headers": headers})
         if not self._ended:
             await self._send({"type": "http.response.body", "body": b""})
-
-
-async def _cancel_on_hang_up(receive: Receive, call: anyio.CancelScope) -> None:
-    while (await receive())["type"] != "http.disconnect":
-        pass
-    call.cancel()
 
 
 def _read_envelope(body: bytes) -> _Envelope:

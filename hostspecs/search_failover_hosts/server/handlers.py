@@ -22,6 +22,9 @@ if TYPE_CHECKING:
     from search_failover import Gateway
 
 PROGRESS_EVERY_S = 2.0
+SMART_HEADER = "x-smart-search"
+VISIT = "search_failover.visit"
+"""Where an HTTP request's scope has what stands in for the gateway."""
 _WARM_UP_AFTER_S = 0.05
 _ON = ("on", "true", "1", "yes")
 _TOOLS = {tool.name: tool for tool in (SEARCH, FETCH)}
@@ -73,13 +76,15 @@ class Handlers:
         if params.name not in (*_TOOLS, "status"):
             raise MCPError(INVALID_PARAMS, f"There is no such tool; use {', '.join(_TOOLS)}, status.")
         meta: Mapping[str, Any] = context.meta or {}
-        smart = self._smart_for(context, meta)
+        header = context.request.headers.get(SMART_HEADER) if context.request else None
+        smart = smart_from(self._smart, header, meta.get("search-failover/smart"))
         progress = asyncio.create_task(_report_progress(context)) if "progress_token" in meta else None
         try:
+            gateway = context.request.scope[VISIT] if context.request else self.gateway
             if params.name == "status":
-                result = ToolResult((await self.gateway.status(smart=smart)).to_json(), is_error=False)
+                result = ToolResult((await gateway.status(smart=smart)).to_json(), is_error=False)
             else:
-                ask = partial(getattr(self.gateway, params.name), smart=smart)
+                ask = partial(getattr(gateway, params.name), smart=smart)
                 result = await call_tool(_TOOLS[params.name], params.arguments or {}, ask)
         except Exception as error:
             result = tool_error(params.name, error)
@@ -88,13 +93,11 @@ class Handlers:
                 progress.cancel()
         return _for_mcp(result, structured=bool(meta.get("search-failover/structured")))
 
-    def _smart_for(self, context: ServerRequestContext[None], meta: Mapping[str, Any]) -> bool | None:
-        """The host's or the user's switch, never the model's. Any that is not plainly on means off."""
-        header = context.request.headers.get("x-smart-search") if context.request else None
-        switches = [
-            value for value in (self._smart, header, meta.get("search-failover/smart")) if value is not None
-        ]
-        return all(str(value).strip().lower() in _ON for value in switches) if switches else None
+
+def smart_from(*switches: object) -> bool | None:
+    """The host's and the user's switches, never the model's. Any that is not plainly on means off."""
+    given = [str(switch).strip().lower() in _ON for switch in switches if switch is not None]
+    return all(given) if given else None
 
 
 async def _report_progress(context: ServerRequestContext[None]) -> None:

@@ -1,4 +1,4 @@
-"""Serves MCP over streamable HTTP, beside a health check and metrics."""
+"""Starts the HTTP service, unless its settings are wrong or unsafe."""
 
 import gc
 import logging
@@ -8,21 +8,16 @@ from collections.abc import Collection
 from contextlib import suppress
 
 import click
-from prometheus_client import CONTENT_TYPE_LATEST
-from starlette.applications import Starlette
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
 
 from search_failover import ConfigError, Gateway
 from search_failover.hosting import variable, without_controls
-from search_failover_hosts.server.endpoint import Endpoint
-from search_failover_hosts.server.handlers import Handlers
+from search_failover_hosts.server.access import Access
 from search_failover_hosts.server.metrics import Metrics
-from search_failover_hosts.web_guard import Listener, WebGuard, is_loopback
+from search_failover_hosts.server.service import Service
+from search_failover_hosts.token_file import TOKEN_VARIABLE, TokenFile
+from search_failover_hosts.web_guard import Listener, is_loopback
 
 log = logging.getLogger(__name__)
-TOKEN_VARIABLE = "SEARCH_FAILOVER_HTTP_TOKEN"
 MAX_CALLS_VARIABLE = "SEARCH_FAILOVER_HTTP_MAX_CALLS"
 DEFAULT_MAX_CALLS = 500
 # Longer than any default budget.
@@ -31,46 +26,26 @@ _OPEN_FILES = 10_240
 
 
 async def serve_http(host: str, port: int, *, smart: bool | None, without: Collection[str]) -> None:
-    token, max_calls, loopback = _read_token(), _read_max_calls(), is_loopback(host)
-    if not token and not loopback:
+    access, max_calls, loopback = Access(TokenFile(), _read_token()), _read_max_calls(), is_loopback(host)
+    if not access.guarded and not loopback:
         raise click.UsageError(
-            f"Anyone who can reach {host!r} could spend your keys. "
-            f"Set {TOKEN_VARIABLE} to a long random secret, or leave out --host."
+            f"Anyone who can reach {host!r} could spend your keys. Run `search-failover tokens add NAME`, "
+            f"or set {TOKEN_VARIABLE} to a long random secret, or leave out --host."
         )
     _allow_more_open_files()
     listener, metrics = Listener(host, port), Metrics()
     async with Gateway(plugins=[metrics], without=without) as gateway:
-        endpoint = Endpoint(Handlers(lambda: gateway, smart=smart).server(), max_calls)
-        app = WebGuard(
-            _routes(endpoint, gateway, metrics),
-            loopback=loopback,
-            token=token,
-            open_paths=["/healthz"],
-            token_in_query=True,
-            any_local_origin=True,
-        )
+        service = Service(gateway, access, metrics, loopback=loopback, smart=smart, max_calls=max_calls)
         await _warm_up(gateway)
         gc.freeze()
-        print(f"Serving MCP at {listener.url}/mcp", file=sys.stderr, flush=True)
-        await listener.serve(app, drain_s=DRAIN_S)
-
-
-def _routes(endpoint: Endpoint, gateway: Gateway, metrics: Metrics) -> Starlette:
-    async def health(request: Request) -> Response:
-        return PlainTextResponse("ok")
-
-    async def scrape(request: Request) -> Response:
-        try:
-            # With smart search off, status starts no usage look-ups.
-            status = await gateway.status(smart=False)
-        except ConfigError:
-            status = None
-        text = metrics.render(status, in_flight=endpoint.in_flight, refused=endpoint.refused)
-        return Response(text, media_type=CONTENT_TYPE_LATEST)
-
-    routes = [Route(path, endpoint, methods=["POST"]) for path in ("/mcp", "/mcp/")]
-    routes += [Route("/healthz", health), Route("/metrics", scrape)]
-    return Starlette(routes=routes, lifespan=lambda app: endpoint.running())
+        url = listener.url
+        print(
+            f"Serving MCP at {url}/mcp\n"
+            f"For apps: SearXNG at {url}/searxng, Tavily at {url}/tavily, Firecrawl at {url}",
+            file=sys.stderr,
+            flush=True,
+        )
+        await listener.serve(service, drain_s=DRAIN_S)
 
 
 async def _warm_up(gateway: Gateway) -> None:

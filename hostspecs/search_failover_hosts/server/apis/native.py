@@ -1,0 +1,57 @@
+"""Our own JSON API: the tools' arguments in, and their replies out."""
+
+from functools import partial
+
+from search_failover import CallFailed, FetchReply, InvalidRequest, SearchReply, Status
+from search_failover.hosting import FETCH, SEARCH, Tool, in_words
+from search_failover_hosts.server.apis import GET, GET_OR_POST, Api, Fields, Route
+from search_failover_hosts.server.apis.openapi import document
+from search_failover_hosts.server.calls import Visit
+from search_failover_hosts.server.handlers import smart_from
+from search_failover_hosts.server.refusals import Refusal
+
+
+async def _call(tool: Tool, visit: Visit, sent: Fields) -> SearchReply | FetchReply:
+    subject, options, ignored = tool.sort(sent, from_model=False)
+    # A model may be given this API, so the argument can only switch smart search off.
+    if smart_from(options.pop("smart", None)) is False:
+        options["smart"] = False
+    try:
+        reply = await visit.call(tool, subject, options)
+    except CallFailed as failure:
+        failure.reply.meta.add_notes(ignored)
+        raise
+    except InvalidRequest as error:
+        raise InvalidRequest(in_words([error.note, *ignored]) or "") from None
+    if ignored:
+        reply.meta.add_notes(ignored)
+    return reply
+
+
+async def _status(visit: Visit, sent: Fields) -> Status:
+    return await visit.status(smart=visit.smart)
+
+
+async def _describe(visit: Visit, sent: Fields) -> object:
+    return document()
+
+
+def _error(refusal: Refusal) -> object:
+    trail = {"meta": refusal.reply.meta} if refusal.reply else {}
+    return {"error": str(refusal), "code": refusal.cause, **trail}
+
+
+API = Api(
+    "v1",
+    "",
+    {
+        "/v1/search": Route(GET_OR_POST, partial(_call, SEARCH)),
+        "/v1/fetch": Route(GET_OR_POST, partial(_call, FETCH)),
+        "/v1/status": Route(GET, _status),
+        "/openapi.json": Route(GET, _describe),
+        "/v1/openapi.json": Route(GET, _describe),
+    },
+    "There is no such path. This server has /mcp, /v1/search, /v1/fetch, /v1/status and /openapi.json; "
+    "and for other services' clients /searxng, /tavily and Firecrawl's /v2.",
+    _error,
+)
