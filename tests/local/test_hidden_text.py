@@ -41,6 +41,7 @@ def test_an_attribute_or_a_rule_of_the_page_hides_text_too(mark):
         "<dl><dt>One<dd hidden>Wanted<dt>Two<dd hidden>Also</dl>",
         '<div><div class="q">Is it free?</div><div style="max-height:0;overflow:hidden">Wanted</div></div>',
         '<button aria-expanded="false" aria-controls="more">Show</button><div id="more" hidden>Wanted</div>',
+        "<pre>one()</pre><pre hidden>Wanted</pre>",
         "<details><summary>More</summary><p>Wanted</p></details>",
         '<div><div class="slide"><p>One</div><div class="slide" aria-hidden="true"><p>Wanted</div></div>',
         '<table><tr><th>A<th>B<tr style="display:none"><td>Wanted<td>1<tr style="display:none"><td>b</table>',

@@ -177,6 +177,7 @@ def test_a_reference_page_keeps_its_headline_and_its_last_section(headline):
         '<aside class="sidebar"><p>{}</p></aside>',
         '<div class="cookie-table"><h2>What we set</h2><p>{}</p></div>',
         '<p id="gdpr-intro">{}</p>',
+        '<div class="cookie-notice">{}</div>',
         '<div class="newsletter-archive"><p>{}</p></div>',
         '<div class="jXK9ad" id="node-b534-ad45"><ul><li>{}</ul></div>',
     ],

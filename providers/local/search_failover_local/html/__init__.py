@@ -6,7 +6,7 @@ from search_failover_local.documents import Converted, Download, Moved
 from search_failover_local.html import dom
 from search_failover_local.html.anchors import note_anchors_in_code
 from search_failover_local.html.code import flatten_code
-from search_failover_local.html.content import SURELY_THE_SITES, main_content
+from search_failover_local.html.content import main_content
 from search_failover_local.html.embedded import passages_missing_from, scripts_with_data
 from search_failover_local.html.facts import read_facts
 from search_failover_local.html.prepare import prepare
@@ -16,7 +16,7 @@ from search_failover_local.html.signs import SHORT_PAGE, is_framed, is_loading, 
 
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _SELF_CLOSED = re.compile(rb"<(a|script|style|title|iframe|textarea)(\s[^<>]*|)/>")
-_WHOLE_TEXT = 500
+_WHOLE_TEXT = 500  # characters in a script's data, from which they are taken for all that the page has to say
 
 
 def read_html(download: Download) -> Converted | Moved:
@@ -27,8 +27,7 @@ def read_html(download: Download) -> Converted | Moved:
     facts = read_facts(document.root, download.url)
     published = published_date(document.root)
     scripts = scripts_with_data(document.root) if facts.discussion or is_loading(document.root) else []
-    document.root.remove(SURELY_THE_SITES)
-    markdown, anchors = render(main_content(_body(document), facts), document.base_url)
+    markdown, anchors = render(main_content(_body(document, main_only=True), facts), document.base_url)
     page = Converted(markdown, facts.title or None, anchors=anchors, published=published)
     if len(_visible(markdown)) < SHORT_PAGE:
         return _second_look(page, download, facts.description)
@@ -95,8 +94,8 @@ def _render_whole(document: dom.Document) -> Rendered:
     return render(body, document.base_url)
 
 
-def _body(document: dom.Document) -> dom.Element:
-    body = prepare(document.root)
+def _body(document: dom.Document, *, main_only: bool = False) -> dom.Element:
+    body = prepare(document.root, main_only=main_only)
     note_anchors_in_code(body)
     flatten_code(body)
     return body

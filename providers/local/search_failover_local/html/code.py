@@ -36,7 +36,7 @@ def flatten_code(body: Element) -> None:
     for pre in body.select("pre:has(> a[href])"):
         _free_index(pre)
     for pre in body.select("pre:not(pre *)"):
-        if not pre.closest("body"):  # it was a gutter
+        if body not in pre.ancestors:  # it was a gutter
             continue
         pre.remove(f"button, {_LINE_NUMBERS}")
         if pre.select_one("span, div, p, li, tr, a, i, code + code"):
@@ -111,7 +111,7 @@ def _drop_gutter(pre: Element) -> None:
                 ):
                     beside.extract()
             return
-        if (column := column.parent).tag == "body":
+        if (column := column.parent).tag in ("body", "main"):
             return
 
 

@@ -25,17 +25,10 @@ _LISTING_PROSE = 0.25  # of the text
 
 _SUBHEAD = "h1, h2, h3, .title"
 _MAIN = "main, [role=main]"
-SURELY_THE_SITES = (
-    ":is(nav, [role=navigation], [role=menu], [role=contentinfo], [role=dialog], "
-    "footer:not(main *, article *, section *, blockquote *, figure *, [class*=note]))"
-    ":not(:has(h1, main, article, pre))"
-)
-"""Often half of a page's elements, so they go before any other step. None encloses the content."""
 
 
 def main_content(body: Element, facts: Facts) -> Element:
     """Prune `body`, and return the element that holds what is left."""
-    body = _evident_main(body) or body
     outline = Outline(body)
     page = Layout(outline, facts)
     undecided = drop_furniture(page)
@@ -61,15 +54,6 @@ def main_content(body: Element, facts: Facts) -> Element:
         shorten_repeated_quotes(page.root.element)
     _restore_headline(page)
     return page.root.element
-
-
-def _evident_main(body: Element) -> Element | None:
-    """The only `<main>`, if it has the headline and most of the text. Then the rest need not be measured."""
-    mains = list(body.iter_elements("main"))
-    if len(mains) != 1 or not 0 < len(mains[0].select("h1")) == len(body.select("h1")):
-        return None
-    said_outside = sum(len(paragraph.text) for paragraph in body.select("p:not(main *)"))
-    return mains[0] if said_outside < LONG_STORY and len(mains[0].text) * 2 > len(body.text) else None
 
 
 def _enter_main(page: Layout) -> None:

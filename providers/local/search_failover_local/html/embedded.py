@@ -46,9 +46,9 @@ def scripts_with_data(root: Element) -> list[str]:
 
 def passages_missing_from(shown: str, scripts: list[str]) -> list[Passage]:
     """The bodies of posts and articles in `scripts` that the text `shown` lacks."""
-    known = _letters(shown)
     passages = (passage for script in scripts for data in _data_in(script) for passage in _passages(data))
     distinct = dict.fromkeys(islice(passages, _MOST_PASSAGES))
+    known = _letters(shown) if distinct else ""
     missing = [passage for passage in distinct if not _is_among(_letters(passage.text), known)]
     # A page that shows most of its posts was written out whole, and the others are there in another form.
     return missing if 2 * len(missing) >= len(distinct) else []

@@ -30,9 +30,7 @@ class Facts:
 
 def read_facts(root: Element, url: str) -> Facts:
     meta = {
-        element.attr("property", "") or element.attr("name", ""): " ".join(
-            element.attr("content", "").split()
-        )
+        element.attr("property", "") or element.attr("name", ""): element.attr("content", "")
         for element in root.iter_elements("meta")
     }
     title = root.select_one("title:not(svg *)")
@@ -47,8 +45,8 @@ def read_facts(root: Element, url: str) -> Facts:
         or 0 < types.count('"Product"') < 3
     )
     return Facts(
-        title=(" ".join(title.text.split()) if title else "")[:1000] or meta.get("og:title", "")[:1000],
-        description=meta.get("description") or meta.get("og:description", ""),
+        title=" ".join((title.text.split() if title else []) or meta.get("og:title", "").split())[:1000],
+        description=" ".join((meta.get("description") or meta.get("og:description", "")).split()),
         discussion=discussion,
         single_subject=single_subject and not discussion,
     )

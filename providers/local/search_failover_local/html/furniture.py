@@ -37,12 +37,14 @@ def drop_furniture(page: Layout) -> Undecided:
     pending = list(page.root.children)
     while pending:
         for box in pending:  # grows as it goes
-            purpose = None if page.spares(box) else purposes.of(box)
-            if purpose is Purpose.COMMENTS:
+            purpose = purposes.of(box)
+            if purpose is None or page.spares(box):
+                pass
+            elif purpose is Purpose.COMMENTS:
                 undecided.comments.append(box)
             elif purpose in (Purpose.ASIDE, Purpose.TRIMMING) and _reads_as_prose(box):
                 undecided.asides.append(box)
-            elif purpose and not (purpose is Purpose.TRIMMING and _is_no_label(box, start)):
+            elif purpose is not Purpose.TRIMMING or not _is_no_label(box, start):
                 suspects[purpose, box.kind].append(box)
                 # What comes before the headline is seldom the page.
                 odds[purpose, box.kind] += _weight(box) / _ODDS[purpose] / (2 if box.order < start else 1)

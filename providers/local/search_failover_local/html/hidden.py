@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from search_failover_local.html.dom import Element, element_after, element_before
+from search_failover_local.html.layout import LONG_STORY
 
 _MARKED = (
     "noscript, [hidden], [aria-hidden=true], .hidden, .hide, .d-none, .invisible, .is-hidden, .clipped, "
@@ -32,6 +33,7 @@ _FOLDED = re.compile(
     re.VERBOSE,
 )
 _BLOCKS = "p, div, li, br, table, section, h1, h2, h3"
+_LINES = "pre, p, td, font, b, strong, em"
 _OPENER = "h2, h3, h4, h5, h6, dt, summary, button, [aria-expanded], [aria-controls], [class*=toggle]"
 _LONGEST_OPENER = 200
 
@@ -46,11 +48,12 @@ def sort_out_hidden(body: Element, sheets: list[str]) -> None:
     hidden = dict.fromkeys(body.select(_MARKED))
     hidden |= dict.fromkeys(part for part in body.select("[style]") if _hides(part.attr("style", ""), part))
     hidden |= dict.fromkeys(_hidden_by_sheets(body, sheets))
-    folded = {part for part in hidden if part.text.strip() and _is_folded(part)}
-    for part in hidden:
+    parts = [part for part in hidden if len(part) or part.tag == "img"]
+    folded = {part for part in parts if part.text.strip() and _is_folded(part)}
+    for part in parts:
         if part in folded:
             part.attrs.pop("hidden", None)
-        elif part.select_one(_BLOCKS) and not part.closest("pre, p, td, font, b, strong, em"):
+        elif part.select_one(_BLOCKS) and (len(part.text) > LONG_STORY or not part.closest(_LINES)):
             part.attrs["hidden"] = ""
         else:
             part.extract()
@@ -91,15 +94,18 @@ def _hidden_by_sheets(body: Element, sheets: list[str]) -> Iterator[Element]:
 
 def _is_folded(element: Element) -> bool:
     """Whether a reader can unfold this, as an answer, a slide or another language's example."""
-    marks = " ".join(element.attr(name, "") for name in ("class", "id", "role", "hidden"))
+    attr = element.attr
+    marks = f"{attr('class', '')} {attr('id', '')} {attr('role', '')} {attr('hidden', '')}"
     if _FOLDED.search(marks.replace("Tab", " tab").lower()) or element.select_one("pre"):
         return True
+    if element.tag not in ("div", "section", "article", "dd", "li", "ul", "p", "tr", "pre"):
+        return False
     before, after = element_before(element), element_after(element)
     alike = [other for other in (before, after) if other and _kind(other) == _kind(element)]
+    if element.tag == "pre":
+        return bool(alike)
     if element.tag == "tr":  # the rest of a long table, or a branch of a tree
         return any(other.attr("style", "") == element.attr("style", "") for other in alike)
-    if element.tag not in ("div", "section", "article", "dd", "li", "ul", "p"):
-        return False
     if before and before.matches("[aria-expanded], [aria-controls]"):
         return True
     # A question or a button, then this, then the next of them or nothing.
@@ -117,5 +123,6 @@ def _opens(element: Element) -> bool:
 
 
 def _kind(element: Element) -> tuple[str, str]:
+    """Tag and first class, unless that class is only what hides it."""
     name = element.attr("class", "").strip().partition(" ")[0]
     return element.tag, "" if f".{name}," in _MARKED else name

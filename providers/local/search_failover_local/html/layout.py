@@ -25,6 +25,7 @@ class Layout:
         self.facts = facts
         self.root = outline.root
         self._boxes = outline.boxes
+        self.titles = self.select("h1, h2, h3, h4, h5, [class*=title]")
         self.headline = self._find_headline()
         self.spine = set(self.headline.lineage()) if self.headline else set()
         """The headline and its ancestors."""
@@ -60,9 +61,12 @@ class Layout:
     def _find_headline(self) -> Box | None:
         """The heading that repeats most of the `<title>`. An `<h1>` has a head start, unless it is a logo."""
         title = _squash(self.facts.title)
+        longest = 2 * len(title.encode())
 
         def score(box: Box) -> int:
-            text = _squash(box.element.text) if box.size < 400 else ""
+            if box.size > 400 or (box.tag != "h1" and not _TITLE_SHARE * len(title) < box.size < longest):
+                return 0
+            text = _squash(box.element.text)
             if box.linked and (box.element.closest(_HOME) or box.element.select_one(_HOME)) and not box.plain:
                 return 0
             repeated = len(text) if text in title else 0
@@ -70,12 +74,16 @@ class Layout:
                 return repeated + 8
             return repeated + (box.tag in HEADINGS) if repeated > _TITLE_SHARE * len(title) else 0
 
-        best = max(self.select("h1, h2, h3, [class*=title]"), key=score, default=None)
+        best = max([box for box in self.titles if box.tag not in ("h4", "h5")], key=score, default=None)
         if not best or not score(best):
             return None
         # "Class Tide" outranks its constructor, "Tide".
         words = _squash(best.element.text)
-        fuller = (box for box in self.select("h1") if score(box) and words in _squash(box.element.text))
+        fuller = (
+            box
+            for box in self.titles
+            if box.tag == "h1" and score(box) and words in _squash(box.element.text)
+        )
         return best if best.tag == "h1" else next(fuller, best)
 
     def _find_notes(self) -> set[Box]:

@@ -29,8 +29,10 @@ _SUGGESTIONS = re.compile(
 
 def drop_suggestions(page: Layout) -> None:
     """Drop the links under a heading such as "You may also like"."""
-    for heading in page.select("h2, h3, h4, h5, [class*=title]"):
-        if not (0 < heading.size < 60 and _SUGGESTIONS.match(heading.element.text.strip())):
+    for heading in page.titles:
+        if heading.tag == "h1" or not (
+            0 < heading.size < 60 and _SUGGESTIONS.match(heading.element.text.strip())
+        ):
             continue
         section = heading  # climb out of the wrappers that hold little but the heading
         while section.size < 2 * heading.size + 40 and section.parent and section.is_first:

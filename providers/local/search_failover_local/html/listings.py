@@ -19,7 +19,8 @@ _KEPT_SPACES = re.compile(r"white-?space(-|:\s*)pre")
 _FIXED_WIDTH = re.compile("mono|courier|consolas", re.IGNORECASE)
 _NOT_IN_CODE = "pre, p, h1, h2, h3, h4, ul, table, img, button"
 _LINE = (
-    ":is(div, td, pre):is([data-line-number], [class*=code-line], [class*=codeLine], [class*=file-line], "
+    ":is(div, td, pre):is([class*=ine], [data-line-number], .blob-code)"  # a quick first test
+    ":is([data-line-number], [class*=code-line], [class*=codeLine], [class*=file-line], "
     ".blob-code, .cm-line, .CodeMirror-line, .view-line, .line-content, .line:is(.fragment > *, .code *))"
 )
 _LINE_NUMBER = "[class*=line-num], [class*=linenum i], [class*=lineno], [class*=blob-num]"

@@ -67,6 +67,7 @@ _BY_WORD = {
 }
 
 _CALLOUT = re.compile(r"admonition|callout|caution|danger|warning|deprecat|\b(tip|topic)\b")
+_CONSENT = re.compile("cookie|consent|gdpr")
 _OTHER_PAGE = "a[href]:not([href*='#'])"
 
 _LONGEST_NAMES = 500
@@ -79,6 +80,7 @@ _NOT_A_NAME = re.compile(
     """,
     re.VERBOSE,
 )
+_DIGIT = re.compile(r"\d")
 _GENERATED = re.compile(r"(?<![^\W_])(?:[A-Za-z]*+\d++[A-Za-z]|[a-f]++\d\d)[^\W_]*")  # jXK9ad, ad45
 
 
@@ -92,7 +94,7 @@ class Purposes:
     def of(self, box: Box) -> Purpose | None:
         element = box.element
         names = element.attr("class", "")[:_LONGEST_NAMES]
-        named = _claimed_by(names, self._discussion)
+        named = _claimed_by(names, self._discussion) if names else None
         if not (named or box.tag in _BY_TAG or element in self._with_attributes):
             return None
         marked = _BY_ROLE.get(element.attr("role", ""))
@@ -101,29 +103,25 @@ class Purposes:
         if marked is not Purpose.NOTICE and "hidden" in element.attrs:
             return Purpose.HIDDEN
         if marked not in (Purpose.NOTICE, Purpose.FURNITURE):
-            anchor = element.attr("id", "")
-            if (
-                anchor
-                and (by_id := _claimed_by(anchor[:_LONGEST_NAMES], self._discussion))
-                and not _names_a_topic(anchor, box)
-            ):
-                named = min(named or by_id, by_id)
+            if (anchor := element.attr("id", "")) and (by_id := self._of_id(anchor, box)):
+                named, names = min(named or by_id, by_id), f"{names} {anchor}".strip()
             marked = named or marked
-            if (
-                marked
-                and marked is not Purpose.COMMENTS
-                and _belies_its_name(box, f"{names} {anchor}".strip())
-            ):
+            if marked and marked is not Purpose.COMMENTS and _belies_its_name(box, names):
                 return None
         return None if marked and _is_integral(box) else marked
+
+    def _of_id(self, anchor: str, box: Box) -> Purpose | None:
+        claimed = _claimed_by(anchor[:_LONGEST_NAMES], self._discussion)
+        return None if claimed and _names_a_topic(anchor, box) else claimed
 
 
 @lru_cache(maxsize=_REMEMBERED_NAMES)
 def _claimed_by(names: str, discussion: bool) -> Purpose | None:
     """Several names count as the strongest of them."""
     if " " in names:
-        return min(filter(None, [_claimed_by(name, discussion) for name in names.split()]), default=None)
-    words = _WORD.findall(names if names.isalpha() else _GENERATED.sub("", names))
+        claimed = [purpose for name in names.split() if (purpose := _claimed_by(name, discussion))]
+        return min(claimed) if claimed else None
+    words = _WORD.findall(_GENERATED.sub("", names) if _DIGIT.search(names) else names)
     run = "".join(words).lower()
     if discussion and _POSTER_STEMS.search(run):
         purpose = Purpose.FURNITURE
@@ -141,6 +139,8 @@ def _claimed_by(names: str, discussion: bool) -> Purpose | None:
 def _belies_its_name(box: Box, names: str) -> bool:
     """Whether this is an example of logging in, a warning about cookies, or a book's list of chapters."""
     if box.amid_prose and (_CALLOUT.search(names) or any(child.tag == "pre" for child in box.children)):
+        return True
+    if box.amid_prose and _CONSENT.search(names) and not box.element.select_one("a, button"):
         return True
     return names == "toc" and box.element.select_one(_OTHER_PAGE) is not None
 

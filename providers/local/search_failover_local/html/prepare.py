@@ -6,6 +6,7 @@ from typing import cast
 from search_failover_local.html.dom import Element, children, new_element
 from search_failover_local.html.formulas import write_formulas_as_tex
 from search_failover_local.html.hidden import sort_out_hidden
+from search_failover_local.html.layout import LONG_STORY
 
 _NEVER_TEXT = (
     "script, style, title, svg, canvas, video, audio, iframe, object, noembed, noframes, "
@@ -16,6 +17,12 @@ FRAMES = (
     "noscript *, [hidden], [aria-hidden=true], [style*='display:none'], [style*='display: none'], "
     "[style*=visibility], [width='0'], [width='1'], [height='0'])"
 )
+# Often half of a page's elements, so they go before any other step, unless one encloses the content.
+_SURELY_THE_SITES = (
+    ":is(nav, [role=navigation], [role=menu], [role=contentinfo], [role=dialog], "
+    "footer:not(main *, article *, section *, blockquote *, figure *, [class*=note]))"
+    ":not(:has(h1, main, article, pre))"
+)
 _SHADOW_ROOT = "template:is([shadowrootmode], [shadowroot])"
 _NESTED_SHADOW_ROOTS = 5
 _PREVIEW_CHARS = 200
@@ -23,8 +30,10 @@ _DEEPEST_SLOT = 100
 _ICON = "svg, i[aria-label], span[aria-label]"
 
 
-def prepare(root: Element) -> Element:
-    """The page's body, ready for the rules."""
+def prepare(root: Element, *, main_only: bool = False) -> Element:
+    """The page's body, ready for the rules. `main_only` leaves out what is plainly not the content."""
+    if main_only:
+        root.remove(_SURELY_THE_SITES)
     body = root.select_one("body") or _body_of_frames(root)
     body.remove("svg > :not(title)")  # often a third of the elements, which each later step would search
     sheets = [style.text for style in root.iter_elements("style")]
@@ -37,9 +46,20 @@ def prepare(root: Element) -> Element:
     _write_marks_as_text(body)
     body.remove(_NEVER_TEXT)
     _unmask_addresses(body)
+    if main_only:
+        body = _evident_main(body) or body
     sort_out_hidden(body, sheets)
     _clip_previews(body)
     return body
+
+
+def _evident_main(body: Element) -> Element | None:
+    """The only `<main>`, if it has the headline and most of the text. Then the rest need not be looked at."""
+    mains = list(body.iter_elements("main"))
+    if len(mains) != 1 or not 0 < len(mains[0].select("h1")) == len(body.select("h1")):
+        return None
+    said_outside = sum(len(paragraph.text) for paragraph in body.select("p:not(main *)"))
+    return mains[0] if said_outside < LONG_STORY and len(mains[0].text) * 2 > len(body.text) else None
 
 
 def _body_of_frames(root: Element) -> Element:

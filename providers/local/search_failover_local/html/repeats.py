@@ -10,6 +10,7 @@ _SHORTEST_TWIN = 60
 _SHORTEST_HEADLINE = 20  # a shorter one may well be the name of a section too
 _LONGEST_LABEL = 200
 _FEWEST_POSTS = 4
+_SUBHEADS = ("h2", "h3", "h4", "h5")
 _WRITTEN_BY_POSTERS = ("p", "pre", "blockquote")
 _QUOTED = 80  # characters kept of a repeated quotation
 
@@ -33,7 +34,7 @@ def drop_twins(page: Layout) -> None:
 def drop_second_headline(page: Layout) -> None:
     """A copy of the headline, as in a bar that appears on scrolling."""
     if (headline := page.headline) and headline.size >= _SHORTEST_HEADLINE:
-        copies = [box for box in page.select("h1, [class*=title]") if box.size == headline.size]
+        copies = [box for box in page.titles if box.size == headline.size and box.tag not in _SUBHEADS]
         page.drop(box for box in copies if headline not in box.lineage() and _text(box) == _text(headline))
 
 
