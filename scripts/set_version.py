@@ -16,7 +16,7 @@ FILES = (
     ".*/**/marketplace.json",
 )
 VERSION = re.compile(
-    r'(^version = "|^__version__ = "|"version": "|"search-failover-core==)\d+\.\d+\.\d+(?=")', re.MULTILINE
+    r'(^version = "|^__version__ = "|"version": "|"search-failover-[a-z]+==)\d+\.\d+\.\d+(?=")', re.MULTILINE
 )
 
 

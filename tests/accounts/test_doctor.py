@@ -17,7 +17,9 @@ def test_it_gives_chains_and_fixes_and_contacts_nobody(run, installation, simula
     result = run("doctor", EXA_API_KEY="")
     text = " ".join(result.stdout.split())
     assert result.exit_code == 0
-    assert "search: tavily in tavily ready" in text and "fetch: local > tavily" in text
+    assert (
+        "search: tavily in tavily ready" in text and "fetch: github > stackexchange > local > tavily" in text
+    )
     assert "set EXA_API_KEY or run `search-failover keys add exa`" in text
     assert str(home / "config.json") in text and str(home / "ledger.sqlite3") in text
     assert "127.0.0.1:9" in text and "hunter2" not in text
@@ -100,8 +102,10 @@ def test_an_engine_that_is_wanted_but_not_installed_gets_its_command(
 
 def test_the_catalogue_agrees_with_the_real_engines():
     real = {
-        catalogue.Extra(engine.name, engine.key_variable or engine.base_url_variable, engine.aliases)
-        for engine in installed_engines()
+        catalogue.Extra(
+            it.name, None if it.stored_keys_only else it.key_variable or it.base_url_variable, it.aliases
+        )
+        for it in installed_engines()
     }
     assert set(catalogue.EXTRAS) == real
 

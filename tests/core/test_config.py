@@ -301,6 +301,6 @@ async def test_with_no_key_and_no_config_the_keyless_engines_serve():
     async with Gateway(environ={}) as gateway:
         assert (await gateway.status()).chains == {
             "search": ["firecrawl", "duckduckgo"],
-            "fetch": ["local"],
+            "fetch": ["github", "stackexchange", "local"],
             "social": [],
         }

@@ -306,6 +306,7 @@ def test_an_entry_that_the_user_switched_off_is_pointed_out(run, host, text):
 def secrets(home, monkeypatch):
     monkeypatch.setenv("TAVILY_API_KEY", "tvly-hunter1, tvly-hunter2")
     monkeypatch.setenv("EXA_API_KEY", "exa-hunter3")
+    monkeypatch.setenv("GITHUB_TOKEN", "hunter6")  # set for other programs, so never offered
     monkeypatch.setenv("HTTPS_PROXY", "http://me:hunter4@localhost:7890")
     monkeypatch.setenv("SEARXNG_URL", "http://me:hunter5@localhost:8888")
     return Locations.of(os.environ)

@@ -9,6 +9,7 @@ from search_failover import (
     PageBlocked,
     PageNotFound,
     PageRefused,
+    PageRequest,
     ProgramOutput,
     QuotaExhausted,
     RateLimited,
@@ -37,6 +38,8 @@ def suite_for(engine):
         "missing": simulated(name, "page_not_found"),
         "errors": [(KINDS[outcome], simulated(name, outcome)) for outcome in error_classes(name)],
     }
+    if getattr(engine, "first_party", False):
+        replies["request"] = PageRequest(engine.probe_urls[0])
     base = FetchConformance if engine.role == "fetch" else SearchConformance
     return type(name, (base,), {"engine": engine, **replies})
 

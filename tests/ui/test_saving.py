@@ -21,9 +21,11 @@ async def save(client, changes, was=None):
 
 
 async def save_engines(client, *, first=(), off=()):
-    """Put these engines first after `local`, switching them on if need be."""
-    rest = [name for name in (await shown(client))["providers"] if name not in ("local", *first, *off)]
-    response = await save(client, {"providers": ["local", *first, *rest]})
+    """Put these engines first after those that lead, switching them on if need be."""
+    names = (await shown(client))["providers"]
+    leading = [name for name in names if name in ("github", "stackexchange", "local", "browser")]
+    rest = [name for name in names if name not in (*leading, *first, *off)]
+    response = await save(client, {"providers": [*leading, *first, *rest]})
     assert response.status_code == 200, response.text
 
 

@@ -56,7 +56,7 @@ class ProviderList:
     def _with_star(self, wanted: Sequence[str]) -> list[str]:
         """`wanted` with only those that must be named, and the `*` as late as it can stand."""
         ordinary = list(wanted)
-        if ordinary and is_floor(self._engines[ordinary[0]]) and not self.names(ordinary[0]):
+        while ordinary and is_floor(self._engines[ordinary[0]]) and not self.names(ordinary[0]):
             del ordinary[0]
         if not self.names(_STAR):
             return ordinary

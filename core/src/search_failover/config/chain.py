@@ -104,9 +104,12 @@ def in_order(engines: Sequence[Engine], links: Mapping[str, Link], last: Collect
     traits = {engine.name: Traits.of(engine) for engine in engines}
     readers = [name for name in traits if traits[name].on_machine and links[name].named]
     last_reader = max((places[name] for name in readers), default=-1)
+    floor_is_named = any(not traits[name].renders for name in readers)
 
     def place(engine: Engine) -> tuple[bool, float, float]:
-        if links[engine.name].named or not traits[engine.name].leads:
+        # Naming a site's own API, as for a setting, must not put it behind a floor that is not named.
+        stays_ahead = traits[engine.name].first_party and not floor_is_named
+        if (links[engine.name].named and not stays_ahead) or not traits[engine.name].leads:
             return engine.name in last, places[engine.name], 0
         # Rendering is for what a plain reading could not get, wherever the config has put that.
         return engine.name in last, last_reader + 0.5 if traits[engine.name].renders else -1, engine.position
