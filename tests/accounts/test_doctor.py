@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import socket
 import sys
 from importlib.metadata import metadata
@@ -14,12 +15,11 @@ from search_failover_hosts.accounts import catalogue
 
 def test_it_gives_chains_and_fixes_and_contacts_nobody(run, installation, simulator, home):
     installation.configure("tavily", "exa", network={"proxy": "http://me:hunter2@127.0.0.1:9"})
-    result = run("doctor", EXA_API_KEY="")
+    result = run("doctor", "--all", EXA_API_KEY="")
     text = " ".join(result.stdout.split())
     assert result.exit_code == 0
-    assert (
-        "search: tavily in tavily ready" in text and "fetch: github > stackexchange > local > tavily" in text
-    )
+    assert text.startswith("Ready to search with tavily, and nothing to fall back on.")
+    assert re.search("search tavily not checked fetch .*local ready", text)
     assert "set EXA_API_KEY or run `search-failover keys add exa`" in text
     assert str(home / "config.json") in text and str(home / "ledger.sqlite3") in text
     assert "127.0.0.1:9" in text and "hunter2" not in text
@@ -40,6 +40,32 @@ def test_it_fails_when_no_engine_can_search(run):
     result = run("doctor")
     assert result.exit_code == 1
     assert "No engine can search" in result.stdout
+
+
+def test_it_leads_with_the_verdict_and_folds_the_rest_under_the_best_next_step(run, home):
+    (home / "config.json").unlink()
+    output = run("doctor").stdout
+    assert re.match(r"Ready to search with \d+ engines", output)
+    assert re.search(r"Next step: get a free \w+ key.*\n+Not in use: .*tavily", output)
+    assert "TAVILY_API_KEY" not in output.partition("Not in use")[2]
+
+
+@pytest.mark.parametrize("spent", ["by the provider's word", "by a look-up", "by the local count"])
+def test_it_fails_when_spent_quotas_would_fail_every_search(run, installation, simulator, spent):
+    limit = {"quota": {"limit": 1}} if spent == "by the local count" else {}
+    installation.configure({"name": "tavily", **limit})
+    assert run("doctor").exit_code == 0
+    if not limit:
+        simulator["tavily"].fail("quota_exhausted")
+    run(*(["status", "--refresh"] if spent == "by a look-up" else ["search", "one"]))
+
+    result = run("doctor")
+    assert (result.exit_code, run("search", "two").exit_code) == (1, 1)
+    assert result.stdout.startswith("Error: No engine can search")
+    assert "search-failover reset tavily" in result.stdout
+
+    installation.configure({"name": "tavily", **limit}, "brave")
+    assert run("doctor").exit_code == 0
 
 
 @pytest.mark.parametrize("file", ["config.json", "keys.json"])
@@ -76,7 +102,7 @@ def test_live_tries_each_engine_in_use_once_and_no_other(run, installation, simu
     assert [len(simulator[name].requests) for name in ("tavily", "brave", "exa", "serper")] == [1, 1, 0, 0]
 
     again = run("doctor", "--live").stdout
-    assert "skipped:auth_failure" in again and "Not every live search worked" in again
+    assert "skipped, key rejected" in again and "Not every live search worked" in again
     assert "Correct BRAVE_API_KEY" in again
 
 

@@ -1,13 +1,23 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
 import pytest
 
 from search_failover import ConfigError
+from tests.simulator import Reply
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs file modes and terminals")
+
+
+@pytest.fixture(autouse=True)
+def providers(installation, simulator):
+    """Whoever is asked about a key here is simulated, and takes the keys that these tests make up."""
+    installation.configure("tavily", "brave", "official", {"name": "serper", "enabled": False}, keys=False)
+    for name in ("tavily", "official", "serper"):
+        simulator[name].keys |= {"secret-one", "secret-two", "the-key", "key-a", "new-key", "typed-secret"}
 
 
 def stored(key_file):
@@ -71,8 +81,60 @@ def test_an_empty_label_does_not_name_the_only_account(run, key_file):
     assert key_file.accounts()
 
 
-def test_a_key_for_an_opt_in_engine_comes_with_the_way_to_enable_it(run):
-    assert '{"name": "serper", "enabled": true}' in run("keys", "add", "serper", input="the-key").stdout
+def test_a_key_for_an_opt_in_engine_comes_with_the_way_to_enable_it(run, installation):
+    installation.configure()
+    added = run("keys", "add", "serper", "--no-check", input="the-key")
+    assert '{"name": "serper", "enabled": true}' in added.stdout
+
+
+def test_a_rejected_key_is_not_stored_and_replaces_none(run, key_file, simulator):
+    assert "tavily accepted the key" in run("keys", "add", "tavily", input="the-key").stdout
+    for command in ("add", "add", "edit"):
+        refused = run("keys", command, "tavily", input="wrong-key")
+        assert (refused.exit_code, stored(key_file)) == (1, [("tavily", "key-1", "the-key")])
+        assert "tavily rejected the key" in refused.stderr
+    assert (len(simulator["tavily"].lookups), simulator["tavily"].searches) == (4, [])
+    assert re.search("tavily +key-1 +ready", run("status").stdout)
+
+
+def test_an_unchecked_key_is_never_called_ready(run, simulator):
+    assert "not checked" in run("keys", "add", "tavily", "--no-check", input="wrong-key").stdout
+    assert simulator["tavily"].requests == []
+    assert all("not checked" in run(command).stdout for command in ("status", "doctor"))
+
+    assert re.search("tavily +key-1 +rejected", run("status", "--refresh").stdout)
+    assert "tavily rejected the key of 'key-1'" in run("doctor").stdout
+    simulator["tavily"].keys.add("wrong-key")
+    assert run("keys", "test", "tavily").exit_code == 0
+    assert re.search("tavily +key-1 +ready", run("status").stdout)
+
+
+@pytest.mark.parametrize(("fault", "why"), [("drop", "unreachable"), ("rate_limited", "rate limited")])
+def test_a_provider_that_gives_no_verdict_rejects_nothing(run, key_file, simulator, fault, why):
+    simulator["tavily"].fail(fault, kind="usage")
+    added = run("keys", "add", "tavily", input="the-key")
+    assert (added.exit_code, len(stored(key_file))) == (0, 1)
+    assert f"not checked ({why})" in added.stdout
+
+
+def test_with_no_free_look_up_only_a_test_spends_and_only_from_its_own_account(run, simulator):
+    brave = simulator["brave"]
+    added = run("keys", "add", "brave", "-l", "good", input=brave.key())
+    assert "To spend one search on it, run: search-failover keys test brave good" in added.stdout
+    run("keys", "add", "brave", "-l", "bad", input="wrong-key")
+    assert brave.requests == []
+    results = [run("keys", "test", "brave", label) for label in ("bad", "good")]
+    assert [(it.exit_code, it.stdout) for it in results] == [
+        (1, "brave rejected the key.\n"),
+        (0, "brave accepted the key.\n"),
+    ]
+    assert [request.key for request in brave.requests] == ["wrong-key", brave.key()]
+
+
+def test_a_key_that_the_provider_repeats_is_kept_out_of_the_ledger(run, simulator):
+    simulator["tavily"].fail(Reply(400, {"detail": {"error": "what is secret-one?"}}), kind="usage")
+    run("keys", "add", "tavily", input="secret-one")
+    assert "what is [redacted]" in run("status", "--json").stdout
 
 
 def test_a_key_for_an_engine_that_is_not_installed_is_refused_with_the_command(run, change_plugins):
@@ -95,7 +157,7 @@ def test_the_list_gives_each_origin(run, installation, key_file):
 
 def test_keys_can_be_managed_while_the_config_is_broken(run, home):
     (home / "config.json").write_text('{"providers": [')
-    assert run("keys", "add", "tavily", "-l", "work", input="the-key").exit_code == 0
+    assert run("keys", "add", "tavily", "-l", "work", "--no-check", input="the-key").exit_code == 0
     listed = run("keys", "list", BRAVE_API_KEY="one", SEARXNG_URL="not a url")
     assert "work" in listed.stdout and "BRAVE_API_KEY" in listed.stdout
     assert "line 1, column 16" in listed.stderr

@@ -16,7 +16,7 @@ def test_search_prints_numbered_results_and_the_trail_and_reset_lifts_a_block(in
     assert done.returncode == 0
     assert done.stdout.startswith(" 1. two words (brave 1)")
     assert " 2. two words" in done.stdout
-    assert "tavily: quota_exhausted" in done.stderr
+    assert "tavily: out of quota" in done.stderr
 
     assert installation.run("reset", "tavily").returncode == 0
     assert (

@@ -143,7 +143,7 @@ async def test_a_scaffold_in_a_fresh_environment_shows_in_status_and_serves_mcp(
                 "ACME_URL": provider.stdout.readline().strip(),
                 "ACME_API_KEY": "anything",
             }
-            assert re.search(r"acme .* ready", run(command, "status", env={**os.environ, **environ}))
+            assert re.search(r"acme .* not checked", run(command, "status", env={**os.environ, **environ}))
             async with Client(StdioServerParameters(command=str(command), env=environ)) as client:
                 reply = json.loads((await client.call_tool("search", {"query": "hello"})).content[0].text)
         finally:

@@ -62,7 +62,9 @@ def test_commands(page, reader):
                 server.kill()
             assert b"http://127.0.0.1:" in announcement
         else:
-            done = reader.run(*arguments, input="a-key-from-the-reader\n")
+            # The reader's key is made up, and no real provider may be asked about it.
+            unchecked = ["--no-check"] if arguments[:2] in (["keys", "add"], ["keys", "edit"]) else []
+            done = reader.run(*arguments, *unchecked, input="a-key-from-the-reader\n")
             assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
 
 

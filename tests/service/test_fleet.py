@@ -58,7 +58,8 @@ class Fleet:
         )
 
     async def counted(self, replica, name):
-        providers = (await call_once(replica.url, "status"))["providers"]
+        async with httpx.AsyncClient() as http:
+            providers = (await http.get(httpx.URL(replica.url).join("/v1/status"))).json()["providers"]
         return next(provider["used_requests"] for provider in providers if provider["name"] == name)
 
 

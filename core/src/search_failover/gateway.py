@@ -40,23 +40,15 @@ from search_failover.net.guard import Guard, Resolver, system_resolver
 from search_failover.notes import Mistake, Note, Remark
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Engine
+from search_failover.replies.describing import describe, standing_notes
 from search_failover.replies.page import fetch_reply
 from search_failover.replies.search import search_reply
-from search_failover.replies.status import (
-    CacheStatus,
-    ConfigStatus,
-    NetworkStatus,
-    Status,
-    describe_chains,
-    describe_provider,
-    next_step,
-)
+from search_failover.replies.status import Status
 from search_failover.routing.planner import Need
 from search_failover.routing.runtime import Runtime
 from search_failover.routing.sharing import Sharing
 from search_failover.stores.opening import open_store
 from search_failover.text.redaction import Redactor
-from search_failover.version import __version__
 
 
 class Gateway:
@@ -155,7 +147,7 @@ class Gateway:
         findings = await find(session, self._copies, given, notes, smart=smart, x_deadline=x_deadline)
         reply, failed = search_reply(findings, lineup)
         self._conclude(
-            "search", reply, [*notes, *_standing_notes(lineup, session.runtime)], started, failed=failed
+            "search", reply, [*notes, *standing_notes(lineup, session.runtime)], started, failed=failed
         )
         return reply
 
@@ -183,7 +175,7 @@ class Gateway:
         )
         reply, failed = fetch_reply(piece, given["url"], lineup)
         self._conclude(
-            "fetch", reply, [*notes, *_standing_notes(lineup, session.runtime)], started, failed=failed
+            "fetch", reply, [*notes, *standing_notes(lineup, session.runtime)], started, failed=failed
         )
         return reply
 
@@ -192,33 +184,9 @@ class Gateway:
         lineup = self._live.current()
         smart = lineup.config.defaults.smart_search if smart is None else smart
         runtime = self._runtime(lineup, smart=smart)
-        ledger = runtime.ledger
         if refresh:
             await usage.refresh(runtime, lineup)
-        await ledger.mirror.refresh()
-        cache = CacheStatus(
-            entries=await runtime.cache.count(), hits=runtime.cache.hits, misses=runtime.cache.misses
-        )
-        problems = {name: lineup.redactor.message(why) for name, why in self._plugins.problems.items()}
-        warnings = [*_standing_notes(lineup, runtime), *lineup.warnings]
-        return Status(
-            version=__version__,
-            uptime_s=round(time.monotonic() - self._born),
-            providers=[describe_provider(name, lineup, ledger) for name in lineup.order],
-            chains=describe_chains(lineup, ledger, smart=smart),
-            plugin_errors=problems or None,
-            cache=cache,
-            config=ConfigStatus(
-                source=self._live.source,
-                error=self._live.error and str(self._live.error),
-                mistake=self._live.error and self._live.error.note,
-                overrides=self._live.overrides,
-                warnings=list(map(str, warnings)),
-                notes=warnings,
-            ),
-            network=NetworkStatus(proxy=lineup.network.proxies.shown),
-            next_step=next_step(lineup),
-        )
+        return await describe(runtime, self._live, smart=smart, uptime_s=time.monotonic() - self._born)
 
     async def check_key(self, engine: str, key: str) -> KeyCheck:
         """Ask whether the provider takes a key that need not be stored yet, if that can be asked for free."""
@@ -336,9 +304,3 @@ def _outcome(meta: Meta) -> Literal["ok", "empty", "cached", "stale"]:
     if meta.cache_hit:
         return "stale" if meta.stale else "cached"
     return "ok" if meta.provider_used else "empty"
-
-
-def _standing_notes(lineup: Lineup, runtime: Runtime) -> list[Note]:
-    if outage := runtime.ledger.mirror.outage:
-        return [*lineup.notes, Remark.STORE_OUTAGE(why=lineup.redactor.message(outage))]
-    return lineup.notes

@@ -10,7 +10,16 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from search_failover import CallFailed, ConfigError, Gateway, RoleStatus, Status, Step, __version__
+from search_failover import (
+    CallFailed,
+    ConfigError,
+    Gateway,
+    ProviderStatus,
+    RoleStatus,
+    Status,
+    Step,
+    __version__,
+)
 from search_failover.hosting import Condition, Fix, Note, Remark, how_to_install, shell_command, variable
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.keeping import key_file, status_despite_config
@@ -49,6 +58,9 @@ class Checkup(BaseModel):
     store: str | None = None
     proxy: str | None = None
     network_allow: list[str] = []
+    searchers: list[str] = []
+    """Those that a search would ask now."""
+    next_step: str | None = None
     roles: dict[str, RoleReport] = {}
     findings: list[Finding] = []
     live: list[Trial] | None = None
@@ -83,7 +95,9 @@ async def examine(gateway: Gateway, *, live: bool) -> Checkup:
     if config.credentials:
         report.findings += _exposed(files.config, "The config holds keys and")
     report.findings += _rejected_keys(status)
-    report.findings += _cannot_search(report.roles["search"].chain)
+    report.searchers = status.searchers
+    report.next_step = str(status.next_step) if status.next_step else None
+    report.findings += _held_back(status)
     if live:
         report.live = await _try_each(gateway, status)
     return report
@@ -96,19 +110,33 @@ def _finding(warning: Note) -> Finding:
     return Finding(problem=str(warning))
 
 
-def _cannot_search(chain: dict[str, RoleStatus]) -> Iterator[Finding]:
+def way_back(provider: ProviderStatus) -> str | None:
+    """The command that ends the rest of an engine or its accounts, if any is resting."""
+    if not provider.in_use:
+        return None
+    conditions = {it.condition for it in provider.roles.values()} | {it.condition for it in provider.accounts}
+    reset = f"search-failover reset {provider.name}"
+    if Condition.AT_LIMIT in conditions:
+        return (
+            f"To go past the local limit of {provider.name}, raise its quota.limit or run `{reset} --counts`."
+        )
+    if Condition.SPENT in conditions:
+        return f"After a top-up, `{reset}` brings {provider.name} back."
+    return f"To try {provider.name} again now, run `{reset}`." if Condition.COOLING in conditions else None
+
+
+def _held_back(status: Status) -> Iterator[Finding]:
     """By the rule that a search itself goes by."""
-    barred = {name: role for name, role in chain.items() if not role.may_be_asked}
-    if len(barred) == len(chain):
-        states = "".join(f" {name}: {role.state}." for name, role in barred.items())
-        fix = "Apply one of the fixes listed under search."
-        if barred:
-            fix += " After a top-up, run `search-failover reset ENGINE --counts`."
-        yield Finding(level="error", problem=f"No engine can search.{states}", fix=fix)
-        return
-    for name, role in barred.items():
-        if role.condition in (Condition.SPENT, Condition.AT_LIMIT):
-            yield Finding(problem=f"{name} has spent its quota, so searches pass it by: {role.state}.")
+    if not status.searchers:
+        yield Finding(level="error", problem="No engine can search.")
+    for provider in status.providers:
+        if provider.name in status.chains["search"] and provider.name not in status.searchers:
+            condition = provider.roles["search"].condition
+            if condition is not Condition.REJECTED:
+                why = "is resting" if condition is Condition.COOLING else "has spent its quota"
+                yield Finding(
+                    problem=f"{provider.name} {why}, so searches pass it by.", fix=way_back(provider)
+                )
 
 
 def _role(role: str, chain: list[str], status: Status) -> RoleReport:

@@ -18,7 +18,7 @@ COMMANDS = {
     "fetch": ("fetch", "Read a page as Markdown."),
     "status": ("status", "Show each engine's state and usage."),
     "doctor": ("doctor", "Explain what is set up, and how to fix the rest."),
-    "keys": ("keys", "Add, list, edit, remove or show API keys."),
+    "keys": ("keys", "Add, test, list, edit, remove or show API keys."),
     "tokens": ("tokens", "Add, list or remove the tokens of a shared server."),
     "reset": ("reset", "Lift cooldowns, or zero local counts."),
     "ui": ("ui", "Open the settings page."),
@@ -93,8 +93,8 @@ def main() -> NoReturn:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            # A console has its own encoding, but a page saved to a file should lose no character.
-            stream.reconfigure(encoding="utf-8" if stream.seekable() else None, errors="replace")
+            # A console has its own encoding, but a file or a pipe should lose no character.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     status = 0
     try:
         cli(prog_name="search-failover", windows_expand_args=False)

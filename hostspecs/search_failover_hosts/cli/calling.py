@@ -9,6 +9,7 @@ from typing import TypeVar, cast
 import click
 
 from search_failover import CallFailed, FetchReply, Gateway, Meta, SearchReply
+from search_failover_hosts.cli import wording
 from search_failover_hosts.cli.runtime import with_gateway
 
 Reply = TypeVar("Reply", SearchReply, FetchReply)
@@ -50,11 +51,7 @@ def spinner(doing: str) -> AbstractContextManager[object]:
 def _show_trail(meta: Meta, *, failed: bool) -> None:
     for step in meta.fallback_chain:
         account = f" [{step.account}]" if step.account else ""
-        detail = f" ({step.detail})" if step.detail else ""
-        took = f", {step.elapsed_ms} ms" if step.elapsed_ms else ""
-        click.secho(
-            f"  {step.provider}{account}: {step.outcome}{detail}{took}", fg="yellow", dim=True, err=True
-        )
+        click.secho(f"  {step.provider}{account}: {wording.step(step)}", fg="yellow", dim=True, err=True)
     if meta.provider_used:
         how = "from the cache" if meta.cache_hit else "answered"
         click.secho(f"  {meta.provider_used}: {how}, {meta.elapsed_ms} ms in all", fg="green", err=True)

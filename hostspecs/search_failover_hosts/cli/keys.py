@@ -1,5 +1,6 @@
 """`search-failover keys`."""
 
+import getpass
 import json
 import sys
 from collections.abc import Callable
@@ -8,11 +9,22 @@ from functools import wraps
 import click
 
 from search_failover import Gateway, Status
-from search_failover.hosting import without_controls
-from search_failover_hosts.accounts.keeping import engine_taking_keys, key_file, status_despite_config
+from search_failover.hosting import KeyCheck, shell_command, without_controls
+from search_failover_hosts.accounts.keeping import (
+    KeyRejected,
+    engine_taking_keys,
+    key_file,
+    status_despite_config,
+    vet,
+)
+from search_failover_hosts.cli import wording
+from search_failover_hosts.cli.calling import spinner
 from search_failover_hosts.cli.runtime import json_option, with_gateway
 
 _MOST_BYTES_READ = 4096
+_no_check = click.option(
+    "--no-check", is_flag=True, help="Store the key without asking the provider about it."
+)
 
 
 @click.group()
@@ -42,9 +54,13 @@ def _names_an_account(command: Callable[..., None]) -> Callable[..., None]:
 @keys.command(context_settings={"allow_extra_args": True})
 @click.argument("engine")
 @click.option("-l", "--label", help="A name for the account; key-1, key-2 and so on by default.")
+@_no_check
 @click.pass_context
-def add(context: click.Context, engine: str, label: str | None) -> None:
-    """Add an account. The key is read from a hidden prompt, or from stdin."""
+def add(context: click.Context, engine: str, label: str | None, no_check: bool) -> None:
+    """Add an account. The key is read from a hidden prompt, or from stdin.
+
+    If the provider has a free look-up, a key that it rejects is not stored, and the command exits 1.
+    """
     if context.args:
         raise click.UsageError(
             "Give the key at the prompt or on stdin: arguments stay in the shell's history."
@@ -52,11 +68,14 @@ def add(context: click.Context, engine: str, label: str | None) -> None:
     gateway = Gateway()
     chosen = engine_taking_keys(gateway, engine)
     where = f" (from {chosen.key_url})" if chosen.key_url else ""
-    added = key_file(gateway).add(chosen.name, _read_key(f"Key for {chosen.name}{where}"), label)
+    key = _read_key(f"Key for {chosen.name}{where}")
+    check = None if no_check else _vet(chosen.name, key)
+    added = key_file(gateway).add(chosen.name, key, label)
     click.echo(f"Added {added.engine} account {added.label!r} to {gateway.locations.keys}.")
+    click.echo(_verdict_on(added.engine, added.label, check))
     status = _status()
     provider = next(provider for provider in status.providers if provider.name == chosen.name)
-    if not provider.in_chain:
+    if not provider.in_use:
         click.echo(f"{chosen.name} is not in use yet: {provider.roles[chosen.role].fix}.")
         click.echo("The settings page has a switch for each engine: search-failover ui")
 
@@ -89,7 +108,7 @@ def list_accounts(as_json: bool) -> None:
     for row in rows:
         provider = providers.get(row["engine"])
         origin = f"{row['origin']} ({row['variable']})" if "variable" in row else row["origin"]
-        remark = "not installed" if not provider else "" if provider.in_chain else "engine is off"
+        remark = "not installed" if not provider else "" if provider.in_use else "engine is off"
         table.add_row(*map(terminal.text, (row["engine"], row["label"], origin, remark)))
     terminal.console().print(table)
 
@@ -98,15 +117,33 @@ def list_accounts(as_json: bool) -> None:
 @_names_an_account
 @click.option("--new-label", metavar="LABEL", help="Rename the account, and keep its key.")
 @click.option("--new-key", is_flag=True, help="With --new-label: replace the key as well.")
-def edit(engine: str, label: str | None, new_label: str | None, new_key: bool) -> None:
-    """Replace an account's key, read as for `add`, or rename the account."""
+@_no_check
+def edit(engine: str, label: str | None, new_label: str | None, new_key: bool, no_check: bool) -> None:
+    """Replace an account's key, read and checked as for `add`, or rename the account."""
     file = key_file(Gateway())
     old = file.find(engine, label)
     key = _read_key("New key (blank keeps the old one)") if new_key or new_label is None else None
+    check = _vet(old.engine, key) if key and not no_check else None
     new = file.edit(old.engine, old.label, new_label=new_label, new_key=key)
     renamed = f" is now {new.label!r} and" if new.label != old.label else ""
     outcome = "has a new key" if new.key != old.key else "keeps its key"
     click.echo(f"The {old.engine} account {old.label!r}{renamed} {outcome}.")
+    if key:
+        click.echo(_verdict_on(new.engine, new.label, check))
+
+
+@keys.command()
+@_names_an_account
+def test(engine: str, label: str | None) -> None:
+    """Ask the provider about a key: by its free look-up, or else by spending one search.
+
+    Exits 1 unless the key is accepted.
+    """
+    with spinner("Asking the provider"):
+        check = with_gateway(lambda gateway: gateway.check_account(engine, label, spend=True))
+    click.echo(_verdict_on(engine, label, check))
+    if check.verdict != "accepted":
+        raise click.exceptions.Exit(1)
 
 
 @keys.command()
@@ -126,9 +163,30 @@ def show(engine: str, label: str | None) -> None:
 
 def _read_key(prompt: str) -> str:
     if sys.stdin.isatty():
-        return str(click.prompt(prompt, hide_input=True, default="", show_default=False, err=True)).strip()
+        # Some versions of click prompt before echo is off, which shows and then drops a key pasted at once.
+        return getpass.getpass(f"{prompt}: ", sys.stderr).strip()
     data = sys.stdin.buffer.read(_MOST_BYTES_READ)
     return data.decode(json.detect_encoding(data), errors="replace").strip()
+
+
+def _vet(engine: str, key: str) -> KeyCheck | None:
+    try:
+        with spinner("Checking the key"):
+            return with_gateway(lambda gateway: vet(gateway, engine, key))
+    except KeyRejected as rejected:
+        raise click.ClickException(f"{rejected} With --no-check it is stored anyway.") from None
+
+
+def _verdict_on(engine: str, label: str | None, check: KeyCheck | None) -> str:
+    command = shell_command("search-failover", "keys", "test", engine, *filter(None, [label]))
+    if check is None:
+        return f"The key was not checked. To check it, run: {command}"
+    if check.verdict != "unchecked":
+        return f"{engine} {check.verdict} the key."
+    if check.outcome:
+        return f"The key was not checked ({wording.OUTCOMES[check.outcome]}). To try again, run: {command}"
+    unchecked = f"The key was not checked: {engine} has no free look-up."
+    return f"{unchecked} To spend one search on it, run: {command}" if check.method else unchecked
 
 
 def _status() -> Status:

@@ -10,7 +10,7 @@ from search_failover_hosts.cli.runtime import with_gateway
 @click.option("--counts", is_flag=True, help="Also zero the local counts that quotas are checked against.")
 @click.option("--cache", is_flag=True, help="Also empty the cache, of every engine's answers.")
 def reset(engine: str | None, counts: bool, cache: bool) -> None:
-    """Lift the cooldowns of ENGINE, or of every engine."""
+    """Lift the cooldowns of ENGINE, or of every engine, as after a top-up."""
     with_gateway(lambda gateway: gateway.reset(engine, counts=counts, cache=cache))
     emptied = ", and emptied the cache" if cache else ""
     click.echo(

@@ -8,18 +8,20 @@ from rich.cells import cell_len
 from rich.padding import Padding
 from rich.text import Text
 
-from search_failover import AccountStatus, ProviderStatus, Status
+from search_failover import AccountStatus, Gateway, ProviderStatus, Status
 from search_failover.hosting import Condition
-from search_failover_hosts.cli import terminal
+from search_failover_hosts.accounts.checkup import way_back
+from search_failover_hosts.accounts.keeping import Waits, put_off
+from search_failover_hosts.cli import terminal, wording
 from search_failover_hosts.cli.calling import print_json, spinner
 from search_failover_hosts.cli.runtime import json_option, smart_switch, with_gateway
 from search_failover_hosts.cli.terminal import text
 
 _BAR_CELLS = 10
-_LEAST_WIDTH_FOR_USAGE_COLUMN = 70
+_LEAST_WIDTH_FOR_USAGE_COLUMN = 72
 _VERDICTS = {
     Condition.READY: ("ready", "green"),
-    Condition.UNCHECKED: ("ready", "green"),
+    Condition.UNCHECKED: ("not checked", ""),
     Condition.COOLING: ("cooling", "yellow"),
     Condition.REJECTED: ("rejected", "red"),
     Condition.SPENT: ("spent", "red"),
@@ -33,25 +35,27 @@ _PERIODS = {"daily": "a day", "monthly": "a month", "one_time": "in all"}
 @json_option
 def status(refresh: bool, as_json: bool) -> None:
     """Show each engine's state, usage and latency."""
+    smart = smart_switch(False)
+
+    async def read(gateway: Gateway) -> tuple[Status, Waits]:
+        waits = put_off(await gateway.status(smart=smart)) if refresh else {}
+        return await gateway.status(refresh=refresh, smart=smart), waits
+
     with spinner("Asking the providers" if refresh else "Reading"):
-        report = with_gateway(lambda gateway: gateway.status(refresh=refresh, smart=smart_switch(False)))
+        report, waits = with_gateway(read)
     if as_json:
         print_json(report.to_json())
     else:
-        _show(report)
+        _show(report, waits)
 
 
-def _show(report: Status) -> None:
+def _show(report: Status, waits: Waits) -> None:
     console = terminal.console()
     cells = "#-" if console.options.ascii_only else "█░"
-    shown = [
-        provider
-        for provider in report.providers
-        if provider.in_chain or provider.on_request or _has_key(provider)
-    ]
+    shown = [provider for provider in report.providers if provider.in_use or _has_key(provider)]
     labels = [cell_len(account.label) for provider in shown for account in provider.accounts]
     name_width = max([len("Engine"), *(len(provider.name) for provider in shown)])
-    widths = (name_width, min(max([len("Account"), *labels]), 12), 8, 8)
+    widths = (name_width, min(max([len("Account"), *labels]), 10), 11, 7)
     narrow = console.width < _LEAST_WIDTH_FOR_USAGE_COLUMN
 
     # Each row is a table of its own, so that a remark below it can run across the columns.
@@ -74,7 +78,7 @@ def _show(report: Status) -> None:
                 text("" if number else _latency(provider)),
                 Text("\n").join(usage),
             )
-            for remark in (*(usage if narrow else ()), *_remarks(provider, account)):
+            for remark in (*(usage if narrow else ()), *_remarks(provider, account, waits)):
                 console.print(Padding.indent(remark, 2 if narrow else name_width + 4))
     console.print()
     for line in _footnotes(report, shown):
@@ -86,7 +90,7 @@ def _has_key(provider: ProviderStatus) -> bool:
 
 
 def _verdict(provider: ProviderStatus, account: AccountStatus) -> Text:
-    if not (provider.in_chain or provider.on_request):
+    if not provider.in_use:
         return text("off", "dim")
     resting = (
         account.condition in (Condition.READY, Condition.UNCHECKED)
@@ -95,7 +99,7 @@ def _verdict(provider: ProviderStatus, account: AccountStatus) -> Text:
     return text(*_VERDICTS[Condition.COOLING if resting else account.condition])
 
 
-def _remarks(provider: ProviderStatus, account: AccountStatus) -> Iterator[Text]:
+def _remarks(provider: ProviderStatus, account: AccountStatus, waits: Waits) -> Iterator[Text]:
     if account.condition not in (Condition.READY, Condition.UNCHECKED):
         yield terminal.state(account)
     else:
@@ -105,8 +109,10 @@ def _remarks(provider: ProviderStatus, account: AccountStatus) -> Iterator[Text]
     if (usage := account.usage) and account.usage_fetched_at:
         age = terminal.duration((datetime.now(UTC) - account.usage_fetched_at).total_seconds())
         yield text(", ".join(filter(None, (usage.plan, usage.detail, f"fetched {age} ago"))), "dim")
-    if account.usage_error:
-        yield text(f"usage look-up failed: {account.usage_error}", "yellow")
+    if wait_s := waits.get((provider.name, account.label)):
+        yield text(f"asked only a moment ago; it can be asked again in {terminal.duration(wait_s)}", "yellow")
+    if account.usage_failure and account.condition is not Condition.REJECTED:
+        yield text(f"usage look-up failed: {wording.OUTCOMES[account.usage_failure]}", "yellow")
 
 
 def _usage(provider: ProviderStatus, account: AccountStatus, cells: str) -> Iterator[Text]:
@@ -150,6 +156,8 @@ def _latency(provider: ProviderStatus) -> str:
 
 def _footnotes(report: Status, shown: list[ProviderStatus]) -> Iterator[Text]:
     for provider in shown:
+        if advice := way_back(provider):
+            yield text(advice)
         for account in provider.accounts:
             if account.quota_warning:
                 who = f"{provider.name} ({account.label})"
@@ -158,8 +166,6 @@ def _footnotes(report: Status, shown: list[ProviderStatus]) -> Iterator[Text]:
         yield text(f"Broken plugin {name}: {problem}", "red")
     for warning in report.config.warnings:
         yield text(warning, "yellow")
-    if unused := [
-        provider.name for provider in report.providers if not (provider.in_chain or provider.on_request)
-    ]:
-        yield text(f"Not in use: {', '.join(unused)}. `search-failover doctor` says why.", "dim")
+    if unused := [provider.name for provider in report.providers if not provider.in_use]:
+        yield text(f"Not in use: {', '.join(unused)}. `search-failover doctor --all` says why.", "dim")
     yield text(f"Cached answers: {report.cache.entries:,}. Config: {report.config.source}", "dim")

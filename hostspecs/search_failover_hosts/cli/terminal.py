@@ -5,17 +5,15 @@ from rich.table import Table
 from rich.text import Text
 
 from search_failover import AccountStatus, RoleStatus
-from search_failover.hosting import Condition, Outcome, without_controls
+from search_failover.hosting import Condition, without_controls
+from search_failover_hosts.cli import wording
 
 _STATES = {
     Condition.READY: ("ready", "green"),
+    Condition.UNCHECKED: ("not checked", ""),
+    Condition.REJECTED: ("key rejected", "red"),
     Condition.SPENT: ("no credit left", "red"),
     Condition.AT_LIMIT: ("local limit reached", "red"),
-}
-_REASONS = {
-    Outcome.AUTH_FAILURE: "refused",
-    Outcome.QUOTA_EXHAUSTED: "quota spent",
-    Outcome.NETWORK: "unreachable",
 }
 
 
@@ -47,11 +45,12 @@ def duration(seconds: float) -> str:
     return " ".join(f"{count}{unit}" for count, unit in parts[first : first + 2] if count)
 
 
+def condition(subject: AccountStatus | RoleStatus) -> Condition:
+    return Condition.UNCHECKED if isinstance(subject, RoleStatus) and subject.unchecked else subject.condition
+
+
 def state(subject: AccountStatus | RoleStatus) -> Text:
-    if cooling := subject.cooling:
-        reason = _REASONS.get(cooling.reason, cooling.reason.replace("_", " "))
-        reason, colour = (
-            ("key rejected", "red") if subject.condition is Condition.REJECTED else (reason, "yellow")
-        )
-        return text(f"{reason}, {duration(cooling.seconds_left)} left", colour)
-    return text(*_STATES.get(subject.condition, (subject.state, "dim")))
+    if subject.cooling and subject.condition is not Condition.REJECTED:
+        reason = wording.reason(subject.cooling.reason, keyless=True)
+        return text(f"{reason}, resting for {duration(subject.cooling.seconds_left)}", "yellow")
+    return text(*_STATES.get(condition(subject), (subject.state, "dim")))

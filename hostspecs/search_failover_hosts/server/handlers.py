@@ -82,7 +82,7 @@ class Handlers:
         try:
             gateway = context.request.scope[VISIT] if context.request else self.gateway
             if params.name == "status":
-                result = ToolResult((await gateway.status(smart=smart)).to_json(), is_error=False)
+                result = ToolResult((await gateway.status(smart=smart)).to_text(), is_error=False)
             else:
                 ask = partial(getattr(gateway, params.name), smart=smart)
                 result = await call_tool(_TOOLS[params.name], params.arguments or {}, ask)
