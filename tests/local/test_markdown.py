@@ -145,6 +145,7 @@ def test_links_are_absolute_or_else_plain_text(html, expected):
             "<details><summary><span>1.2</span><h4>fn f()</h4></summary><p>Text</details>",
             "#### fn f()\n\n1.2\n\nText",
         ),
+        ('<h3>Use</h3><div class="note"><h3>Note</h3><p>Mind.</div>', "### Use\n\n**Note:**\n\nMind."),
         ("<dl><dt>Post<dd><h2>Title</h2><p>Text</dl>", "Post\n\n## Title\n\nText"),
         (
             "<table><tr><th>A<th>B<tr><td>1<td><dl><dt>a<dd>b</dl></table>",

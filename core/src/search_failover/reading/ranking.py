@@ -12,18 +12,18 @@ from search_failover.reading.structure import Structure
 from search_failover.text.relevance import terms_of
 
 # BM25's own constants, and the lengths in characters that it compares.
-_SATURATION, _LENGTH_EFFECT = 0.7, 0.5
+_SATURATION, _LENGTH_EFFECT = 0.9, 0.7
 _USUAL_CHARS, _FEWEST_CHARS = 300, 200
 # What a term counts for a block when it stands elsewhere.
-_IN_OWNER = 1.5
+_IN_OWNER = 2
 _EACH_OWNER_FURTHER = 0.6
 _IN_NEIGHBOUR = {-2: 0.15, -1: 0.4, 1: 0.4, 2: 0.15}
 # Shares of a term's weight.
 _IN_PAGE_TITLE = 0.6  # it says what the whole page is about, so less about any one passage
 _PHRASE = 0.4
-_SURE_NAME, _POSSIBLE_NAME = 0.7, 0.2
+_SURE_NAME, _POSSIBLE_NAME = 0.7, 0.1
 # Openings sum things up.
-_ENTRY_OPENING, _PAGE_OPENING = 0.1, 0.35
+_ENTRY_OPENING, _PAGE_OPENING = 0.15, 0.35
 _LEAD_CHARS = 1500
 _SHORTEST_PROSE = 150  # in bytes
 _LEAD_BLOCKS = 150
@@ -115,7 +115,7 @@ class Ranking:
         return lead
 
     def _score(self, index: int) -> float:
-        if self.structure.words[index].isspace():
+        if not any(map(str.isalnum, self.structure.words[index])):  # a rule, or a blank
             return 0
         owner = self._blocks.owners[index]
         inherited, name_bonus = self._inheritance(owner)
@@ -138,8 +138,7 @@ class Ranking:
         if owner not in self._handed_down:
             above, bonus = self._inheritance(self._blocks.owners[owner])
             counts = {number: count * _EACH_OWNER_FURTHER for number, count in above.items()}
-            for number, count in self.hits.get(owner, {}).items():
-                counts[number] = _IN_OWNER * min(count, 1)
+            counts.update(dict.fromkeys(self.hits.get(owner, ()), _IN_OWNER))
             self._handed_down[owner] = (
                 counts,
                 max(bonus * _EACH_OWNER_FURTHER, self._name_bonus.get(owner, 0)),

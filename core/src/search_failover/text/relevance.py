@@ -21,7 +21,6 @@ _QUESTION_WORD = re.compile("[为為是]?什[么麼]是?|如何|怎[么麼][样�
 _ONLY_LETTERS = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256)).lower()
 _MAX_TERMS = 32
 _LONGEST_WORD = 100
-_OTHER_FORM = 0.8  # what "filing" counts for "file"
 
 
 class Term(NamedTuple):
@@ -91,7 +90,7 @@ class Texts:
         needle = f" {spaced(word).strip()} "
         return [index for index in among if needle in self._spaced[index]]
 
-    def counts(self, term: Term) -> dict[int, float]:
+    def counts(self, term: Term) -> dict[int, int]:
         """How often each text that has the term has it."""
         if not term.word.isascii():
             return _occurrences(term.needle, self._lowered)
@@ -99,9 +98,9 @@ class Texts:
             return _occurrences(term.needle, self._spaced)
         needle = term.needle
         forms_in = re.compile(f"{needle}[a-z0-9]{{0,{_LONGEST_WORD}}}").findall
-        worths = _Worths(term)
+        is_form = _Forms(term.stem)
         found = ((index, forms_in(text)) for index, text in enumerate(self._spaced) if needle in text)
-        return {index: count for index, forms in found if (count := sum(map(worths.__getitem__, forms)))}
+        return {index: count for index, forms in found if (count := sum(map(is_form.__getitem__, forms)))}
 
     def has_phrase(self, index: int, first: Term, second: Term) -> bool:
         """Whether one term follows the other in a text, with at most a word between them."""
@@ -115,18 +114,16 @@ class Texts:
         return re.search(pattern, text) is not None
 
 
-class _Worths(dict[str, float]):
-    """What each word that opens like a term counts for it."""
+class _Forms(dict[str, bool]):
+    """Whether each word has a stem: "filing" has that of "file", and "filter" does not."""
 
-    def __init__(self, term: Term) -> None:
-        self._term = term
+    def __init__(self, stem: str) -> None:
+        self._stem = stem
 
-    def __missing__(self, spaced: str) -> float:
-        word = spaced.lstrip()
-        worth = 1 if word == self._term.word else _OTHER_FORM * (_stem(word) == self._term.stem)
-        self[spaced] = worth
-        return worth
+    def __missing__(self, word: str) -> bool:
+        self[word] = _stem(word.lstrip()) == self._stem
+        return self[word]
 
 
-def _occurrences(needle: str, texts: list[str]) -> dict[int, float]:
+def _occurrences(needle: str, texts: list[str]) -> dict[int, int]:
     return {index: text.count(needle) for index, text in enumerate(texts) if needle in text}

@@ -19,7 +19,8 @@ _SYNONYM = "\x04"
 _BULLETS = ("- ", "* ", "+ ")
 _BLOCKS = ("pre", "table", "ul", "ol", *HEADINGS)
 _ENTRY_PARTS = (
-    "blockquote:has(> dl, > div > dl), summary, td:only-child > p:first-child:has(> code), div.Bd-indent"
+    "blockquote:has(> dl, > div > dl), summary, td:only-child > p:first-child:has(> code), div.Bd-indent, "
+    ":is(.note, .tip, .warning, .caution, .important, .admonition) > :is(h3, h4, h5, h6):first-child"
 )
 _LONGEST_SIGNATURE = 600
 _ANY_HEADING = ", ".join(sorted(HEADINGS))
@@ -32,12 +33,24 @@ def find_entries(root: Element) -> None:
     for element in root.select(_ENTRY_PARTS):
         if element.tag == "blockquote":  # only there to indent the list
             element.tag = "div"
+        elif element.tag in HEADINGS:
+            _demote(element)
         elif element.tag == "summary":
             _lead_with_heading(element)
         elif element.tag == "p":
             _split_cell(element)
         else:
             _adopt_term(element)
+
+
+def _demote(title: Element) -> None:
+    """As a heading, a callout's title would own all that follows the callout, in place of its section."""
+    line = new_element("p")
+    title.insert_before(line)
+    line.append(title)
+    title.tag = "b"
+    if title.text.rstrip()[-1:].isalnum():
+        title.append(new_element("span", ":"))
 
 
 def _lead_with_heading(summary: Element) -> None:
