@@ -88,6 +88,13 @@ def test_a_word_finds_its_other_forms_and_no_longer_word(query, found):
     assert bool(text_for("## Filters\n\nThey drop records.", query)) == found
 
 
+@pytest.mark.parametrize("answer", ["### Purge\n\nRemoves a buoy.", "### `deleteall`\n\nActs on a buoy."])
+def test_near_words_add_to_a_match_and_never_make_one(answer):
+    page = "\n\n".join([filler(40), *["### Paint\n\nColours a buoy."] * 9, answer])
+    assert answer in text_for(page, "delete buoy", 120)
+    assert text_for(page, "delete") == ""
+
+
 def test_spare_budget_takes_the_lead_and_no_more():
     text = text_for(MANUAL, "--dissociate", 20_000)
     assert f"# Clone\n\n{filler(10)}" in text

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from search_failover.reading.blocks import Kind
 from search_failover.reading.structure import Structure
-from search_failover.text.relevance import is_filler
+from search_failover.text.relevance import is_filler, spaced
 
 _NAME = re.compile(r"(?:--?|[\\%$@])?[A-Za-z_][A-Za-z0-9_]*+(?:(?:[-.]|::)[A-Za-z0-9_]++)*+")
 _QUALIFIER = re.compile(r"\.|::")
@@ -27,7 +27,7 @@ class Name:
 
 
 def names_in(query: str) -> list[Name]:
-    words = [word for word in dict.fromkeys(_NAME.findall(query)) if not is_filler(word)]
+    words = [word for word in dict.fromkeys(_NAME.findall(query)) if word.strip("_") and not is_filler(word)]
     alone = len(words) == 1 and len(query.split()) <= 3
     names = [Name(word, alone or bool(_LIKE_CODE.search(word)) or f"{word}(" in query) for word in words]
     return sorted(names, key=lambda name: not name.sure)[:_MOST_NAMES]
@@ -37,7 +37,7 @@ def entries_named(name: Name, structure: Structure) -> dict[int, float]:
     """How well each title with this name spells it: 1 for exactly, less for a part or another case."""
     last = _QUALIFIER.split(name.word)[-1]
     fits = {}
-    for index in structure.texts.having(last, structure.titles)[:_MOST_TITLES]:
+    for index in structure.titles_with(f" {spaced(last).strip()} ")[:_MOST_TITLES]:
         own_names = _NAME.findall(_PARTICULARS.sub("", structure.words[index]))
         if structure.blocks.kinds[index] is Kind.HEADING and len(own_names) > _LONGEST_HEADING:
             continue

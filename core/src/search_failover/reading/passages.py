@@ -18,7 +18,7 @@ _AFTER_LINKS = re.compile(
 _RELEVANT = 0.3  # a block under this only happens to share a word with the query
 _STRONG = 0.7
 # Shares of a passage's score, at which the rest of its entry competes with other passages.
-_REST_OF_SHORT_ENTRY, _REST_OF_NAMED_ENTRY = 0.7, 0.85
+_REST_OF_SHORT_ENTRY, _REST_OF_NAMED_ENTRY = 0.6, 0.85
 _SHORT_ENTRY_CHARS = 1200
 _LONGEST_FINISHED_CHARS = 4000
 _SHORTEST_PASSAGE = 120
@@ -158,9 +158,9 @@ class _Chooser:
 
     def _more(self, page: int) -> bool:
         """A block with none of the words itself counts only under an owner that matches strongly."""
-        shown, hits = self._selections[page].shown, self._rankings[page].hits
+        shown, terms_in = self._selections[page].shown, self._rankings[page].terms_in
         left_out = (match for match in self._matches if match.page == page and match.block not in shown)
-        return any(match.block in hits or match.score >= _STRONG * self._best.score for match in left_out)
+        return any(terms_in(match.block) or match.score >= _STRONG * self._best.score for match in left_out)
 
 
 def _passage(structure: Structure, index: int) -> range:

@@ -33,6 +33,7 @@ _MARKED_UP = re.compile(
     r"`[^`]*+`|\*++[^*]*+\*++|\([^()]*+\)|[\w.]++\((?:[^()]|\([^()]*+\))*+\)|[-\w.=<>]*[-_.][-\w.=<>]*|\s",
     re.ASCII,
 )
+_TARGET = re.compile(r"\]\([^()\s]*+")
 _RULE = re.compile(r"-{3,}|\* \* \*")
 _CLOSING = (".", "!", "?", "。", "！", "？")
 _NO_LABEL = (*_CLOSING, ":", "：", ",", ";", ":**", ".**", "：**", ")*")
@@ -166,7 +167,7 @@ class _Reader:
 def _is_long(words: str) -> bool:
     """Link targets are not shown, so they do not count."""
     size = block_size(words[:100])
-    return len(words) > size and (len(words) > _LONGEST_TERM or len(without_targets(words)) > size)
+    return len(words) > size and (len(words) > _LONGEST_TERM or len(_TARGET.sub("", words)) > size)
 
 
 def _is_label(words: str) -> bool:

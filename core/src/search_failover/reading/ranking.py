@@ -4,12 +4,14 @@ import heapq
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, partial
 
 from search_failover.reading.blocks import Kind
+from search_failover.reading.lazy import lazy
 from search_failover.reading.names import entries_named, names_in
 from search_failover.reading.structure import Structure
-from search_failover.text.relevance import terms_of
+from search_failover.reading.wording import is_vague, synonyms
+from search_failover.text.relevance import Term, terms_of
 
 # BM25's own constants, and the lengths in characters that it compares.
 _SATURATION, _LENGTH_EFFECT = 0.9, 0.7
@@ -18,7 +20,12 @@ _USUAL_CHARS, _FEWEST_CHARS = 300, 200
 _IN_OWNER = 2
 _EACH_OWNER_FURTHER = 0.6
 _IN_NEIGHBOUR = {-2: 0.15, -1: 0.4, 1: 0.4, 2: 0.15}
+# What a block that lacks a term counts for it: with a synonym, or as a title such as `setrecursionlimit`.
+_SYNONYM, _INSIDE_TITLE = 0.4, 0.7
+_SHORTEST_INSIDE = 4
+_NEAR_HOLDER = 0.15  # what such a block takes from the term's rarity
 # Shares of a term's weight.
+_VAGUE = 0.6
 _IN_PAGE_TITLE = 0.6  # it says what the whole page is about, so less about any one passage
 _PHRASE = 0.4
 _SURE_NAME, _POSSIBLE_NAME = 0.7, 0.1
@@ -28,6 +35,7 @@ _LEAD_CHARS = 1500
 _SHORTEST_PROSE = 150  # in bytes
 _LEAD_BLOCKS = 150
 _BLOCKS_UNDER_A_MATCH = 40
+_LIFT_OF_WEAKER_PAGE = 0.4  # a search chose each page, maybe for more than its words; 1 would make them equal
 
 _Counts = dict[int, float]
 """By a term's number."""
@@ -42,8 +50,19 @@ def rank(
     holders = [sum(counts) for counts in zip(*(page.holders for page in pages), strict=True)]
     weights = [math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in holders]
     for page in pages:
-        page.score(weights, total, wanted)
+        if page.has_a_term:
+            page.score(weights, total, wanted)
+    best = max((page.top for page in pages), default=0)
+    for page in pages:
+        if 0 < page.top < best:
+            lift = (best / page.top) ** _LIFT_OF_WEAKER_PAGE
+            page.scores = {index: score * lift for index, score in page.scores.items()}
     return pages
+
+
+def _terms_in(found: list[dict[int, float]], index: int) -> _Counts:
+    """The terms that a block has itself."""
+    return {number: counts[index] for number, counts in enumerate(found) if index in counts}
 
 
 class Ranking:
@@ -54,27 +73,45 @@ class Ranking:
         self.scores: dict[int, float] = {}
         self.named: dict[int, bool] = {}
         """The entries that the query names, and whether surely."""
-        self.hits: dict[int, _Counts] = defaultdict(dict)
-        """The terms that each block has itself."""
-        self.holders: list[int] = []
+        self._found: list[dict[int, float]] = []
+        """For each term, how often each block has it."""
+        self.terms_in = cache(partial(_terms_in, self._found))
+        self.holders: list[float] = []
         """For each term, how many blocks have it."""
+        self.has_a_term = False
+        """Near words only add to a match. They never make one."""
         self._blocks, self._query, self._first = structure.blocks, query, first
         self._texts = structure.texts_with_targets if targets else structure.texts
         self._terms = terms_of(query)
         self._weights: list[float] = []
         self._name_bonus: dict[int, float] = defaultdict(float)
         self._handed_down: dict[int, tuple[_Counts, float]] = {-1: ({}, 0)}
-        for number, term in enumerate(self._terms):
+        for term in self._terms:
             counts = self._texts.counts(term)
-            self.holders.append(len(counts))
-            for index, count in counts.items():
-                self.hits[index][number] = count
+            near = self._near_matches(term)
+            self.holders.append(len(counts) + _NEAR_HOLDER * len(near.keys() - counts.keys()))
+            self.has_a_term |= any(self._blocks.entry(index).stop > first for index in counts)
+            self._found.append(near | counts)
+
+    @property
+    def top(self) -> float:
+        return max(self.scores.values(), default=0)
+
+    def _near_matches(self, term: Term) -> dict[int, float]:
+        near = {}
+        inside = term.opening if len(term.opening) >= _SHORTEST_INSIDE else term.word
+        if len(inside) >= _SHORTEST_INSIDE:
+            near.update(dict.fromkeys(self.structure.titles_with(inside), _INSIDE_TITLE))
+        for synonym in synonyms(term):
+            near.update(dict.fromkeys(self._texts.counts(synonym), _SYNONYM))
+        return near
 
     def score(self, weights: list[float], total: int, wanted: int) -> None:
-        title = self.hits.get(0, {}) | (
-            self.hits.get(1, {}) if self._blocks.kinds[1:2] == [Kind.HEADING] else {}
-        )
-        self._weights = [weight * (_IN_PAGE_TITLE if n in title else 1) for n, weight in enumerate(weights)]
+        title = self.terms_in(0) | (self.terms_in(1) if self._blocks.kinds[1:2] == [Kind.HEADING] else {})
+        self._weights = [
+            weight * (_IN_PAGE_TITLE if number in title else 1) * (_VAGUE if is_vague(term) else 1)
+            for number, (term, weight) in enumerate(zip(self._terms, weights, strict=True))
+        ]
         self._find_names(total)
         if likely := self._likely(wanted):
             candidates = set(self._lead)
@@ -95,15 +132,15 @@ class Ranking:
 
     def _likely(self, wanted: int) -> list[int]:
         """The blocks whose own words promise most. Only these, and those around them, are scored in full."""
-        weight = self._weights.__getitem__
-        promise = {index: sum(map(weight, counts)) for index, counts in self.hits.items()}
-        for index, bonus in self._name_bonus.items():
-            promise[index] = promise.get(index, 0) + bonus
+        promise = dict(self._name_bonus)
+        for weight, counts in zip(self._weights, self._found, strict=True):
+            for index, count in counts.items():
+                promise[index] = promise.get(index, 0) + (weight if count >= 1 else weight * count)
         if self._first:
             promise = {i: worth for i, worth in promise.items() if self._blocks.entry(i).stop > self._first}
         return heapq.nlargest(wanted, promise, key=promise.__getitem__)
 
-    @cached_property
+    @lazy
     def _lead(self) -> dict[int, float]:
         """The page's first paragraphs of prose, and how early each is, from 1 down."""
         lead, before = {}, 0
@@ -120,7 +157,7 @@ class Ranking:
         owner = self._blocks.owners[index]
         inherited, name_bonus = self._inheritance(owner)
         counts = inherited.copy()
-        own = self.hits.get(index, {})
+        own = self.terms_in(index)
         chars = max(len(self.structure.words[index]), _FEWEST_CHARS)
         length = 1 - _LENGTH_EFFECT + _LENGTH_EFFECT * chars / _USUAL_CHARS
         for number, count in own.items():
@@ -138,7 +175,8 @@ class Ranking:
         if owner not in self._handed_down:
             above, bonus = self._inheritance(self._blocks.owners[owner])
             counts = {number: count * _EACH_OWNER_FURTHER for number, count in above.items()}
-            counts.update(dict.fromkeys(self.hits.get(owner, ()), _IN_OWNER))
+            for number, count in self.terms_in(owner).items():
+                counts[number] = max(_IN_OWNER * min(count, 1) ** 2, counts.get(number, 0))
             self._handed_down[owner] = (
                 counts,
                 max(bonus * _EACH_OWNER_FURTHER, self._name_bonus.get(owner, 0)),
@@ -149,10 +187,10 @@ class Ranking:
         owners = self._blocks.owners
         for distance, worth in _IN_NEIGHBOUR.items():
             other = index + distance
-            is_match = other in self.hits and other >= self._first
+            is_match = other >= self._first and self.terms_in(other)
             if is_match and owners[other] == owners[index] and other not in self._blocks.reaches:
-                for number in self.hits[other]:
-                    counts[number] = counts.get(number, 0) + worth
+                for number, count in self.terms_in(other).items():
+                    counts[number] = counts.get(number, 0) + worth * min(count, 1)
 
     def _phrases(self, index: int, own: _Counts) -> float:
         score = 0.0

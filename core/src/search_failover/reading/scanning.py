@@ -13,14 +13,13 @@ _LONGEST_LINK = 2000
 
 # A fence may open on the line of a list item's marker, or of a definition's.
 _FENCE = re.compile(r"\n[ \t]*+(?:(?:[-*+:]|\d{1,9}[.)]) ++)*+(`{3,}+|~{3,}+)([^\n]*)")
-# Inline code is matched so as to be left alone. Without a scheme, `handlers[name](a.b)` is no link.
-_LINK = re.compile(
-    r"""(`[^`\n]{1,200}+`)
-    | !?\[ ((?:[^][\n]++ | \[[^][\n]{0,200}+\](?:\([^()\s]*+\))?)*+) \]
-      \( (?=<|[^()\s]*?[/\#]|mailto:|[\w-]++\.(?:md|html?|rst|pdf)\b)
-         (?:<[^<>\n]*+> | (?:[^()\s]++|\([^()\s]*+\))++) (?:\ "[^"\n]*+")? \)""",
-    re.VERBOSE,
-)
+# Without a path or a known ending, `handlers[name](a.b)` is no link.
+_AFTER_BRACKET = r"""((?:[^][\n]++ | \[[^][\n]{0,200}+\](?:\([^()\s]*+\))?)*+) \]
+    \( (?=<|[^()\s]*?[/\#]|mailto:|[\w-]++\.(?:md|html?|rst|pdf)\b)
+       (?:<[^<>\n]*+> | (?:[^()\s]++|\([^()\s]*+\))++) (?:\ "[^"\n]*+")? \)"""
+# The groups are what stays: a link's words, and all of inline code. Each branch opens with a plain character,
+# which makes the search several times quicker.
+_LINK = re.compile(rf"`(?<=(`))([^`\n]{{1,200}}+`) | !\[{_AFTER_BRACKET} | \[{_AFTER_BRACKET}", re.VERBOSE)
 
 
 def line_matches(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[re.Match[str]]:
@@ -68,9 +67,5 @@ def without_targets(markdown: str) -> str:
     """Links and images as their words alone."""
     for _ in ("the link", "an image inside it"):
         if "](" in markdown:
-            markdown = _LINK.sub(_words, markdown)
+            markdown = "".join(filter(None, _LINK.split(markdown)))
     return markdown
-
-
-def _words(link: re.Match[str]) -> str:
-    return link[1] or link[2]

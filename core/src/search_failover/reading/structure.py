@@ -2,13 +2,14 @@
 
 import re
 from bisect import bisect_right
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 from search_failover.reading.blocks import Blocks, Kind
+from search_failover.reading.lazy import lazy
 from search_failover.reading.prose import prose_blocks
 from search_failover.reading.records import csv_blocks, json_blocks
 from search_failover.reading.scanning import without_targets
-from search_failover.text.relevance import Texts
+from search_failover.reading.searching import Texts
 
 _HUMP = re.compile("([a-z])(?=[A-Z])")
 _LETTERS = re.compile("[A-Za-z]+")
@@ -32,12 +33,12 @@ class Structure:
             return self, index + 1
         return Structure(blocks.split(index, offset), is_markdown=self.is_markdown), index + 1
 
-    @cached_property
+    @lazy
     def titles(self) -> list[int]:
         """The headings and the terms."""
         return [i for i, kind in enumerate(self.blocks.kinds) if kind is Kind.HEADING or kind is Kind.TERM]
 
-    @cached_property
+    @lazy
     def words(self) -> list[str]:
         """Each block without its link targets."""
         text, starts = self.blocks.text, self.blocks.starts
@@ -48,7 +49,14 @@ class Structure:
                     words[index] = without_targets(block)
         return words
 
-    @cached_property
+    def titles_with(self, needle: str) -> list[int]:
+        return [self.titles[number] for number in self._title_texts.having(needle)]
+
+    @lazy
+    def _title_texts(self) -> Texts:
+        return Texts([self.words[index] for index in self.titles])
+
+    @lazy
     def texts(self) -> Texts:
         searched = self.words.copy()
         for index in self.titles:
@@ -58,7 +66,7 @@ class Structure:
                 searched[index] += " " + _HUMP.sub(r"\1 ", humped)
         return Texts(searched)
 
-    @cached_property
+    @lazy
     def texts_with_targets(self) -> Texts:
         return Texts([self.blocks.source(index) for index in range(len(self.blocks))])
 

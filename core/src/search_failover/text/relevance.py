@@ -1,8 +1,7 @@
-"""A query's terms, and which of some texts have them."""
+"""A query's terms, and text in the form in which they are looked for."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from Stemmer import Stemmer  # type: ignore[import-not-found]
@@ -46,15 +45,15 @@ def terms_of(query: str) -> tuple[Term, ...]:
         run = match[0]
         words += [run[i : i + 2] for i in range(max(1, len(run) - 1))] if match[1] else [run[:_LONGEST_WORD]]
     telling = [word for word in words if word not in _FILLER] or words
-    return tuple({term.stem: term for term in map(_term, telling)}.values())[:_MAX_TERMS]
+    return tuple({term.stem: term for term in map(term_for, telling)}.values())[:_MAX_TERMS]
 
 
-def _term(word: str) -> Term:
+def term_for(word: str) -> Term:
     if not word.isascii():
         # No stemmer knows its language, but most languages inflect the end of a word.
         opening = word[: max(5, len(word) - 2)]
         return Term(word, opening, opening, opening)
-    stem = _stem(word)
+    stem = stem_of(word)
     opening = stem
     while not word.startswith(opening):
         opening = opening[:-1]
@@ -64,7 +63,7 @@ def _term(word: str) -> Term:
     return Term(word, stem, opening, f" {word} " if len(word) < 3 else f" {opening}")
 
 
-def _stem(word: str) -> str:
+def stem_of(word: str) -> str:
     # A stemmer is quick to make, and not to be shared between threads.
     return str(Stemmer("english", 0).stemWord(word))
 
@@ -72,58 +71,3 @@ def _stem(word: str) -> str:
 def spaced(text: str) -> str:
     """In lower case, with a space at each end and for each character that is no ASCII letter or digit."""
     return f" {text} ".encode("ascii", "replace").translate(_ONLY_LETTERS).decode()
-
-
-class Texts:
-    """Some texts, ready to be searched for many terms."""
-
-    def __init__(self, texts: Sequence[str]) -> None:
-        self._texts = texts
-        self._spaced = [spaced(text) for text in texts]
-
-    @cached_property
-    def _lowered(self) -> list[str]:
-        return [text.lower() for text in self._texts]
-
-    def having(self, word: str, among: Iterable[int]) -> list[int]:
-        """Those of some texts that have an ASCII word, or an identifier's words in a row."""
-        needle = f" {spaced(word).strip()} "
-        return [index for index in among if needle in self._spaced[index]]
-
-    def counts(self, term: Term) -> dict[int, int]:
-        """How often each text that has the term has it."""
-        if not term.word.isascii():
-            return _occurrences(term.needle, self._lowered)
-        if len(term.word) < 3:
-            return _occurrences(term.needle, self._spaced)
-        needle = term.needle
-        forms_in = re.compile(f"{needle}[a-z0-9]{{0,{_LONGEST_WORD}}}").findall
-        is_form = _Forms(term.stem)
-        found = ((index, forms_in(text)) for index, text in enumerate(self._spaced) if needle in text)
-        return {index: count for index, forms in found if (count := sum(map(is_form.__getitem__, forms)))}
-
-    def has_phrase(self, index: int, first: Term, second: Term) -> bool:
-        """Whether one term follows the other in a text, with at most a word between them."""
-        if first.word.isascii() and second.word.isascii():
-            pattern, text = rf" {first.opening}\w*+ ++(?:\w++ ++)?{second.opening}", self._spaced[index]
-        else:
-            pattern, text = (
-                f"{first.opening[:-1] or first.opening}.{{0,4}}{second.opening}",
-                self._lowered[index],
-            )
-        return re.search(pattern, text) is not None
-
-
-class _Forms(dict[str, bool]):
-    """Whether each word has a stem: "filing" has that of "file", and "filter" does not."""
-
-    def __init__(self, stem: str) -> None:
-        self._stem = stem
-
-    def __missing__(self, word: str) -> bool:
-        self[word] = _stem(word.lstrip()) == self._stem
-        return self[word]
-
-
-def _occurrences(needle: str, texts: list[str]) -> dict[int, int]:
-    return {index: text.count(needle) for index, text in enumerate(texts) if needle in text}

@@ -1,0 +1,48 @@
+"""Everyday English: a need is often put in other words than those of the page that meets it."""
+
+from functools import cache
+
+from search_failover.text.relevance import Term, term_for
+
+# Rare in a manual, which would make them weigh much, yet they say little.
+_VAGUE = """
+after all already also always another any anything before being but could each even every everything get
+gets give gives got had happen happens has have if instead into its just let like make makes many may
+mean means more much must need needs never no not nothing once one only other out own really same so some
+something still such than their them then there these they too two up use used using very want way
+without would
+"""
+_ALIKE = """
+delete remove erase discard drop purge, show display print output list view,
+create make generate build, change modify alter edit update, stop abort cancel terminate kill halt,
+start begin launch, run execute invoke call, ignore skip omit exclude, hide suppress silence quiet,
+prevent avoid disable disallow forbid, allow permit enable, keep retain preserve,
+find search locate lookup, check verify validate test, limit maximum max restrict,
+minimum min least smallest, error exception fail failure, folder directory, option flag switch,
+argument parameter, setting configuration config, fast quick speed performance efficient,
+big large huge, several multiple many, simultaneous concurrent parallel,
+join concatenate combine merge, split separate divide, copy duplicate clone, save store write,
+fetch retrieve obtain download, wait block sleep, empty blank, machine host computer,
+mail email message, add append insert, replace substitute overwrite, previous earlier last prior,
+size length, repeat again rerun retry, automatic auto, disconnect close terminate,
+undo revert restore recover, user account, whole entire full complete, same identical equal
+"""
+_VAGUE_WORDS = frozenset(_VAGUE.split())
+
+
+def is_vague(term: Term) -> bool:
+    return term.word in _VAGUE_WORDS
+
+
+def synonyms(term: Term) -> list[Term]:
+    return _synonyms_by_stem().get(term.stem, [])
+
+
+@cache
+def _synonyms_by_stem() -> dict[str, list[Term]]:
+    by_stem: dict[str, list[Term]] = {}
+    for group in _ALIKE.split(","):
+        terms = [term_for(word) for word in group.split()]
+        for term in terms:
+            by_stem.setdefault(term.stem, []).extend(other for other in terms if other.stem != term.stem)
+    return by_stem
