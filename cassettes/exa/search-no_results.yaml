@@ -15,7 +15,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.exa.ai/search
-    body: '{"query":"\"qzxjvk wqpfhg 73019482 zzkqxv\"","numResults":2,"type":"auto","contents":{"highlights":{"maxCharacters":800}}}'
+    body: '{"query":"\"qzxjvk wqpfhg 73019482 zzkqxv\"","numResults":2,"type":"auto","contents":{"highlights":{"maxCharacters":2850}}}'
     headers:
       x-api-key: [SCRUBBED]
       content-type: [application/json]

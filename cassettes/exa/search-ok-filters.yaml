@@ -20,7 +20,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.exa.ai/search
-    body: '{"query":"python release notes","numResults":2,"type":"auto","contents":{"highlights":{"maxCharacters":800}},"startPublishedDate":"2025-10-01T12:00:00.000Z","includeDomains":["python.org"]}'
+    body: '{"query":"python release notes","numResults":2,"type":"auto","includeDomains":["python.org"],"startPublishedDate":"2025-10-01T12:00:00.000Z","contents":{"highlights":{"maxCharacters":2850}}}'
     headers:
       x-api-key: [SCRUBBED]
       content-type: [application/json]

@@ -17,7 +17,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.exa.ai/search
-    body: '{"query":"python release notes","numResults":2,"type":"auto","contents":{"highlights":{"maxCharacters":800}}}'
+    body: '{"query":"python release notes","numResults":2,"type":"auto","contents":{"highlights":{"maxCharacters":2850}}}'
     headers:
       x-api-key: [SCRUBBED]
       content-type: [application/json]

@@ -23,4 +23,4 @@ interactions:
     status: {code: 200, message: OK}
     headers:
       content-type: [application/json]
-    body: {string: '{"success": true, "data": {}, "creditsUsed": 2}'}
+    body: {string: '{"success": true, "data": {"web": []}, "creditsUsed": 2}'}

@@ -16,11 +16,11 @@ version: 1
 interactions:
 - request:
     method: GET
-    uri: https://searxng.example/search?q=python+release+notes&format=json&categories=general
+    uri: https://searxng.example/search?q=python+release+notes&format=json&categories=general&locale=en
     body: ''
     headers: {}
   response:
-    status: {code: 403, message: Forbidden}
+    status: {code: 401, message: Unauthorized}
     headers:
       content-type: [text/html; charset=utf-8]
-    body: {string: <!doctype html><title>403 Forbidden</title><h1>Forbidden</h1>}
+    body: {string: <!doctype html><title>401 Authorization Required</title>}

@@ -16,7 +16,7 @@ version: 1
 interactions:
 - request:
     method: GET
-    uri: https://searxng.example/search?q=%22qzxjvk+wqpfhg+73019482+zzkqxv%22&format=json&categories=general
+    uri: https://searxng.example/search?q=%22qzxjvk+wqpfhg+73019482+zzkqxv%22&format=json&categories=general&locale=en
     body: ''
     headers: {}
   response:

@@ -21,7 +21,7 @@ version: 1
 interactions:
 - request:
     method: GET
-    uri: https://searxng.example/search?q=python+release+notes+site%3Apython.org&format=json&categories=general&time_range=year
+    uri: https://searxng.example/search?q=python+release+notes+site%3Apython.org&format=json&categories=general&time_range=year&locale=en
     body: ''
     headers: {}
   response:

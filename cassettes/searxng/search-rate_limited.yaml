@@ -16,7 +16,7 @@ version: 1
 interactions:
 - request:
     method: GET
-    uri: https://searxng.example/search?q=python+release+notes&format=json&categories=general
+    uri: https://searxng.example/search?q=python+release+notes&format=json&categories=general&locale=en
     body: ''
     headers: {}
   response:

@@ -20,7 +20,7 @@ interactions:
 - request:
     method: POST
     uri: https://api.tavily.com/search
-    body: '{"query":"python release notes","max_results":2,"search_depth":"basic","include_published_date":true,"time_range":"year","include_domains":["python.org"]}'
+    body: '{"query":"python release notes","max_results":2,"search_depth":"basic","include_published_date":true,"time_range":"year","filter_by_published_date":true,"include_domains":["python.org"]}'
     headers:
       authorization: [Bearer SCRUBBED]
       content-type: [application/json]

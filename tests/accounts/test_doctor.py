@@ -14,13 +14,13 @@ from search_failover_hosts.accounts import catalogue
 
 
 def test_it_gives_chains_and_fixes_and_contacts_nobody(run, installation, simulator, home):
-    installation.configure("tavily", "exa", network={"proxy": "http://me:hunter2@127.0.0.1:9"})
-    result = run("doctor", "--all", EXA_API_KEY="")
+    installation.configure("tavily", "brave", network={"proxy": "http://me:hunter2@127.0.0.1:9"})
+    result = run("doctor", "--all", BRAVE_API_KEY="")
     text = " ".join(result.stdout.split())
     assert result.exit_code == 0
     assert text.startswith("Ready to search with tavily, and nothing to fall back on.")
     assert re.search("search tavily not checked fetch .*local ready", text)
-    assert "set EXA_API_KEY or run `search-failover keys add exa`" in text
+    assert "set BRAVE_API_KEY or run `search-failover keys add brave`" in text
     assert str(home / "config.json") in text and str(home / "ledger.sqlite3") in text
     assert "127.0.0.1:9" in text and "hunter2" not in text
     assert simulator["tavily"].requests == []

@@ -20,13 +20,17 @@ KEY = "the-simulator-takes-this-4f9a1c7e"
 
 
 def takes(engine):
-    """Each cassette's name, request, simulated fault and right outcomes."""
+    """Each cassette's name, request, simulated fault and right outcomes. A `keyless-` one is sent no key."""
     asked = [scenario for scenario in scenarios(engine) if not scenario.wrong_key]
     for scenario in asked:
         yield scenario.name, scenario.request, FAULTS.get(scenario.outcomes[0]), scenario.outcomes
     plain = next(scenario.request for scenario in asked if scenario.request)
     for outcome in error_classes(engine.name):
         yield f"{engine.role}-{outcome}", plain, outcome, (outcome,)
+    if engine.key_variable and engine.keyless == "default":
+        yield "keyless-ok", plain, None, ("ok",)
+        for fault, outcome in error_classes(engine.name, keyless=True).items():
+            yield f"keyless-{fault.replace(' ', '-')}", plain, fault, (outcome,)
 
 
 async def record(folder):
@@ -40,7 +44,8 @@ async def record(folder):
                 continue
             http = httpx.AsyncClient(transport=httpx.MockTransport(simulated(engine.name, fault)))
             setup = Setup(request=request, base_url=base_url)
-            captured = await capture(engine, setup, http, KEY if engine.key_variable else "")
+            keyed = engine.key_variable and not name.startswith("keyless-")
+            captured = await capture(engine, setup, http, KEY if keyed else "")
             reading = captured.reading
             assert reading.outcome in outcomes and not reading.flaws, f"{path}: {reading} {reading.flaws}"
             await captured.save(path, PROVENANCE, reading.outcome)

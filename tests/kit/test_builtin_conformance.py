@@ -23,30 +23,33 @@ from search_failover.testing import (
     ProgramSearchConformance,
     SearchConformance,
 )
-from tests.kit.simulated import error_classes, is_simulated, simulated
+from tests.kit.simulated import error_classes, is_simulated, simulated, works_without_its_key
+from tests.providers.rig import KEYLESS
 from tests.social.programs import PAGE, POST, agy_reply, grok_reply
 
 ENGINES = {(engine.name, engine.role): engine for engine in installed_engines()}
 KINDS = {kind.outcome: kind for kind in (AuthFailure, QuotaExhausted, RateLimited, RequestError, ServerError)}
 
 
-def suite_for(engine):
-    name = engine.name
+def suite_for(engine, *, keyless=False):
+    name, faults = engine.name, error_classes(engine.name, keyless=keyless)
     replies = {
         "answer": simulated(name),
         "empty": simulated(name, "no_results"),
         "missing": simulated(name, "page_not_found"),
-        "errors": [(KINDS[outcome], simulated(name, outcome)) for outcome in error_classes(name)],
+        "errors": [(KINDS[outcome], simulated(name, fault)) for fault, outcome in faults.items()],
     }
     if getattr(engine, "first_party", False):
         replies["request"] = PageRequest(engine.probe_urls[0])
     base = FetchConformance if engine.role == "fetch" else SearchConformance
-    return type(name, (base,), {"engine": engine, **replies})
+    return type(name, (base,), {"engine": engine, "keyless": keyless, **replies})
 
 
 for (name, role), engine in ENGINES.items():
     if is_simulated(name):
         globals()[f"Test_{name}_{role}"] = suite_for(engine)
+    if name in KEYLESS and works_without_its_key(engine):
+        globals()[f"Test_{name}_{role}_keyless"] = suite_for(engine, keyless=True)
 
 
 class TestOfficialOnTheMessagesRoute(suite_for(ENGINES["official", "search"])):

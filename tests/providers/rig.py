@@ -7,9 +7,13 @@ from search_failover import CallFailed, Gateway
 
 SEARCHERS = (
     *("tinyfish", "bocha", "zhipu", "tavily", "qianfan", "brave"),
-    *("serper", "exa", "searxng", "firecrawl", "duckduckgo", "official"),
+    *("serper", "exa", "searxng", "firecrawl", "duckduckgo", "keenable", "linkup"),
+    *("parallel", "youcom", "jina", "serpapi", "perplexity", "official"),
 )
-FETCHERS = ("tinyfish", "tavily", "exa", "firecrawl")
+FETCHERS = ("tinyfish", "tavily", "exa", "firecrawl", "keenable", "linkup", "parallel", "youcom", "jina")
+KEYLESS = ("keenable", "exa", "parallel", "firecrawl", "youcom", "duckduckgo")
+VARIANTS = (*SEARCHERS, *(f"{name} keyless" for name in KEYLESS[:-1]))
+FETCH_VARIANTS = (*FETCHERS, *(f"{name} keyless" for name in ("keenable", "exa", "parallel", "jina")))
 NOW = datetime(2026, 9, 8, 18, tzinfo=UTC)
 """In China it is already 02:00 on the 9th."""
 PAGE = "https://site.example/article"
@@ -25,14 +29,14 @@ async def resolve_publicly(*_):
 
 
 class Rig:
-    def __init__(self, provider, home, *, key=None, environ=None, **entry):
+    def __init__(self, provider, home, *, key=None, environ=None, config=None, **entry):
         self.provider = provider
         self.key = provider.key() if key is None else key
         module = plugin(provider.name)
         variable = module.search_engines()[0].key_variable
         entry = {"name": provider.name, "base_url": provider.base_url, "min_interval_ms": 0, **entry}
         self.gateway = Gateway(
-            {"providers": [entry], "cache": {"enabled": False}},
+            {"providers": [entry], "cache": {"enabled": False}, **(config or {})},
             plugins=[module],
             discover=False,
             refresh_usage=False,

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.providers.rig import HOUR, SEARCHERS, outcome
+from tests.providers.rig import HOUR, SEARCHERS, VARIANTS, outcome
 from tests.simulator import Reply
+from tests.simulator.tools import result, stream
 
 AUTH = ("auth_failure", HOUR)
 QUOTA = ("quota_exhausted", 6 * HOUR)
@@ -119,19 +120,58 @@ TABLES = {
         (firecrawl(429, "Rate limit exceeded, please retry after 12s"), rate(12)),
         (firecrawl(429, "Rate limit exceeded, please retry after 12s", RETRY_7), rate(7)),
         (firecrawl(429, "Concurrency limit reached"), RATE),
-        (firecrawl(429, reason="requests", retry_after_seconds=20), rate(20)),
-        (firecrawl(429, reason="requests", retry_after_seconds=50_000), quota(50_000)),
+        (Reply(403, FIREWALL), SERVER),
         (firecrawl(500, code="UNKNOWN_ERROR"), SERVER),
         (Reply(200, {"success": True, "data": {"web": []}}), EMPTY),
         (Reply(200, {"success": True}), SERVER),
+        (Reply(200, {"success": True, "data": {}}), ("server_error", 5)),
+    ],
+    "firecrawl keyless": [
+        (firecrawl(429, reason="requests", retry_after_seconds=20), rate(20)),
+        (firecrawl(429, reason="requests", retry_after_seconds=50_000), quota(50_000)),
+        (firecrawl(429), rate(600)),
+    ],
+    "keenable": [
+        (Reply(403, {"error": "Forbidden"}), AUTH),
+        (Reply(403, FIREWALL), SERVER),
+        (Reply(429, {"error": "Rate limit exceeded"}), RATE),
+    ],
+    "exa keyless": [
+        (Reply(429, "", {"Retry-After": "30000"}), quota(30_000)),
+        (stream(result("No search results found. Please try a different query.")), EMPTY),
+        (stream(result("web_search_advanced_exa error (500): Internal error", isError=True)), SERVER),
+        (stream(result({"status": "maintenance"})), SERVER),
+    ],
+    "youcom": [
+        (Reply(403, {"detail": "Missing required scopes"}), REQUEST),
+        (Reply(403, FIREWALL), SERVER),
+        (Reply(200, {"results": {"web": [], "news": [{"url": "https://a.example/"}]}}), ("ok", 0)),
+    ],
+    "linkup": [
+        (nested(400, "SEARCH_QUERY_NO_RESULT"), EMPTY),
+        (nested(403, "IP_NOT_WHITELISTED"), AUTH),
+        (nested(429, "EXCEED_BUDGET_LIMIT"), QUOTA),
+        (nested(429, "TOO_MANY_REQUESTS"), rate(1)),
+        (nested(504, "REQUEST_DEADLINE_EXCEEDED"), ("timeout", 30)),
+        (Reply(403, FIREWALL), SERVER),
+    ],
+    "jina": [
+        (flat(422, 422, "Failed to search"), REQUEST),
+        (flat(200, 402), QUOTA),
+        (flat(200, 422, "No search results available"), EMPTY),
+        (flat(200, 503), SERVER),
+    ],
+    "serpapi": [
+        (Reply(403, {"error": "The account was deleted."}), AUTH),
+        (Reply(403, FIREWALL), SERVER),
+        (Reply(200, {"search_metadata": {"status": "Error"}, "error": "We couldn't get results."}), SERVER),
     ],
     "searxng": [
-        (searxng("Suspended: too many requests"), rate(180)),
-        (searxng("timeout", "CAPTCHA"), rate(HOUR)),
-        (searxng("timeout"), SERVER),
+        (searxng("Suspended: too many requests"), REQUEST),
+        (searxng("timeout", "CAPTCHA"), REQUEST),
         (Reply(400, {"error": "No query"}), REQUEST),
         (Reply(401, FIREWALL), AUTH),
-        (Reply(403, FIREWALL), AUTH),
+        (Reply(403, FIREWALL), REQUEST),
         (Reply(302, "", {"Location": "https://elsewhere.example/"}), REQUEST),
         (Reply(302, "", {"Location": "/"}), RATE),
         (Reply(301, "", {"Location": "https://127.0.0.1/search"}), SERVER),
@@ -182,6 +222,7 @@ TABLES = {
         (exa(401, "INVALID_API_KEY"), AUTH),
         (exa(402, "TEAM_BUDGET_EXCEEDED"), QUOTA),
         (exa(402, "X402_PAYMENT_REQUIRED"), AUTH),
+        (exa(403, "TEAM_BLOCKED"), AUTH),
         (exa(403, "CONTENT_FILTER_ERROR"), REQUEST),
         (Reply(429, {"error": "Slow down"}), rate(1)),
         (exa(429, "RATE_LIMIT_EXCEEDED", **RETRY_7), rate(7)),
@@ -192,6 +233,7 @@ TABLES = {
         (serper(400, "Not enough credits"), QUOTA),
         (serper(400, "Query pattern not allowed for free accounts."), REQUEST),
         (serper(401, "Unauthorized."), AUTH),
+        (Reply(403, FIREWALL), SERVER),
         (serper(402, "Payment required"), QUOTA),
         (serper(429, "Rate limit exceeded."), rate(1)),
         (serper(500, "Internal"), SERVER),
@@ -239,7 +281,7 @@ TABLES = {
 @pytest.mark.parametrize("table", TABLES)
 async def test_each_documented_reply_gets_its_class_and_cooling(rig, table):
     name, _, route = table.partition(" ")
-    engine = rig(name, options={"route": route} if route else {})
+    engine = rig(name, options={"route": route}) if route == "messages" else rig(table)
     for reply, expected in TABLES[table]:
         engine.provider.fail(reply, times=1)
         assert (outcome(await engine.search()), await engine.cooling_s()) == expected, reply
@@ -255,7 +297,7 @@ async def test_the_simulators_replies_get_the_class_that_they_stand_for(rig, nam
         await engine.gateway.reset()
 
 
-@pytest.mark.parametrize("name", SEARCHERS)
+@pytest.mark.parametrize("name", VARIANTS)
 async def test_a_broken_success_is_never_an_empty_answer(rig, name):
     engine = rig(name)
     for fault in ("html", "cut_json", Reply(200, {}), Reply(200, []), Reply(204)):
@@ -306,7 +348,35 @@ async def test_a_keyless_refusal_does_not_pass_on_its_call_to_sign_up(rig, name,
 
 
 async def test_searxng_without_json_names_the_setting(rig):
-    assert "search.formats" in (await rig("searxng", "auth_failure").search()).meta.note
+    assert "search.formats" in (await rig("searxng", Reply(403, FIREWALL)).search()).meta.note
+
+
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [
+        ({}, "no_results"),
+        ({"time_range_support": False}, "request_error"),
+        ({"enabled": False}, "request_error"),
+        ({"categories": ["images"]}, "request_error"),
+    ],
+)
+async def test_searxng_has_found_nothing_recent_only_if_one_of_its_engines_could_look(rig, facts, expected):
+    engine = rig("searxng", "no_results")
+    engine.provider.engines = [engine.provider.engines[0] | facts]
+    assert (outcome(await engine.search(freshness="week")), await engine.cooling_s()) == (expected, 0)
+
+
+async def test_zhipu_without_links_names_a_backend_that_has_them(rig):
+    reply = await rig("zhipu", Reply(200, {"search_result": [{"link": "", "title": "No link"}]})).search()
+    assert "search_pro_sogou" in reply.meta.note
+
+
+async def test_serpapis_key_stays_out_of_errors_and_logs_although_it_is_in_the_url(rig, caplog):
+    engine = rig("serpapi")
+    caplog.set_level("DEBUG")
+    for fault in ("drop", Reply(400, {"error": f"Bad request: /search?api_key={engine.key}"}), Reply(302)):
+        engine.provider.fail(fault, times=1)
+        assert engine.key[:12] not in (await engine.search()).to_json() + caplog.text
 
 
 async def test_a_searxng_url_that_ends_in_search_is_named_as_the_mistake(rig, simulator):

@@ -2,13 +2,24 @@
 
 import pytest
 
-from tests.providers.rig import FETCHERS, PAGE, outcome
+from tests.providers.rig import FETCH_VARIANTS, FETCHERS, PAGE, outcome
 from tests.simulator import Reply
 
 SENT = {
     "tinyfish": {"urls": [PAGE], "format": "markdown", "ttl": 0, "per_url_timeout_ms": 4000},
     "tavily": {"urls": [PAGE], "format": "markdown", "extract_depth": "basic", "timeout": 4},
     "exa": {"urls": [PAGE], "text": True, "maxAgeHours": 0, "livecrawlTimeout": 4000},
+    "keenable": {"url": PAGE, "live": "true", "max_chars": "50000"},
+    "linkup": {"url": PAGE, "renderJs": True},
+    "parallel": {
+        "urls": [PAGE],
+        "advanced_settings": {
+            "full_content": True,
+            "fetch_policy": {"max_age_seconds": 600, "disable_cache_fallback": True, "timeout_seconds": 4},
+        },
+    },
+    "youcom": {"urls": [PAGE], "formats": ["markdown"], "crawl_timeout": 4, "max_age": 0},
+    "jina": {"url": PAGE},
     "firecrawl": {
         "url": PAGE,
         "formats": ["markdown"],
@@ -40,28 +51,32 @@ def scraped(**metadata):
 
 
 @pytest.mark.parametrize(
-    ("name", "cost"), [("tavily", 0.2), ("exa", 1 / 7), ("firecrawl", 0.5), ("tinyfish", 0)]
+    ("name", "cost"),
+    [
+        *[("tavily", 0.2), ("exa", 1 / 7), ("firecrawl", 0.5), ("tinyfish", 0), ("keenable", 1)],
+        *[("linkup", 1), ("parallel", 1), ("youcom", 0.2), ("jina", 5)],
+    ],
 )
 async def test_a_page_is_fetched_live_within_our_timeout_and_counted(rig, name, cost):
     engine = rig(name, timeout_ms=5000)
     engine.provider.pages[PAGE] = "# Heading\n\n`a < b`"
     page = await engine.fetch()
-    assert (page.url, page.title, page.content) == (PAGE, f"A page read by {name}", "# Heading\n\n`a < b`")
+    assert (page.url, page.content) == (PAGE, "# Heading\n\n`a < b`")
+    assert page.title == (None if name == "linkup" else f"A page read by {name}")
     assert engine.sent == SENT[name]
     assert (await engine.account()).quota_used == pytest.approx(cost, abs=0.01)
 
 
-@pytest.mark.parametrize("name", FETCHERS)
+@pytest.mark.parametrize("name", FETCH_VARIANTS)
 async def test_a_sites_fault_is_named_and_cools_nothing(rig, name):
     engine = rig(name)
     outcomes = []
     for fault in ("page_not_found", "page_blocked", "page_timeout"):
         engine.provider.fail(fault, times=1)
         outcomes.append(outcome(await engine.fetch()))
-    # Tavily does not say what the site answered.
-    assert outcomes == (
-        ["request_error"] * 3 if name == "tavily" else ["not_found", "blocked", "request_error"]
-    )
+    # Some do not say what the site answered.
+    vague = {"tavily": [], "youcom": [], "linkup": ["not_found"]}
+    assert outcomes == [*vague.get(name, ["not_found", "blocked"]), *["request_error"] * 3][:3]
     assert await engine.cooling_s("fetch") == 0
 
 
@@ -119,3 +134,17 @@ async def test_firecrawl_bounds_what_a_pdf_costs_and_says_when_it_cut_one(rig, t
     assert engine.sent["parsers"] == [{"type": "pdf", "maxPages": 6}]
     assert (await engine.account()).quota_used == 3
     assert ("max_pdf_pages" in (page.meta.note or "")) == noted
+
+
+@pytest.mark.parametrize(("name", "words"), [("keenable", "first 50000"), ("exa keyless", "first 200000")])
+async def test_a_page_that_the_provider_cut_says_so(rig, name, words):
+    engine = rig(name)
+    engine.provider.pages[PAGE] = "Some words. " * 20_000
+    assert words in (await engine.fetch()).meta.note
+
+
+async def test_jina_is_not_paid_for_a_page_past_its_budget(rig):
+    engine = rig("jina", options={"max_page_tokens": 1000})
+    engine.provider.pages[PAGE] = "Some words. " * 1000
+    assert "max_page_tokens" in (await engine.fetch()).meta.note
+    assert await engine.cooling_s("fetch") == 0

@@ -1,10 +1,12 @@
 """What each engine sends. The simulator refuses any field that its provider would."""
 
+from unittest.mock import ANY
+
 import httpx
 import pytest
 
-from search_failover import Context, EngineError, Gateway, PageRequest, SearchRequest
-from tests.providers.rig import NOW, PAGE, SEARCHERS, outcome, plugin
+from search_failover import Context, EngineError, PageRequest, SearchRequest, installed_engines
+from tests.providers.rig import NOW, PAGE, SEARCHERS, VARIANTS, outcome, plugin
 
 # The fields for 5 results of "rust" from the last week, in a.com and not in b.a.com.
 FILTERED = {
@@ -36,6 +38,7 @@ FILTERED = {
         "search_depth": "basic",
         "include_published_date": True,
         "time_range": "week",
+        "filter_by_published_date": True,
         "include_domains": ["a.com"],
         "exclude_domains": ["b.a.com"],
     },
@@ -59,11 +62,17 @@ FILTERED = {
         "query": "rust",
         "numResults": 5,
         "type": "auto",
-        "contents": {"highlights": {"maxCharacters": 800}},
+        "contents": {"highlights": {"maxCharacters": 1050}},
         "startPublishedDate": "2026-09-01T18:00:00.000Z",
         "includeDomains": ["a.com"],
     },
-    "searxng": {"q": "rust site:a.com", "format": "json", "categories": "general", "time_range": "week"},
+    "searxng": {
+        "q": "rust site:a.com",
+        "format": "json",
+        "categories": "general",
+        "time_range": "week",
+        "locale": "en",
+    },
     "firecrawl": {
         "query": "rust",
         "limit": 5,
@@ -73,6 +82,42 @@ FILTERED = {
         "includeDomains": ["a.com"],
     },
     "duckduckgo": {"q": "rust site:a.com -site:b.a.com", "kl": "wt-wt", "df": "w", "b": ""},
+    "keenable": {
+        "query": "rust",
+        "max_results": 5,
+        "snippet_max_length": 1050,
+        "site": "a.com",
+        "published_after": "2026-09-01",
+    },
+    "linkup": {
+        "q": "rust",
+        "depth": "fast",
+        "outputType": "searchResults",
+        "maxResults": 5,
+        "includeDomains": ["a.com"],
+        "excludeDomains": ["b.a.com"],
+        "fromDate": "2026-09-01",
+    },
+    "parallel": {
+        "objective": "rust",
+        "search_queries": ["rust"],
+        "mode": "fast",
+        "advanced_settings": {
+            "max_results": 5,
+            "excerpt_settings": {"max_chars_per_result": 1050},
+            "source_policy": {"include_domains": ["a.com"], "after_date": "2026-09-01"},
+        },
+    },
+    "youcom": {"query": "rust", "count": 5, "freshness": "week", "include_domains": ["a.com"]},
+    "jina": {"q": "rust site:a.com -site:b.a.com after:2026-09-01", "num": 5},
+    "serpapi": {"engine": "google", "q": "rust site:a.com -site:b.a.com", "tbs": "qdr:w", "api_key": ANY},
+    "perplexity": {
+        "query": "rust",
+        "max_results": 5,
+        "max_tokens_per_page": 262,
+        "search_domain_filter": ["a.com"],
+        "search_recency_filter": "week",
+    },
     "official": {"query": "rust site:a.com -site:b.a.com after:2026-09-01", "count": 5},
 }
 ENDPOINTS = {
@@ -87,6 +132,17 @@ ENDPOINTS = {
     "firecrawl": "api.firecrawl.dev/v2/search api.firecrawl.dev/v2/scrape "
     "api.firecrawl.dev/v2/team/credit-usage",
     "duckduckgo": "html.duckduckgo.com/html/",
+    "keenable": "api.keenable.ai/v1/search api.keenable.ai/v1/fetch",
+    "keenable keyless": "api.keenable.ai/v1/search/public api.keenable.ai/v1/fetch/public",
+    "exa keyless": "mcp.exa.ai/mcp mcp.exa.ai/mcp",
+    "parallel": "api.parallel.ai/v1/search api.parallel.ai/v1/extract",
+    "parallel keyless": "search.parallel.ai/mcp search.parallel.ai/mcp",
+    "youcom": "ydc-index.io/v1/search ydc-index.io/v1/contents",
+    "youcom keyless": "api.you.com/mcp ydc-index.io/v1/contents",
+    "linkup": "api.linkup.so/v1/search api.linkup.so/v1/fetch api.linkup.so/v1/credits/balance",
+    "jina": "s.jina.ai/ r.jina.ai/",
+    "serpapi": "serpapi.com/search serpapi.com/account.json",
+    "perplexity": "api.perplexity.ai/search",
     "official": "api.deepseek.com/v1/tools/search api.deepseek.com/user/balance",
 }
 
@@ -94,11 +150,12 @@ ENDPOINTS = {
 async def requests_of(name, base_url=None, **options):
     """What an engine sends in each of its roles, caught before any socket is opened."""
     sent = []
+    name, _, keyless = name.partition(" ")
     module = plugin(name)
     engine = module.search_engines()[0]
     transport = httpx.MockTransport(lambda request: sent.append(request) or httpx.Response(500))
     async with httpx.AsyncClient(transport=transport) as http:
-        context = Context(http, "key", engine.options(**options), NOW, 10, base_url)
+        context = Context(http, "" if keyless else "key", engine.options(**options), NOW, 10, base_url)
         calls = [engine.search(SearchRequest("rust"), context)]
         calls += [e.fetch(PageRequest(PAGE), context) for e in getattr(module, "fetch_engines", list)()]
         for call in [*calls, engine.usage(context)]:
@@ -113,10 +170,11 @@ async def test_without_a_base_url_each_role_goes_to_the_providers_own_endpoint(n
     assert urls == [f"https://{endpoint}" for endpoint in ENDPOINTS[name].split()]
 
 
-async def test_the_installed_engines_are_found_in_their_default_order(tmp_path):
-    async with Gateway({}, environ={"SEARCH_FAILOVER_HOME": str(tmp_path)}) as gateway:
-        found = [engine.name for engine in gateway.engines if engine.role == "search"]
-    assert tuple(name for name in found if name in SEARCHERS) == SEARCHERS
+def test_engines_that_are_set_up_have_this_order():
+    found = sorted(
+        (engine.position, engine.name) for engine in installed_engines() if engine.role == "search"
+    )
+    assert tuple(name for _, name in found if name in SEARCHERS) == SEARCHERS
 
 
 @pytest.mark.parametrize("name", SEARCHERS)
@@ -128,10 +186,12 @@ async def test_filters_are_spelled_as_the_provider_wants(rig, name):
     assert engine.sent == FILTERED[name]
     assert [result.url for result in reply.results] == [f"https://a.com/{name}/rust/{n}" for n in range(1, 6)]
     assert reply.results[0].snippet == "Result 1 about rust."
-    assert str(reply.results[0].published_date) == ("None" if name == "firecrawl" else "2026-09-14")
+    assert str(reply.results[0].published_date) == (
+        "None" if name in ("firecrawl", "linkup") else "2026-09-14"
+    )
 
 
-@pytest.mark.parametrize("name", SEARCHERS)
+@pytest.mark.parametrize("name", VARIANTS)
 async def test_the_largest_requests_stay_within_the_providers_limits(rig, name):
     engine = rig(name)
     domains = [f"site-{number}.example.com" for number in range(20)]
@@ -163,30 +223,14 @@ async def test_the_language_hint_is_in_the_providers_own_code(rig, name, field, 
     assert engine.sent[field] == value
 
 
-@pytest.mark.parametrize("name", ["exa", "firecrawl"])
-async def test_exclusions_are_sent_when_they_are_the_only_list(rig, name):
-    engine = rig(name)
-    await engine.search(exclude_domains=["b.com"])
-    assert engine.sent["excludeDomains"] == ["b.com"]
-
-
 @pytest.mark.parametrize(
     ("name", "sent"),
-    [("duckduckgo", "css '!important' a!b :fr <3"), ("searxng", 'css "!important" a!b ":fr" "<3"')],
+    [("duckduckgo", "css '!important' a!b :fr <3 ?go"), ("searxng", 'css "!important" a!b ":fr" "<3" "?go"')],
 )
 async def test_words_that_would_be_commands_are_quoted(rig, name, sent):
     engine = rig(name)
-    assert outcome(await engine.search("css !important a!b :fr <3")) == "ok"
+    assert outcome(await engine.search("css !important a!b :fr <3 ?go")) == "ok"
     assert engine.sent["q"] == sent
-
-
-async def test_qianfan_spells_a_day_as_a_range_of_chinese_dates(rig):
-    engine = rig("qianfan")
-    await engine.search(freshness="day")
-    assert engine.sent["search_filter"] == {
-        "range": {"page_time": {"gte": "2026-09-08", "lte": "2026-09-09"}}
-    }
-    assert "search_recency_filter" not in engine.sent
 
 
 async def test_deepseek_keeps_operators_whole_and_shortens_the_words(rig):
@@ -231,13 +275,27 @@ async def test_either_z_ais_base_or_its_backend_selects_both(setting):
     assert b'"search-prime"' in request.content
 
 
-async def test_firecrawl_searches_without_a_key_but_fetches_only_by_consent(rig):
-    engine = rig("firecrawl", key="")
+@pytest.mark.parametrize("name", ["keenable", "exa", "parallel", "firecrawl"])
+async def test_with_no_key_an_engine_searches_but_fetches_only_by_consent(rig, name):
+    engine = rig(name, key="")
     assert outcome(await engine.search()) == "ok"
     await engine.fetch()
     assert not engine.provider.fetches
-    assert outcome(await rig("firecrawl", key="", keyless=True).fetch()) == "ok"
-    assert not any("authorization" in request.headers for request in engine.provider.requests)
+    assert outcome(await rig(name, key="", keyless=True).fetch()) == "ok"
+    assert not any(request.key for request in engine.provider.requests)
+
+
+async def test_a_key_alone_does_not_switch_perplexity_on(installation, simulator):
+    installation.configure("perplexity")
+    (installation.home / "config.json").unlink()
+    async with installation.gateway(refresh_usage=False) as gateway:
+        assert "perplexity" not in (await gateway.status()).chains["search"]
+
+
+async def test_jina_counts_news_as_five_searches(rig):
+    engine = rig("jina")
+    await engine.search(topic="news")
+    assert (await engine.account()).quota_used == 5
 
 
 async def test_tavily_is_keyless_only_by_consent(rig):
@@ -247,7 +305,9 @@ async def test_tavily_is_keyless_only_by_consent(rig):
     assert outcome(await rig("tavily", key="", keyless=True).search()) == "ok"
 
 
-@pytest.mark.parametrize(("name", "cost"), [("firecrawl", 2), ("exa", 1 + 10 / 7), ("tavily", 1)])
+@pytest.mark.parametrize(
+    ("name", "cost"), [("firecrawl", 2), ("exa", 1 + 10 / 7), ("tavily", 1), ("parallel", 11), ("jina", 2)]
+)
 async def test_twenty_results_count_for_what_they_cost(rig, name, cost):
     engine = rig(name)
     await engine.search(max_results=20)

@@ -2,11 +2,11 @@
 
 import pytest
 
-from tests.providers.rig import SEARCHERS
+from tests.providers.rig import VARIANTS
 from tests.simulator import Reply
 
 
-@pytest.mark.parametrize("name", SEARCHERS)
+@pytest.mark.parametrize("name", VARIANTS)
 async def test_an_odd_item_spoils_only_itself(rig, name):
     engine = rig(name)
     engine.provider.results = [

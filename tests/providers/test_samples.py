@@ -6,6 +6,7 @@ import pytest
 
 from tests.providers.rig import SEARCHERS, outcome
 from tests.simulator import Reply
+from tests.simulator.tools import result
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "wire" / "samples"
 pytestmark = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the recorded samples are not here")
@@ -21,6 +22,14 @@ ANSWERS = {
     "duckduckgo/html_results_uddg_with_ad.html": (10, "https://www.rtings.com/keyboard/", "2026-03-02"),
     "exa/search_highlights.json": (3, "https://www.ruby-lang.org/en/", "2024-01-18"),
     "exa/search_no_contents.json": (10, "https://www.ruby-lang.org/en/", "2014-02-06"),
+    "exa-keyless/mcp_search_ok.txt": (3, "https://developer.mozilla.org/en-US/", "2025-07-10"),
+    "jina/search_ok.json": (3, "https://www.reddit.com/r/IndoorGarden/", "2024-03-20"),
+    "keenable/search_ok.json": (3, "https://getmacha.com/blog/", "2026-09-16"),
+    "parallel/mcp_search_ok.json": (2, "https://developer.mozilla.org/es/", None),
+    "parallel/mcp_search_tool_text.json": (2, "https://trendshift.io/", "2026-08-30"),
+    "perplexity/search_ok.json": (3, "https://www.pi.gov.br/governo", "2024-11-06"),
+    "serpapi/search_ok.json": (10, "https://en.wikipedia.org/wiki/", "2022-11-11"),
+    "youcom/search_ok.json": (2, "https://thehacksmith.dev/", None),
     "firecrawl/search_with_scrape.json": (5, "https://www.firecrawl.dev/", None),
     "qianfan/search_ok.json": (3, "https://www.weather.com.cn/", "2025-04-27"),
     "searxng/search_ok.json": (8, "https://www.python.org/", None),
@@ -34,6 +43,10 @@ ANSWERS = {
 # Sample: words of the title, and of the text.
 PAGES = {
     "exa/contents_ok.json": ("Large Language Models", "arXiv:2307.06435"),
+    "exa-keyless/mcp_fetch_ok.json": ("React vs Vue", "9 min read"),
+    "jina/read_ok.json": ("Example Domain", "documentation examples"),
+    "keenable/fetch_ok.json": ("Workflow Builder", "no-code approach"),
+    "parallel/mcp_fetch_tool_text.json": ("systemd.service", "Implicit Dependencies"),
     "firecrawl/scrape_ok.json": ("Web Data API", "Series A"),
     "tinyfish/fetch_ok.json": ("Vercel Pricing", "Hobby"),
 }
@@ -53,6 +66,23 @@ FAILURES = {
     "deepseek/error_401_bad_key.json": (401, "auth_failure", 3600),
     "duckduckgo/html_anomaly.html": (200, "rate_limited", 3600),
     "exa/websets_400_invalid_key.json": (400, "auth_failure", 3600),
+    "exa-keyless/mcp_200_rate_limited.txt": (200, "rate_limited", 600),
+    "jina/401_missing_key.json": (401, "auth_failure", 3600),
+    "jina/402_no_balance.json": (402, "quota_exhausted", 21600),
+    "jina/422_no_results.json": (422, "no_results", 0),
+    "keenable/400_missing_title.json": (400, "request_error", 0),
+    "linkup/401_invalid_key.json": (401, "auth_failure", 3600),
+    "linkup/402_missing_key.json": (402, "auth_failure", 3600),
+    "linkup/429_no_credit.json": (429, "quota_exhausted", 21600),
+    "linkup/500_burst.json": (500, "server_error", 60),
+    "parallel/401_invalid_key.json": (401, "auth_failure", 3600),
+    "parallel/422_extra_fields.json": (422, "request_error", 0),
+    "parallel/mcp_200_rate_limited.json": (200, "rate_limited", 600),
+    "parallel/mcp_no_credit.json": (200, "quota_exhausted", 21600),
+    "perplexity/401_invalid_key.json": (401, "auth_failure", 3600),
+    "perplexity/401_no_credit.json": (401, "quota_exhausted", 21600),
+    "perplexity/429_rate_limited.json": (429, "rate_limited", 60),
+    "serpapi/401_invalid_key.json": (401, "auth_failure", 3600),
     "firecrawl/keyless_429_daily.json": (429, "quota_exhausted", 81741),
     "qianfan/error_216003_bad_key.json": (200, "auth_failure", 3600),
     "qianfan/error_daily_free_quota.json": (429, "quota_exhausted", 22 * 3600),
@@ -61,19 +91,27 @@ FAILURES = {
     "zhipu/error_429_1113_no_balance.json": (429, "quota_exhausted", 21600),
     "zhipu/error_429_1308_window.json": (429, "quota_exhausted", 3 * 3600 + 38 * 60 + 28),
 }
+# Sample: status, and words of the note.
+REFUSED_PAGES = {
+    "jina/401_anonymous_blocked.json": (401, "jina refuses keyless use from this address"),
+    "jina/451_domain_blocked.json": (451, "jina could not serve this request"),
+}
 BALANCE = "deepseek/balance_ok.json"
 LITE = "duckduckgo/lite_results_excerpt.html"
 
 
 def replaying(rig, sample, status=200, **settings):
-    name = sample.split("/")[0].replace("deepseek", "official")
-    return rig(name, Reply(status, (SAMPLES / sample).read_bytes()), **settings)
+    name = sample.split("/")[0].replace("deepseek", "official").removesuffix("-keyless")
+    is_keyless = any(word in sample for word in ("/mcp_", "/keyless_", "anonymous"))
+    body = (SAMPLES / sample).read_bytes()
+    body = result(body.decode()) if "tool_text" in sample else body
+    return rig(f"{name} keyless" if is_keyless else name, Reply(status, body), **settings)
 
 
 def test_every_sample_has_an_expectation():
-    folders = [name.replace("official", "deepseek") for name in SEARCHERS]
-    found = {f"{folder}/{path.name}" for folder in folders for path in (SAMPLES / folder).glob("*.[jh]*")}
-    assert found == {*ANSWERS, *PAGES, *FAILURES, BALANCE, LITE}
+    folders = [name.replace("official", "deepseek") for name in (*SEARCHERS, "exa-keyless")]
+    found = {f"{folder}/{path.name}" for folder in folders for path in (SAMPLES / folder).glob("*.[jht]*")}
+    assert found == {*ANSWERS, *PAGES, *FAILURES, *REFUSED_PAGES, BALANCE, LITE}
 
 
 @pytest.mark.parametrize("sample", ANSWERS)
@@ -103,6 +141,25 @@ async def test_a_real_failure_gives_its_class_and_cooling(rig, sample):
     status, *expected = FAILURES[sample]
     engine = replaying(rig, sample, status)
     assert [outcome(await engine.search()), await engine.cooling_s()] == expected
+
+
+@pytest.mark.parametrize("sample", REFUSED_PAGES)
+async def test_a_real_refusal_of_a_page_is_put_in_the_right_words(rig, sample):
+    status, words = REFUSED_PAGES[sample]
+    assert words in (await replaying(rig, sample, status).fetch()).meta.note
+
+
+@pytest.mark.parametrize(
+    ("sample", "published", "note"),
+    [
+        ("keenable/fetch_ok.json", "2026-01-27", None),
+        ("exa-keyless/mcp_fetch_ok.json", "2025-06-08", None),
+        ("parallel/mcp_fetch_tool_text.json", "None", "parallel gave only excerpts of this page."),
+    ],
+)
+async def test_a_real_page_gives_its_date_and_says_if_it_is_partial(rig, sample, published, note):
+    page = await replaying(rig, sample).fetch()
+    assert (str(page.published), page.meta.note) == (published, note)
 
 
 async def test_a_real_balance_is_read(rig):

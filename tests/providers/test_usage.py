@@ -2,8 +2,11 @@
 
 import pytest
 
-from tests.providers.rig import outcome
+from search_failover.plugin.engine import offers_usage
+from tests.providers.rig import SEARCHERS, outcome, plugin
 from tests.simulator import Reply
+
+WITH_USAGE = [name for name in SEARCHERS if offers_usage(plugin(name).search_engines()[0])]
 
 
 @pytest.mark.parametrize(
@@ -12,6 +15,8 @@ from tests.simulator import Reply
         ("tavily", {"used": 996, "limit": 1000, "unit": "credits", "plan": "Researcher"}, True),
         ("firecrawl", {"balance": 4, "used": 996, "limit": 1000, "detail": "renews on 2026-10-01"}, True),
         ("serper", {"balance": 4, "unit": "credits"}, True),
+        ("linkup", {"balance": 4, "unit": "USD", "prepaid": 800}, True),
+        ("serpapi", {"balance": 4, "unit": "searches", "plan": "Free Plan", "prepaid": 4}, True),
         ("tinyfish", {"balance": 4, "unit": "USD"}, None),
         ("bocha", {"balance": 4, "unit": "CNY"}, None),
         ("official", {"balance": 4, "unit": "CNY"}, None),
@@ -74,11 +79,28 @@ async def test_unusual_accounts_are_reported_without_an_error(rig, name, reply, 
     assert usage.model_dump(exclude_none=True, exclude={"unit"}) == expected
 
 
-@pytest.mark.parametrize("name", ["tavily", "firecrawl", "serper", "tinyfish", "bocha", "official"])
+@pytest.mark.parametrize("name", WITH_USAGE)
 async def test_a_rejected_key_is_the_look_ups_error(rig, name):
     account = await rig(name, key="an-unknown-key-0123456789").account(refresh=True)
     assert account.usage is None
-    assert "http_40" in account.usage_error
+    assert "auth_failure: http_40" in account.usage_error
+
+
+@pytest.mark.parametrize("name", WITH_USAGE)
+async def test_nothing_but_a_bad_key_in_a_look_up_takes_the_account_out(rig, name):
+    page = "<html><h1>Access denied</h1></html>"
+    # Serper's own word for a bad key is a 403.
+    no_scope = Reply(401 if name == "serper" else 403, {"error": "This key may not see billing."})
+    for reply in (Reply(401, page), Reply(403, page), no_scope, Reply(400, {"message": "No api key here"})):
+        engine = rig(name, reply, kind="usage")
+        assert (await engine.account(refresh=True)).usage_error
+        assert (await engine.account()).state == "active", reply
+
+
+async def test_a_linkup_balance_above_the_free_credit_is_not_spent_by_default(rig):
+    engine = rig("linkup")
+    engine.provider.credit = 500
+    assert (await engine.account(refresh=True)).quota_limit == 4000
 
 
 async def test_braves_monthly_headers_count_only_when_there_is_a_cap(rig):

@@ -12,7 +12,7 @@ from .rules import first_problem
 
 TRANSPORT_FAULTS = ("hang", "stall_body", "html", "cut_json", "oversized", "endless", "drop")
 PAGE_FAULTS = ("page_not_found", "page_blocked", "page_timeout")
-OPERATOR = re.compile(r"\s*(?:-?site:\S+|after:\S+|\bOR\b)")
+OPERATOR = re.compile(r"\s*(?:-?site:\S+|(?:after|before|lang):\S+|\bOR\b)")
 
 
 @dataclass
@@ -44,6 +44,8 @@ class Provider:
     """(method, path) to search, fetch or usage."""
     errors = {}
     """Outcome class to the provider's own reply."""
+    keyless_errors = {}
+    """Each way in which it refuses use without a key, by a name that starts with its outcome class."""
     key_format = "{:.32}"
     key_header = None
     """The header that holds the key, if it is not a bearer token."""
@@ -87,7 +89,7 @@ class Provider:
         Counted faults are used up in order; then the newest standing one applies until `heal()`.
         Usage look-ups run in the background, so only `kind="usage"` touches them.
         """
-        known = (*self.errors, "no_results", *TRANSPORT_FAULTS, *PAGE_FAULTS)
+        known = (*self.errors, *self.keyless_errors, "no_results", *TRANSPORT_FAULTS, *PAGE_FAULTS)
         if not isinstance(what, Reply) and what not in known:
             raise ValueError(f"{self.name} has no fault {what!r}; it has {', '.join(known)}")
         usual = (
@@ -104,7 +106,7 @@ class Provider:
 
     def answer(self, request):
         """The reply to a request, before the server applies any transport fault."""
-        request.kind = self.routes.get((request.method, request.path))
+        request.kind = self.route(request)
         request.key = request.headers.get(self.key_header) if self.key_header else request.bearer
         if request.kind is None:
             return Reply(404, {"error": f"no route {request.method} {request.path}"})
@@ -120,7 +122,7 @@ class Provider:
             return refused.reply
         if isinstance(fault, Reply):
             return fault
-        return self.error(fault, request) if fault in self.errors else reply
+        return self.error(fault, request) if fault in self.errors | self.keyless_errors else reply
 
     def _too_fast(self, request):
         if not self.rate_limit or request.kind == "usage":
@@ -143,12 +145,20 @@ class Provider:
 
     # For protocols to override.
 
+    def route(self, request):
+        return self.routes.get((request.method, request.path))
+
+    def is_keyless(self, request):
+        """Whether the request is for the provider's free use without a key."""
+        return False
+
     def authenticate(self, request):
         """The reply that turns the request away, if any."""
-        return None if request.key in self.keys else self.error("auth_failure", request)
+        admitted = self.is_keyless(request) or request.key in self.keys
+        return None if admitted else self.error("auth_failure", request)
 
     def error(self, outcome, request):
-        return self.errors[outcome]
+        return (self.errors | self.keyless_errors if self.is_keyless(request) else self.errors)[outcome]
 
     def invalid(self, problem):
         """The reply to a request with a wrong field."""
@@ -195,6 +205,10 @@ class Provider:
         title = f"A page read by {self.name}"
         paragraph = f"This is the text of {url}, as {self.name} read it. " * 6
         return title, self.pages.get(url, f"# {title}\n\n{paragraph.strip()}")
+
+    def page_fault(self, request, table):
+        """The entry of `table` for this request's page fault, if it has one."""
+        return table.get(request.fault) if request.fault in PAGE_FAULTS else None
 
     def credit_of(self, key):
         standing = (fault for fault in self._faults if fault.times is None and fault.applies(key, "search"))

@@ -27,6 +27,10 @@ def integer(low, high=2**53):
     return lambda value: type(value) is int and low <= value <= high
 
 
+def number(low, high):
+    return lambda value: type(value) in (int, float) and low <= value <= high
+
+
 def digits(low, high):
     """An integer in a query string."""
     return lambda value: value.isdigit() and low <= int(value) <= high
@@ -62,3 +66,6 @@ host = pattern(r"[a-z0-9.-]+")
 web_url = pattern(r"https?://\S+")
 iso_day = pattern(r"\d{4}-\d\d-\d\d")
 language_code = pattern("[a-z]{2}")
+google_period = pattern(r"qdr:[hdwmy]|cdr:1,cd_min:\d\d/\d\d/\d{4},cd_max:\d\d/\d\d/\d{4}")
+google_country = pattern("(?!ax|bl|bq|cw|mf|ss|sx)[a-z]{2}")
+google_language = pattern("zh-cn|zh-tw|(?!zh|jv|nb|aa)[a-z]{2}")

@@ -42,7 +42,7 @@ async def test_comments_and_settings_that_the_page_does_not_show_are_kept(client
     {"name": "*"},
   ],
   "defaults": {"max_results": 3, "timeout_ms": 1 /* too low */},
-  "credentials": {"EXA_API_KEY": "kept"},
+  "credentials": {"TAVILY_API_KEY": "kept"},
 }
 """
     config_file.write_text(text)

@@ -130,6 +130,7 @@ class Remark(Kind):
     NO_ENGINE = "No {role} engine is available."
     OFFLINE = "Nothing could be reached: the network is down, or a proxy or address is wrong."
     SMART_OFF = "Smart search is off, so other engines are not used."
+    KEYLESS_TURNED_AWAY = "Without a key, these refused or are at their limit: {engines}."
     MISSING_KEYS = "Missing keys: {keys}; set one or run `search-failover keys add NAME`."
     BEST_FREE_KEY = (
         "Next step: get a free {engine} key{url:aside}, then run `search-failover keys add {engine}` "
@@ -193,6 +194,7 @@ class Phrase(Kind):
     """A part of another note."""
 
     RESTING = "resting for {wait_s:time}"
+    ENGINE_AND_REST = "{engine}{rest:aside}"
     DETAIL_AND_REST = "{detail}; resting for {wait_s:time}"
     TOO_SLOW = "it took too long"
     NEEDS_SCRIPTS = "it needs JavaScript"

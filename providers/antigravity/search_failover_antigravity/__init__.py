@@ -78,7 +78,16 @@ class Antigravity(ProgramEngine):
 
 
 class AntigravitySearch(Antigravity, ProgramSearchEngine):
-    filters = Filters(ANY_FRESHNESS, include_domains=20, exclude_domains=20)
+    filters = Filters(
+        ANY_FRESHNESS,
+        include_domains=20,
+        exclude_domains=20,
+        after=True,
+        before=True,
+        topic=("news",),
+        country=True,
+        language=True,
+    )
 
     def invocation(self, request: SearchRequest, context: Context[AntigravityOptions]) -> Invocation:
         return self._ask(results_instructions(SEARCH_TASK, request, context.now), RESULTS_SCHEMA, context)
@@ -93,6 +102,8 @@ class AntigravitySearch(Antigravity, ProgramSearchEngine):
         context.notes.append("A model wrote these links and texts; fetch a page before relying on it.")
         if request.freshness:
             context.notes.append(f"freshness={request.freshness} was asked for, but cannot be checked.")
+        elif request.after or request.before:
+            context.notes.append("The dates were asked for, but cannot be checked.")
         return [_checked(hit, context) for hit in hits]
 
 

@@ -1,5 +1,6 @@
 """Bocha Web Search and its balance."""
 
+from datetime import timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
 from search_failover import (
@@ -19,18 +20,21 @@ from search_failover import (
     SearchRequest,
     ServerError,
     Usage,
+    date_range,
     dig,
     hookimpl,
     http_error,
     json_body,
     objects,
     present,
+    usage_body,
 )
 
 if TYPE_CHECKING:
     import httpx
 
 API = "https://api.bochaai.com/v1"
+CHINA = timezone(timedelta(hours=8))
 PRICE_CNY = 0.036
 CODES: dict[str, type[EngineError]] = {
     "400": RequestError,
@@ -48,9 +52,10 @@ class Bocha(SearchEngine):
     languages = ("zh",)
     rates = (Rate(1, 1.05), Rate(30, 60))
     quota = Quota("one_time", 1000)  # The free pack does not renew, and the balance pays after it.
-    filters = Filters(ANY_FRESHNESS, include_domains=20, exclude_domains=20)
+    filters = Filters(ANY_FRESHNESS, include_domains=20, exclude_domains=20, after=True, before=True)
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
+        days = date_range(request, context.now.astimezone(CHINA), "{}..{}")
         response = await context.http.post(
             context.url(f"{API}/web-search"),
             headers={"Authorization": f"Bearer {context.key}"},
@@ -58,7 +63,7 @@ class Bocha(SearchEngine):
                 query=request.query,
                 count=request.max_results,
                 summary=True,
-                freshness=request.freshness and f"one{request.freshness.title()}",
+                freshness=f"one{request.freshness.title()}" if request.freshness else days,
                 include=",".join(request.include_domains),
                 exclude=",".join(request.exclude_domains),
             ),
@@ -70,7 +75,7 @@ class Bocha(SearchEngine):
         response = await context.http.get(
             context.url(f"{API}/fund/remaining"), headers={"Authorization": f"Bearer {context.key}"}
         )
-        balance = float(dig(_data(response), "remaining"))
+        balance = float(dig(usage_body(response), "data", "remaining"))
         # Prepaid packs are not in this figure, so an empty balance proves nothing.
         return Usage(balance=balance, unit="CNY", exhausted=False if balance >= PRICE_CNY else None)
 

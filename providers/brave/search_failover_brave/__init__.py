@@ -19,10 +19,12 @@ from search_failover import (
     SearchRequest,
     ServerError,
     Usage,
+    date_range,
     dig,
     hookimpl,
     http_error,
     json_body,
+    language_code,
     objects,
     present,
     seconds,
@@ -32,8 +34,14 @@ from search_failover import (
 if TYPE_CHECKING:
     import httpx
 
-ENDPOINT = "https://api.search.brave.com/res/v1/web/search"
-LANGUAGES = {"zh": "zh-hans", "ja": "jp", "ko": "ko"}
+API = "https://api.search.brave.com/res/v1"
+COUNTRIES = """
+AR AT AU BE BR CA CH CL CN DE DK ES FI FR GB HK ID IN IT JP KR MX MY NL NO NZ PH PL PT RU SA SE TR TW US ZA
+"""
+LANGUAGES = """
+ar bg bn ca cs da de en es et eu fi fr gl gu he hi hr hu is it ja kn ko lt lv ml mr ms nb nl no pa pl pt ro ru
+sk sl sr sv ta te th tr uk vi zh
+"""
 PER_SECOND, PER_MONTH = 0, 1
 
 
@@ -46,29 +54,34 @@ class Brave(SearchEngine):
     # Use past the credit is billed, and Brave does not say on which day the credit renews.
     quota = Quota("monthly", 1000, rolling=True)
     query_limit = QueryLimit(chars=400, words=50)
-    filters = Filters(ANY_FRESHNESS, include_domains=5, exclude_domains=5)
+    retention = "memory"
+    filters = Filters(
+        ANY_FRESHNESS,
+        include_domains=5,
+        exclude_domains=5,
+        after=True,
+        before=True,
+        topic=("news",),
+        country=COUNTRIES.split(),
+        language=LANGUAGES.split(),
+    )
 
     def operators(self, request: SearchRequest, now: datetime) -> str:
         return site_operators(request)
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
         response = await context.http.get(
-            context.url(ENDPOINT),
+            context.url(f"{API}/{request.topic or 'web'}/search"),
             headers={"X-Subscription-Token": context.key, "Accept": "application/json"},
-            params=present(
-                q=request.query,
-                count=request.max_results,
-                freshness=request.freshness and f"p{request.freshness[0]}",
-                search_lang=LANGUAGES.get(request.language or ""),
-                text_decorations=False,
-                result_filter="web",
-            ),
+            params=_parameters(request, context.now),
         )
         context.usage = _monthly_usage(response)
         body = json_body(response)
         if not response.is_success:
             raise _error(response, body)
-        if "web" not in body and (body.get("type") == "search" or isinstance(body.get("query"), dict)):
+        if body.keys().isdisjoint(("web", "results")) and (
+            body.get("type") == "search" or isinstance(body.get("query"), dict)
+        ):
             return []
         return [
             Hit(
@@ -77,8 +90,20 @@ class Brave(SearchEngine):
                 item.get("description"),
                 item.get("page_age") or item.get("age"),
             )
-            for item in objects(dig(body, "web", "results"))
+            for item in objects(body.get("results") if request.topic else dig(body, "web", "results"))
         ]
+
+
+def _parameters(request: SearchRequest, now: datetime) -> dict[str, Any]:
+    portuguese = "pt-pt" if request.country == "PT" else "pt-br"
+    parameters = present(
+        q=request.query,
+        count=request.max_results,
+        freshness=f"p{request.freshness[0]}" if request.freshness else date_range(request, now, "{}to{}"),
+        country=request.country,
+        search_lang=language_code(request, zh="zh-hans", zh_hant="zh-hant", ja="jp", no="nb", pt=portuguese),
+    )
+    return parameters if request.topic else parameters | {"text_decorations": False, "result_filter": "web"}
 
 
 def _rate_header(response: "httpx.Response", name: str, bucket: int) -> float | None:

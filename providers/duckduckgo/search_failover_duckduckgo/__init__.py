@@ -1,6 +1,7 @@
 """DuckDuckGo, through its page for browsers without JavaScript."""
 
 import re
+from dataclasses import replace
 from datetime import datetime
 
 from search_failover import (
@@ -21,6 +22,7 @@ from search_failover import (
     present,
     site_operators,
 )
+from search_failover_duckduckgo.regions import COUNTRIES, languages_in, region_of
 
 ENDPOINT = "https://html.duckduckgo.com/html/"
 # As the page's own form is sent. The first two matter only where Chrome's handshake is not available:
@@ -34,7 +36,6 @@ HEADERS = {
     "Referer": "https://html.duckduckgo.com/",
     "Sec-Fetch-Site": "same-origin",
 }
-REGIONS = {"zh": "cn-zh", "ja": "jp-jp", "ko": "kr-kr"}
 BLOCK_S = 3600
 LONGEST_QUERY = 499
 BANG = re.compile(r"(?<!\S)!+(\S*)")
@@ -44,10 +45,16 @@ class DuckDuckGo(SearchEngine):
     name = "duckduckgo"
     aliases = ("ddg",)
     position = 110
+    keyless_position = 660
     rates = (Rate(1, 2),)
     cooldown_max_s = 6 * 3600
     query_limit = QueryLimit(chars=LONGEST_QUERY)
-    filters = Filters(ANY_FRESHNESS, include_domains=1, exclude_domains=5)
+    filters = Filters(
+        ANY_FRESHNESS, include_domains=1, exclude_domains=5, country=COUNTRIES, language=languages_in(None)
+    )
+
+    def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
+        return replace(self.filters, language=languages_in(request.country))
 
     def operators(self, request: SearchRequest, now: datetime) -> str:
         return site_operators(request)
@@ -57,7 +64,7 @@ class DuckDuckGo(SearchEngine):
 
         form = present(
             q=_without_bangs(request.query),
-            kl=REGIONS.get(request.language or "", "wt-wt"),
+            kl=region_of(request),
             df=request.freshness and request.freshness[0],
         )
         response = await context.http.post(

@@ -1,6 +1,6 @@
-"""Exa: search and page contents."""
+"""Exa: search and page contents, with a key or without."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from search_failover import (
@@ -26,31 +26,36 @@ from search_failover import (
     dig,
     hookimpl,
     http_error,
+    joined,
     json_body,
     objects,
     page_error,
     present,
 )
+from search_failover_exa import hosted
 
 API = "https://api.exa.ai"
 PAGE_COST = 1 / 7  # A page, or a result past the tenth, costs $0.001; a search $0.007.
 TAGS: dict[str, type[EngineError]] = {
     "X402_PAYMENT_REQUIRED": AuthFailure,
+    "TEAM_BLOCKED": AuthFailure,
     "NO_CONTENT_FOUND": PageError,
     "ROBOTS_FILTER_FAILED": PageError,
     "FETCH_DOCUMENT_ERROR": PageError,
 }
-SITE_STATUSES = {"CRAWL_NOT_FOUND": 404, "SOURCE_NOT_AVAILABLE": 403}
 COOLDOWNS_S = {429: 1, 503: 10}
 
 
 class Exa(Engine):
     name = "exa"
     position = 80
+    keyless_position = 620
     key_variable = "EXA_API_KEY"
     key_url = "https://dashboard.exa.ai/api-keys"
     rates = (Rate(10, 1.05),)
     quota = Quota("monthly", 800)
+    keyless_rates = (Rate(2, 1),)
+    keyless_quota = Quota("daily", 50, utc_offset_hours=0)
 
     async def _post(self, context: Context[Options], path: str, fields: dict[str, Any]) -> dict[str, Any]:
         response = await context.http.post(
@@ -67,37 +72,56 @@ class Exa(Engine):
 
 
 class ExaSearch(Exa, SearchEngine):
-    filters = Filters(ANY_FRESHNESS, include_domains=100, exclude_domains=100)
+    keyless = "default"
+    filters = Filters(
+        ANY_FRESHNESS,
+        include_domains=100,
+        exclude_domains=100,
+        after=True,
+        before=True,
+        topic=("news",),
+        country=True,
+    )
+
+    def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
+        return self.filters.with_one_list(request)
 
     def cost(self, request: SearchRequest, options: Options) -> float:
         return 1 + max(request.max_results - 10, 0) * PAGE_COST
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
-        since = request.freshness and context.now - timedelta(FRESHNESS_DAYS[request.freshness])
         fields = present(
             query=request.query,
             numResults=request.max_results,
             type="auto",
-            contents={"highlights": {"maxCharacters": 800}},
-            startPublishedDate=since and f"{since:%Y-%m-%dT%H:%M:%S}.000Z",
             includeDomains=request.include_domains,
-            # Both lists together may be refused; core enforces the other.
-            excludeDomains=None if request.include_domains else request.exclude_domains,
+            excludeDomains=request.exclude_domains,
+            startPublishedDate=_start(request, context.now),
+            endPublishedDate=request.before and f"{request.before}T23:59:59.999Z",
+            category=request.topic,
+            userLocation=request.country,
         )
-        body = await self._post(context, "/search", fields)
+        chars = context.snippet_chars(request)
+        if context.key:
+            fields["contents"] = {"highlights": {"maxCharacters": chars}}
+            results = (await self._post(context, "/search", fields)).get("results")
+        else:
+            results = await hosted.search(context, fields, chars)
         return [
-            Hit(
-                item.get("url"), item.get("title"), _joined(item.get("highlights")), item.get("publishedDate")
-            )
-            for item in objects(body.get("results"))
+            Hit(item.get("url"), item.get("title"), joined(item.get("highlights")), item.get("publishedDate"))
+            for item in objects(results)
         ]
 
 
 class ExaFetch(Exa, FetchEngine):
+    keyless = "opt_in"
+
     def cost(self, request: PageRequest, options: Options) -> float:
         return PAGE_COST
 
     async def fetch(self, request: PageRequest, context: Context[Options]) -> Page:
+        if not context.key:
+            return await hosted.fetch(context, request.url)
         fields = {
             "urls": [request.url],
             "text": True,
@@ -108,16 +132,16 @@ class ExaFetch(Exa, FetchEngine):
         for status in objects(body.get("statuses", [])):
             if status.get("status") == "error":
                 tag = str(dig(status, "error", "tag") or "the page could not be read")
-                raise page_error(dig(status, "error", "httpStatusCode") or SITE_STATUSES.get(tag), tag)
+                raise page_error(dig(status, "error", "httpStatusCode") or hosted.SITE_STATUSES.get(tag), tag)
         if not (pages := objects(body.get("results"))):
             raise ServerError("invalid_response")
         return Page(pages[0].get("text"), pages[0].get("title"), pages[0].get("url"))
 
 
-def _joined(highlights: Any) -> str | None:
-    if not isinstance(highlights, list):
-        return None
-    return " … ".join(passage for passage in highlights if isinstance(passage, str))
+def _start(request: SearchRequest, now: datetime) -> str | None:
+    if request.freshness:
+        return f"{now - timedelta(FRESHNESS_DAYS[request.freshness]):%Y-%m-%dT%H:%M:%S}.000Z"
+    return f"{request.after}T00:00:00.000Z" if request.after else None
 
 
 @hookimpl

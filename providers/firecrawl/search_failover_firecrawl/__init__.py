@@ -2,13 +2,14 @@
 
 import math
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from pydantic import Field
 
 from search_failover import (
-    ANY_FRESHNESS,
+    GOOGLE_FILTERS,
     AuthFailure,
     Context,
     Engine,
@@ -29,13 +30,16 @@ from search_failover import (
     ServerError,
     Usage,
     dig,
+    google_parameters,
     hookimpl,
     http_error,
     json_body,
+    keyless_error,
     objects,
     page_error,
     present,
     seconds,
+    usage_body,
 )
 
 if TYPE_CHECKING:
@@ -43,7 +47,6 @@ if TYPE_CHECKING:
 
 API = "https://api.firecrawl.dev/v2"
 SEARCH_CREDITS = 2
-LONGEST_RATE_WAIT_S = 600
 
 
 class FirecrawlOptions(Options):
@@ -53,10 +56,11 @@ class FirecrawlOptions(Options):
 
 class Firecrawl(Engine):
     name = "firecrawl"
-    position = keyless_position = 100
+    position = 100
+    keyless_position = 640
     key_variable = "FIRECRAWL_API_KEY"
     key_url = "https://www.firecrawl.dev/app/api-keys"
-    rates = (Rate(10, 60),)
+    rates = keyless_rates = (Rate(10, 60),)
     quota = Quota("monthly", 1000 // SEARCH_CREDITS)
     options = FirecrawlOptions
 
@@ -64,10 +68,10 @@ class Firecrawl(Engine):
         response = await context.http.get(context.url(f"{API}/team/credit-usage"), headers=_headers(context))
         if response.status_code == 404 and json_body(response):
             return Usage(detail="the team has no credit record")
-        credits = _data(response, context)
-        left, plan = float(dig(credits, "remainingCredits")), float(credits.get("planCredits") or 0)
+        credits = usage_body(response).get("data")
+        left, plan = float(dig(credits, "remainingCredits")), float(dig(credits, "planCredits") or 0)
         within_plan = 0 <= left <= plan  # Coupons and packs can lift the remainder above the plan.
-        renewal = credits.get("billingPeriodEnd")
+        renewal = dig(credits, "billingPeriodEnd")
         return Usage(
             balance=left,
             used=plan - left if within_plan else None,
@@ -81,30 +85,40 @@ class Firecrawl(Engine):
 class FirecrawlSearch(Firecrawl, SearchEngine):
     keyless = "default"
     query_limit = QueryLimit(chars=500)
-    filters = Filters(ANY_FRESHNESS, include_domains=20, exclude_domains=20)
+    filters = replace(GOOGLE_FILTERS, include_domains=20, exclude_domains=20, language=False)
+
+    def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
+        filters = self.filters.with_one_list(request)
+        return replace(filters, freshness=(), after=False, before=False) if request.topic else filters
 
     def cost(self, request: SearchRequest, options: FirecrawlOptions) -> float:
         return math.ceil(request.max_results / 10)
 
     async def search(self, request: SearchRequest, context: Context[FirecrawlOptions]) -> list[Hit]:
+        source = request.topic or "web"
         response = await context.http.post(
             context.url(f"{API}/search"),
             headers=_headers(context),
             json=present(
                 query=request.query,
                 limit=request.max_results,
-                sources=["web"],
+                sources=[source],
                 highlights=False,
-                tbs=request.freshness and f"qdr:{request.freshness[0]}",
+                tbs=google_parameters(request, context.now).get("tbs"),
+                country=request.country,
                 includeDomains=request.include_domains,
-                # Only one list is allowed; core enforces the other.
-                excludeDomains=None if request.include_domains else request.exclude_domains,
+                excludeDomains=request.exclude_domains,
             ),
         )
         data = _data(response, context)
         return [
-            Hit(item.get("url"), item.get("title"), item.get("description"))
-            for item in objects(data.get("web") if data else [])
+            Hit(
+                item.get("url"),
+                item.get("title"),
+                item.get("description") or item.get("snippet"),
+                item.get("date"),
+            )
+            for item in objects(data.get(source))
         ]
 
 
@@ -156,6 +170,9 @@ def _data(
         raise _error(response, body, keyless=not context.key, scraping=scraping)
     if body.get("success") is not True or not isinstance(data := body.get("data"), dict):
         raise ServerError("invalid_response")
+    if not data:
+        # That may be this one request's doing, so the rest is short.
+        raise ServerError("its back end gave no answer", cooldown=5)
     return data
 
 
@@ -163,20 +180,24 @@ def _error(response: "httpx.Response", body: dict[str, Any], *, keyless: bool, s
     """The class of a failure. Texts about limits are withheld: they urge the reader to sign up or pay."""
     status, code, text = response.status_code, body.get("code"), str(body.get("error", ""))
     if status == 429:
-        return _limit_error(response, body, text)
-    if status == 403 and keyless and (not scraping or "looks suspicious" in text):
-        return http_error(response, "keyless use is refused from this address", AuthFailure)
+        return _limit_error(response, body, text, keyless=keyless)
+    if keyless and (status == 401 or (status == 403 and (not scraping or "looks suspicious" in text))):
+        return keyless_error(response)
     if scraping and (status in (403, 408) or str(code).startswith("SCRAPE_")):
         return http_error(response, code or "the page could not be scraped", PageError)
     return http_error(
-        response, text if status in (400, 413, 422) else code, AuthFailure if status == 403 else None
+        response, text if status in (400, 413, 422) else code, AuthFailure if status == 403 and body else None
     )
 
 
-def _limit_error(response: "httpx.Response", body: dict[str, Any], text: str) -> EngineError:
+def _limit_error(
+    response: "httpx.Response", body: dict[str, Any], text: str, *, keyless: bool
+) -> EngineError:
     wait = seconds(body.get("retry_after_seconds"))
-    if body.get("reason") == "credits" or (wait or 0) > LONGEST_RATE_WAIT_S:
-        return http_error(response, "the keyless allowance is spent", QuotaExhausted, retry_after=wait)
+    if body.get("reason") == "credits":
+        return http_error(response, kind=QuotaExhausted, retry_after=wait)
+    if keyless:
+        return keyless_error(response, wait)
     if wait is None and "retry-after" not in response.headers:
         named = re.search(r"retry after (\d+)s", text, re.IGNORECASE)
         wait = seconds(named and named[1])

@@ -60,7 +60,7 @@ class Grok(ProgramSearchEngine):
     position = 920
     program = "grok"
     options = GrokOptions
-    filters = Filters(ANY_FRESHNESS)
+    filters = Filters(ANY_FRESHNESS, after=True, before=True, country=True, language=True)
     timeout_ms = 120_000
 
     def missing(self, options: GrokOptions, environ: Mapping[str, str]) -> str | None:

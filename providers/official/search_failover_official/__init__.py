@@ -1,6 +1,7 @@
 """DeepSeek's own search: the Search API, or by option a model turn on the Messages route."""
 
 import re
+from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -8,7 +9,6 @@ from pydantic import Field
 
 from search_failover import (
     ANY_FRESHNESS,
-    FRESHNESS_DAYS,
     AuthFailure,
     Context,
     Filters,
@@ -22,12 +22,14 @@ from search_failover import (
     SearchRequest,
     ServerError,
     Usage,
+    date_operators,
     dig,
     hookimpl,
     http_error,
     json_body,
     objects,
     site_operators,
+    usage_body,
 )
 from search_failover_official.messages import read_hits
 
@@ -41,7 +43,7 @@ PASSAGE_MARKERS = re.compile(r"(?:#\d+){1,8}$")
 
 class OfficialOptions(Options):
     route: Literal["search", "messages"] = "search"
-    model: str = Field(default="deepseek-v4-flash", min_length=1)
+    model: str = Field(default="deepseek-flash", min_length=1)
     max_uses: int = Field(default=5, ge=1, le=20)
 
 
@@ -57,15 +59,20 @@ class Official(SearchEngine):
     quota = Quota("daily", 200)
     options = OfficialOptions
     query_limit = QueryLimit(chars=128)
-    filters = Filters(ANY_FRESHNESS, include_domains=20, exclude_domains=20)
+    filters = Filters(
+        ANY_FRESHNESS, include_domains=20, exclude_domains=20, after=True, before=True, language=("zh", "en")
+    )
+
+    def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
+        # Its operator rules other languages out, which a guess from the query's script should not.
+        return self.filters if request.language else replace(self.filters, language=())
 
     def timeout_for(self, options: OfficialOptions) -> int | None:
         return 60_000 if options.route == "messages" else None
 
     def operators(self, request: SearchRequest, now: datetime) -> str:
-        days = FRESHNESS_DAYS[request.freshness] if request.freshness else 0
-        after = f"after:{now - timedelta(days):%Y-%m-%d}" if days else ""
-        return f"{site_operators(request)} {after}".strip()
+        language = request.language and f"lang:{request.language}"
+        return " ".join(filter(None, (site_operators(request), date_operators(request, now), language)))
 
     async def search(self, request: SearchRequest, context: Context[OfficialOptions]) -> list[Hit]:
         if context.options.route == "messages":
@@ -95,12 +102,14 @@ class Official(SearchEngine):
                 ],
             },
         )
-        if request.freshness:
-            context.notes.append("official's Messages route may ignore freshness.")
+        if request.freshness or request.after or request.before:
+            context.notes.append("official's Messages route may ignore freshness and dates.")
         return read_hits(_read(response))
 
     async def usage(self, context: Context[OfficialOptions]) -> Usage:
-        body = _read(await context.http.get(context.url(f"{API}/user/balance"), headers=_bearer(context)))
+        body = usage_body(
+            await context.http.get(context.url(f"{API}/user/balance"), headers=_bearer(context))
+        )
         rows = objects(body.get("balance_infos"))
         if not rows:
             raise ServerError("invalid_response")

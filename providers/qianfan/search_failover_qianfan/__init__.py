@@ -1,5 +1,6 @@
 """Baidu Qianfan web search."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone
 from typing import TYPE_CHECKING, Any
 
@@ -20,11 +21,14 @@ from search_failover import (
     SearchEngine,
     SearchRequest,
     ServerError,
+    date_range,
+    earliest_day,
     hookimpl,
     http_error,
     json_body,
     objects,
     present,
+    until_midnight,
 )
 
 if TYPE_CHECKING:
@@ -52,7 +56,7 @@ class Qianfan(SearchEngine):
     rates = (Rate(1, 1.05),)
     quota = Quota("daily", 50, utc_offset_hours=8)  # The month's 1,500 free calls are handed out daily.
     query_limit = QueryLimit(chars=72, non_ascii_weight=2)
-    filters = Filters(ANY_FRESHNESS, include_domains=100, exclude_domains=20)
+    filters = Filters(ANY_FRESHNESS, include_domains=100, exclude_domains=20, after=True, before=True)
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
         now = context.now.astimezone(CHINA)
@@ -78,18 +82,19 @@ def _hit(item: dict[str, Any]) -> Hit:
 
 
 def _fields(request: SearchRequest, now: datetime) -> dict[str, Any]:
+    if request.freshness == "day":  # The recency filter has no day.
+        request = replace(request, freshness=None, after=earliest_day(request, now))
     search_filter: dict[str, Any] = {}
     if request.include_domains:
         search_filter["match"] = {"site": request.include_domains}
-    if request.freshness == "day":  # The recency filter has no day, and a range needs both bounds.
-        search_filter["range"] = {
-            "page_time": {"gte": f"{now - timedelta(1):%Y-%m-%d}", "lte": f"{now:%Y-%m-%d}"}
-        }
+    if days := date_range(request, now, "{} {}"):
+        first, last = days.split()
+        search_filter["range"] = {"page_time": {"gte": first, "lte": last}}
     return present(
         messages=[{"role": "user", "content": request.query}],
         search_source="baidu_search_v2",
         resource_type_filter=[{"type": "web", "top_k": request.max_results}],
-        search_recency_filter=None if request.freshness == "day" else request.freshness,
+        search_recency_filter=request.freshness,
         search_filter=search_filter or None,
         block_websites=request.exclude_domains,
     )
@@ -97,8 +102,7 @@ def _fields(request: SearchRequest, now: datetime) -> dict[str, Any]:
 
 def _error(response: "httpx.Response", code: str, now: datetime) -> EngineError:
     if code in DAILY_LIMITS:
-        midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(1)
-        return http_error(response, code, QuotaExhausted, cooldown=(midnight - now).total_seconds())
+        return http_error(response, code, QuotaExhausted, cooldown=until_midnight(now, 8))
     if code == "18" or code.startswith("RATE_LIMIT_"):
         return http_error(
             response, code, RateLimited, cooldown=2 if code in ("18", "RATE_LIMIT_SEARCH_QPS") else None

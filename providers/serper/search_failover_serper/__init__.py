@@ -4,10 +4,9 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from search_failover import (
-    ANY_FRESHNESS,
+    GOOGLE_FILTERS,
     AuthFailure,
     Context,
-    Filters,
     Hit,
     Options,
     Quota,
@@ -17,19 +16,19 @@ from search_failover import (
     SearchRequest,
     Usage,
     dig,
+    google_parameters,
     hookimpl,
     http_error,
     json_body,
     objects,
-    present,
     site_operators,
+    usage_body,
 )
 
 if TYPE_CHECKING:
     import httpx
 
 API = "https://google.serper.dev"
-LANGUAGES = {"zh": "zh-cn", "ja": "ja", "ko": "ko"}
 
 
 class Serper(SearchEngine):
@@ -40,33 +39,30 @@ class Serper(SearchEngine):
     opt_in = True
     rates = (Rate(1, 1.05),)
     quota = Quota("one_time", 2500)
-    filters = Filters(ANY_FRESHNESS, include_domains=5, exclude_domains=5)
+    filters = GOOGLE_FILTERS
 
     def operators(self, request: SearchRequest, now: datetime) -> str:
         return site_operators(request)
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
         response = await context.http.post(
-            context.url(f"{API}/search"),
+            context.url(f"{API}/{request.topic or 'search'}"),
             headers={"X-API-KEY": context.key},
             # No `num`: free accounts refuse it beside operators, and more than 10 costs a second credit.
-            json=present(
-                q=request.query,
-                tbs=request.freshness and f"qdr:{request.freshness[0]}",
-                hl=LANGUAGES.get(request.language or ""),
-            ),
+            json={"q": request.query, **google_parameters(request, context.now)},
         )
         body = _read(response)
-        if "organic" not in body and isinstance(body.get("searchParameters"), dict):
+        section = request.topic or "organic"
+        if section not in body and isinstance(body.get("searchParameters"), dict):
             return []
         return [
             Hit(item.get("link"), item.get("title"), item.get("snippet"), item.get("date"))
-            for item in objects(body.get("organic"))
+            for item in objects(body.get(section))
         ]
 
     async def usage(self, context: Context[Options]) -> Usage:
         response = await context.http.get(context.url(f"{API}/account"), headers={"X-API-KEY": context.key})
-        balance = float(dig(_read(response), "balance"))
+        balance = float(dig(usage_body(response, bad_key=403), "balance"))
         return Usage(balance=balance, exhausted=balance <= 0, prepaid=max(0, balance))
 
 
@@ -75,7 +71,7 @@ def _read(response: "httpx.Response") -> dict[str, Any]:
     if response.is_success:
         return body
     status, message = response.status_code, body.get("message")
-    if status == 403:
+    if status == 403 and body:
         raise http_error(response, kind=AuthFailure)
     if status == 429:
         raise http_error(response, cooldown=1)

@@ -1,9 +1,11 @@
 """Tavily: search, page extraction and plan usage."""
 
+from dataclasses import replace
 from typing import Any
 
 from search_failover import (
     ANY_FRESHNESS,
+    COUNTRY_NAMES,
     Context,
     Engine,
     EngineError,
@@ -23,6 +25,7 @@ from search_failover import (
     SearchRequest,
     ServerError,
     Usage,
+    day_after,
     dig,
     hookimpl,
     http_error,
@@ -30,11 +33,19 @@ from search_failover import (
     objects,
     present,
     seconds,
+    usage_body,
 )
 
 API = "https://api.tavily.com"
 STATUSES: dict[int, type[EngineError]] = {403: RequestError, 432: QuotaExhausted, 433: QuotaExhausted}
 LIVE_FETCH_BUSY = 434
+COUNTRIES = """
+AD AE AF AL AM AO AR AT AU AZ BA BB BD BE BF BG BH BI BJ BN BO BR BS BT BW BY BZ CA CF CG CH CL CM CN CO CR CU
+CV CY CZ DE DJ DK DO DZ EC EE EG ER ES ET FI FJ FR GA GB GE GH GM GN GQ GR GT HN HR HT HU ID IE IL IN IQ IR IS
+IT JM JO JP KE KG KH KM KP KR KW KZ LB LI LK LR LS LT LU LV LY MA MC MD ME MG MK ML MM MN MR MT MU MV MW MX MY
+MZ NA NE NG NI NL NO NP NZ OM PA PE PG PH PK PL PT PY QA RO RS RU RW SA SD SE SG SI SK SN SO SS SV SY TD TG TH
+TJ TM TN TR TT TW TZ UA UG US UY UZ VE VN YE ZA ZM ZW
+"""
 
 
 class Tavily(Engine):
@@ -49,7 +60,7 @@ class Tavily(Engine):
     usage_interval_s = 60
 
     async def usage(self, context: Context[Options]) -> Usage:
-        body = await self._call(context, "GET", "/usage")
+        body = usage_body(await context.http.get(context.url(f"{API}/usage"), headers=_headers(context)))
         plan = dig(body, "account", "current_plan")
         plan_meter = _meter(dig(body, "account", "plan_usage"), dig(body, "account", "plan_limit"))
         key_meter = _meter(dig(body, "key", "usage"), dig(body, "key", "limit"))
@@ -70,13 +81,8 @@ class Tavily(Engine):
             prepaid=max(0, limit - used) if plan_meter else None,
         )
 
-    async def _call(
-        self, context: Context[Options], method: str, path: str, fields: dict[str, Any] | None = None
-    ) -> dict[str, Any]:
-        headers = (
-            {"Authorization": f"Bearer {context.key}"} if context.key else {"X-Tavily-Access-Mode": "keyless"}
-        )
-        response = await context.http.request(method, context.url(API + path), headers=headers, json=fields)
+    async def _post(self, context: Context[Options], path: str, fields: dict[str, Any]) -> dict[str, Any]:
+        response = await context.http.post(context.url(API + path), headers=_headers(context), json=fields)
         body = json_body(response)
         if isinstance(cap := dig(body, "error", "code"), str):
             # Only the code of a keyless cap is passed on: its message urges the reader to act.
@@ -94,7 +100,19 @@ class Tavily(Engine):
 
 
 class TavilySearch(Tavily, SearchEngine):
-    filters = Filters(ANY_FRESHNESS, include_domains=300, exclude_domains=150)
+    filters = Filters(
+        ANY_FRESHNESS,
+        include_domains=300,
+        exclude_domains=150,
+        after=True,
+        before=True,
+        topic=("news",),
+        country=COUNTRIES.split(),
+        language=True,
+    )
+
+    def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
+        return replace(self.filters, country=False) if request.topic else self.filters
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
         fields = present(
@@ -103,11 +121,17 @@ class TavilySearch(Tavily, SearchEngine):
             search_depth="basic",
             include_published_date=True,
             time_range=request.freshness,
+            start_date=request.after and f"{request.after}",
+            end_date=request.before and f"{day_after(request.before)}",
+            # Without this, pages of unknown age pass a date filter, and many of those are old.
+            filter_by_published_date=any((request.freshness, request.after, request.before)) or None,
             include_domains=request.include_domains,
             exclude_domains=request.exclude_domains,
+            topic=request.topic,
+            country=request.country and COUNTRY_NAMES[request.country].lower(),
             language=request.language,
         )
-        body = await self._call(context, "POST", "/search", fields)
+        body = await self._post(context, "/search", fields)
         return [
             Hit(item.get("url"), item.get("title"), item.get("content"), item.get("published_date"))
             for item in objects(body.get("results"))
@@ -125,11 +149,15 @@ class TavilyFetch(Tavily, FetchEngine):
             "extract_depth": "basic",
             "timeout": min(max(int(context.page_timeout), 1), 60),
         }
-        body = await self._call(context, "POST", "/extract", fields)
+        body = await self._post(context, "/extract", fields)
         if failures := objects(body.get("failed_results", [])):
             raise PageError(str(failures[0].get("error") or "the page could not be read"))
         page, *_ = objects(body.get("results")) or [{}]
         return Page(page.get("raw_content"), page.get("title"), page.get("url"))
+
+
+def _headers(context: Context[Options]) -> dict[str, str]:
+    return {"Authorization": f"Bearer {context.key}"} if context.key else {"X-Tavily-Access-Mode": "keyless"}
 
 
 def _meter(used: Any, limit: Any) -> tuple[float, float] | None:

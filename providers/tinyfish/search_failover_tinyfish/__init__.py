@@ -33,6 +33,8 @@ from search_failover import (
     objects,
     page_error,
     present,
+    until_midnight,
+    usage_body,
 )
 
 if TYPE_CHECKING:
@@ -41,7 +43,6 @@ if TYPE_CHECKING:
 SEARCH = "https://api.search.tinyfish.ai/"
 FETCH = "https://api.fetch.tinyfish.ai/"
 WALLET = "https://agent.tinyfish.ai/v1/wallet"
-DAY_S = 86400
 REDIRECT_TARGET = re.compile(r"/url\?(?:[^&]*&)*?(?:q|url)=(http[^&]+)")
 PAGE_ERRORS = {"page_not_found": PageNotFound, "bot_blocked": PageBlocked, "login_required": PageBlocked}
 
@@ -56,7 +57,7 @@ class TinyFish(Engine):
         response = await context.http.get(context.url(WALLET), headers={"X-API-Key": context.key})
         if dig(json_body(response), "error", "code") == "FEATURE_NOT_AVAILABLE":
             return Usage(detail="the account has no wallet")
-        wallet = _read(response, context)
+        wallet = usage_body(response)
         balance = float(dig(wallet, "available_balance"))
         return Usage(
             balance=balance,
@@ -69,7 +70,16 @@ class TinyFish(Engine):
 class TinyFishSearch(TinyFish, SearchEngine):
     rates = (Rate(30, 60), Rate(500, 3600))
     quota = Quota("daily", 12_000, utc_offset_hours=0, per_role=True)
-    filters = Filters(ANY_FRESHNESS, include_domains=20, exclude_domains=20)
+    filters = Filters(
+        ANY_FRESHNESS,
+        include_domains=20,
+        exclude_domains=20,
+        after=True,
+        before=True,
+        topic=("news",),
+        country=True,
+        language=True,
+    )
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
         response = await context.http.get(
@@ -80,6 +90,10 @@ class TinyFishSearch(TinyFish, SearchEngine):
                 recency_minutes=request.freshness and FRESHNESS_DAYS[request.freshness] * 24 * 60,
                 include_domains=",".join(request.include_domains),
                 exclude_domains=",".join(request.exclude_domains),
+                after_date=request.after,
+                before_date=request.before,
+                domain_type=request.topic,
+                location=request.country,
                 language=request.language,
             ),
         )
@@ -122,12 +136,11 @@ def _read(
     if response.is_success:
         return body
     status = response.status_code
-    until_utc_midnight = DAY_S - context.now.timestamp() % DAY_S
     raise http_error(
         response,
         dig(body, "error", "message" if status in (400, 422) else "code"),
         forbidden if status == 403 else None,
-        cooldown=until_utc_midnight if status == 402 else None,
+        cooldown=until_midnight(context.now) if status == 402 else None,
     )
 
 

@@ -21,6 +21,7 @@ from search_failover import (
     SearchEngine,
     SearchRequest,
     ServerError,
+    day_after,
     dig,
     earliest_day,
     hookimpl,
@@ -64,16 +65,16 @@ class Xai(SearchEngine):
     # There is no free allowance, and a search costs some tens of cents.
     quota = Quota("daily", 20)
     options = XaiOptions
-    filters = Filters(ANY_FRESHNESS)
+    filters = Filters(ANY_FRESHNESS, after=True, before=True, country=True, language=True)
     timeout_ms = 180_000
 
     async def search(self, request: SearchRequest, context: Context[XaiOptions]) -> list[Hit]:
-        since = earliest_day(request, context.now)
+        since, until = earliest_day(request, context.now), day_after(request.before)
         prompt = prompt_for(post_instructions(request, context.now), request.query)
         fields = {
             "model": context.options.model,
             "input": [{"role": "user", "content": prompt}],
-            "tools": [present(type="x_search", from_date=since and since.isoformat())],
+            "tools": [present(type="x_search", from_date=since and f"{since}", to_date=until and f"{until}")],
             "text": {
                 "format": {"type": "json_schema", "name": "posts", "schema": RESULTS_SCHEMA, "strict": True}
             },

@@ -31,13 +31,14 @@ from search_failover import (
     json_body,
     objects,
     present,
+    until_midnight,
 )
 
 if TYPE_CHECKING:
     import httpx
 
 CHINA_HOST, Z_AI_HOST = "open.bigmodel.cn", "api.z.ai"
-Z_AI_BACKEND = "search-prime"
+Z_AI_BACKEND, SOGOU, QUARK = "search-prime", "search_pro_sogou", "search_pro_quark"
 CHINA = timezone(timedelta(hours=8))
 NOTHING_FOUND, DAILY_LIMIT, FAIR_USE_BAN = "1703", "1304", "1313"
 # HTTP 429 covers money, quota and speed alike, so the code decides.
@@ -74,6 +75,8 @@ class Zhipu(SearchEngine):
         backend = context.options.search_engine or (Z_AI_BACKEND if on_z_ai else "search_std")
         if backend == Z_AI_BACKEND and request.freshness:
             context.notes.append(f"zhipu's {Z_AI_BACKEND} may ignore freshness.")
+        if backend == QUARK and request.include_domains:
+            context.notes.append(f"zhipu's {QUARK} takes no domain, so its results were filtered afterwards.")
         response = await context.http.post(
             _endpoint(context, backend),
             headers={"Authorization": f"Bearer {context.key}"},
@@ -84,12 +87,13 @@ class Zhipu(SearchEngine):
         if code == NOTHING_FOUND:
             return []
         if code or not response.is_success:
-            raise _error(
-                response, code, str(dig(body, "error", "message") or ""), context.now.astimezone(CHINA)
-            )
+            raise _error(response, code, str(dig(body, "error", "message") or ""), context.now)
+        results = objects(body.get("search_result"))
+        if results and all(item.get("link") == "" for item in results):
+            raise ServerError(f"{backend} gave no links; try {SOGOU} as the option search_engine")
         return [
             Hit(item.get("link"), item.get("title"), item.get("content"), item.get("publish_date"))
-            for item in objects(body.get("search_result"))
+            for item in results
         ]
 
 
@@ -107,16 +111,15 @@ def _fields(request: SearchRequest, backend: str) -> dict[str, Any]:
         search_intent=None if backend == Z_AI_BACKEND else False,
         search_recency_filter=request.freshness and f"one{request.freshness.title()}",
     )
-    if backend == "search_pro_quark":  # It takes neither a count nor a domain; core enforces both.
+    if backend == QUARK:  # It takes neither a count nor a domain; core enforces both.
         return fields
-    step = 10 if backend == "search_pro_sogou" else 1
+    step = 10 if backend == SOGOU else 1
     count = math.ceil(request.max_results / step) * step
     return fields | present(count=count, search_domain_filter="".join(request.include_domains))
 
 
 def _error(response: "httpx.Response", code: str, message: str, now: datetime) -> EngineError:
-    midnight = now.replace(hour=0, minute=0, second=0, microsecond=0) + timedelta(1)
-    cooldown = {DAILY_LIMIT: (midnight - now).total_seconds(), FAIR_USE_BAN: 86400}.get(code)
+    cooldown = {DAILY_LIMIT: until_midnight(now, 8), FAIR_USE_BAN: 86400}.get(code)
     kind = KINDS.get(code)
     detail = f"{code} {message}" if kind is RequestError else code
     return http_error(response, detail, kind, retry_after=_until_reset(message, now), cooldown=cooldown)

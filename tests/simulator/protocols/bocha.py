@@ -2,7 +2,7 @@ import re
 
 from ..messages import Reply
 from ..provider import Provider
-from ..rules import boolean, host, integer, one_of, separated, text
+from ..rules import boolean, host, integer, pattern, separated, text
 
 
 def error(status, message):
@@ -33,7 +33,7 @@ class Bocha(Provider):
             required=["query"],
             query=text(),
             count=integer(1, 50),
-            freshness=one_of("oneDay", "oneWeek", "oneMonth", "oneYear", "noLimit"),
+            freshness=pattern(r"one(Day|Week|Month|Year)|noLimit|\d{4}-\d\d-\d\d(\.\.\d{4}-\d\d-\d\d)?"),
             include=separated(host, 20),
             exclude=separated(host, 20),
             summary=boolean,

@@ -6,6 +6,10 @@ from ..messages import Reply
 from ..provider import Provider
 from ..rules import digits, one_of, pattern, text
 
+COUNTRIES = (
+    "AR|AT|AU|BE|BR|CA|CH|CL|CN|DE|DK|ES|FI|FR|GB|HK|ID|IN|IT|JP|KR|MX|MY|NL|NO|NZ|PH|PL|PT|"
+    "RU|SA|SE|TR|TW|US|ZA"
+)
 LANGUAGES = (
     "ar|bg|bn|ca|cs|da|de|en|en-gb|es|et|eu|fi|fr|gl|gu|he|hi|hr|hu|is|it|jp|kn|ko|lt|lv|ml|mr|ms|nb|nl|pa|pl|"
     "pt-br|pt-pt|ro|ru|sk|sl|sr|sv|ta|te|th|tr|uk|vi|zh-hans|zh-hant"
@@ -31,7 +35,7 @@ class Brave(Provider):
     key_format = "BSA{:.28}"
     key_header = "x-subscription-token"
     allowance = 2000
-    routes = {("GET", "/res/v1/web/search"): "search"}
+    routes = {("GET", "/res/v1/web/search"): "search", ("GET", "/res/v1/news/search"): "search"}
     errors = {
         "auth_failure": error(
             422, "SUBSCRIPTION_TOKEN_INVALID", "The key is invalid.", {"component": "authentication"}
@@ -58,9 +62,9 @@ class Brave(Provider):
             required=["q"],
             q=lambda value: text(400)(value) and len(value.split()) <= 50,
             count=digits(1, 20),
-            freshness=one_of("pd", "pw", "pm", "py"),
+            freshness=pattern(r"p[dwmy]|\d{4}-\d\d-\d\dto\d{4}-\d\d-\d\d"),
             search_lang=pattern(LANGUAGES),
-            country=pattern("ALL|[A-Z]{2}"),
+            country=pattern(f"ALL|{COUNTRIES}"),
             text_decorations=one_of("true", "false", "0", "1"),
             result_filter=one_of("web"),
         )
@@ -70,7 +74,10 @@ class Brave(Provider):
             for hit in self.find(request, fields["q"], int(fields.get("count", 20)), (), "%Y-%m-%dT12:54:03")
         ]
         body = {"type": "search", "query": {"original": fields["q"], "bad_results": not results}}
-        if results:
+        if "news" in request.path:
+            self.require(not {"text_decorations", "result_filter"} & set(fields), "not a parameter of news")
+            body |= {"type": "news", "results": results}
+        elif results:
             body["web"] = {"type": "search", "results": results}
         if self.credit == {}:
             return Reply(200, body, rate_headers("50, 0", "49, 0"))

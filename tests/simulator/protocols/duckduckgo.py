@@ -3,8 +3,14 @@ from urllib.parse import quote
 
 from ..messages import Reply
 from ..provider import Provider
-from ..rules import one_of, pattern, text
+from ..rules import one_of, text
 
+REGIONS = """
+ar-es at-de au-en be-fr be-nl bg-bg br-pt ca-en ca-fr ch-de ch-fr cl-es cn-zh co-es ct-ca cz-cs de-de dk-da
+ee-et es-ca es-es fi-fi fr-fr gr-el hk-tzh hr-hr hu-hu id-en ie-en il-en in-en is-is it-it jp-jp kr-kr lt-lt
+lv-lv mx-es my-en nl-nl no-no nz-en pe-es ph-en pk-en pl-pl pt-pt ro-ro ru-ru se-sv sg-en sk-sk sl-sl th-en
+tr-tr tw-tzh ua-uk uk-en us-en us-es vn-en wt-wt xa-ar za-en
+"""
 PAGE = '<!DOCTYPE html><html><head><title>DuckDuckGo</title></head><body class="body--html">{}</body></html>'
 CHALLENGE = Reply(
     202,
@@ -46,6 +52,14 @@ class DuckDuckGo(Provider):
         "server_error": Reply(503, PAGE.format("Service unavailable")),
         "request_error": Reply(303, "", {"Location": "https://elsewhere.example/"}),
     }
+    keyless_errors = {
+        "rate_limited": CHALLENGE,
+        "rate_limited under a 200": Reply(200, CHALLENGE.body),
+        "rate_limited as a 403": Reply(403, PAGE.format("Forbidden")),
+    }
+
+    def is_keyless(self, request):
+        return True
 
     def authenticate(self, request):
         return None if "Chrome/" in request.headers.get("user-agent", "") else CHALLENGE
@@ -57,7 +71,7 @@ class DuckDuckGo(Provider):
             q=text(499),
             b=one_of(""),
             df=one_of("", "d", "w", "m", "y"),
-            kl=pattern("|wt-wt|us-en|uk-en|de-de|cn-zh|jp-jp|kr-kr|tw-tzh|xa-ar"),
+            kl=one_of("", *REGIONS.split()),
         )
         self.require(not any(word.startswith("!") for word in fields["q"].split()), "a bang redirects")
         hits = self.find(request, fields["q"], 10, (), "%Y-%m-%dT00:00:00.0000000")

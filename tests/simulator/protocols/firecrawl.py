@@ -1,6 +1,18 @@
 from ..messages import Reply
 from ..provider import Provider
-from ..rules import anything, boolean, host, integer, list_of, one_of, pattern, shape, text, web_url
+from ..rules import (
+    anything,
+    boolean,
+    google_period,
+    host,
+    integer,
+    list_of,
+    one_of,
+    pattern,
+    shape,
+    text,
+    web_url,
+)
 
 
 def error(status, message, **fields):
@@ -33,16 +45,14 @@ class Firecrawl(Provider):
     }
     keyless_errors = {
         "auth_failure": error(403, "Your IP address looks suspicious. Sign up for an API key."),
+        "auth_failure as a 401": error(401, "Unauthorized. Sign up for an API key."),
         "quota_exhausted": keyless_limit("credits", 80_000),
         "rate_limited": keyless_limit("requests", 30),
+        "server_error with no data": Reply(200, {"success": True, "data": {}}),
     }
 
-    def authenticate(self, request):
-        keyless = request.key is None and request.kind != "usage"
-        return None if keyless or request.key in self.keys else self.errors["auth_failure"]
-
-    def error(self, outcome, request):
-        return (self.errors if request.key else self.errors | self.keyless_errors)[outcome]
+    def is_keyless(self, request):
+        return request.key is None and request.kind != "usage"
 
     def invalid(self, problem):
         return error(400, problem)
@@ -53,11 +63,11 @@ class Firecrawl(Provider):
             required=["query"],
             query=text(500),
             limit=integer(1, 100),
-            tbs=pattern("qdr:[hdwmy]"),
+            tbs=google_period,
             includeDomains=list_of(host, 100),
             excludeDomains=list_of(host, 100),
             country=pattern("[A-Z]{2}"),
-            sources=list_of(named("web"), 1),
+            sources=list_of(lambda source: named("web")(source) or named("news")(source), 1),
             timeout=integer(1),
             highlights=boolean,
             ignoreInvalidURLs=boolean,
@@ -69,7 +79,15 @@ class Firecrawl(Provider):
             {"url": hit["url"], "title": hit["title"], "description": hit["snippet"], "position": position}
             for position, hit in enumerate(hits, 1)
         ]
-        return Reply(200, {"success": True, "data": {"web": web} if web else {}, "creditsUsed": 2})
+        news = [
+            {"url": hit["url"], "title": hit["title"], "snippet": hit["snippet"], "date": hit["date"]}
+            for hit in hits
+        ]
+        is_news = any(map(named("news"), fields.get("sources", [])))
+        self.require(not (is_news and "tbs" in fields), "tbs would be ignored")
+        return Reply(
+            200, {"success": True, "data": {"news": news} if is_news else {"web": web}, "creditsUsed": 2}
+        )
 
     def fetch(self, request):
         fields = self.check(

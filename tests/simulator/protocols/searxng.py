@@ -2,13 +2,14 @@ from ..messages import Reply
 from ..provider import Provider
 from ..rules import digits, one_of, pattern, text
 
-JSON_IS_OFF = Reply(403, "<!doctype html><title>403 Forbidden</title><h1>Forbidden</h1>")
-
 
 class SearXNG(Provider):
-    routes = {("GET", "/search"): "search", ("POST", "/search"): "search"}
+    routes = {("GET", "/search"): "search", ("POST", "/search"): "search", ("GET", "/config"): "usage"}
+    engines = [
+        {"name": "bing", "enabled": True, "categories": ["general", "news"], "time_range_support": True}
+    ]
     errors = {
-        "auth_failure": JSON_IS_OFF,
+        "auth_failure": Reply(401, "<!doctype html><title>401 Authorization Required</title>"),
         "rate_limited": Reply(429, "Too Many Requests", {"Content-Type": "text/plain"}),
         "server_error": Reply(500, {"error": "search error"}),
         "request_error": Reply(400, {"error": "No query"}),
@@ -20,13 +21,17 @@ class SearXNG(Provider):
     def invalid(self, problem):
         return Reply(400, {"error": problem})
 
+    def usage(self, request):
+        return Reply(200, {"engines": self.engines})
+
     def search(self, request):
         fields = self.check(
             request.params,
             required=["q"],
             q=text(),
             format=one_of("json", "html"),
-            categories=one_of("general"),
+            categories=one_of("general", "news"),
+            locale=one_of("en"),
             time_range=one_of("day", "week", "month", "year"),
             language=pattern("all|auto|[a-z]{2,3}(-[a-zA-Z]{2})?"),
             safesearch=digits(0, 2),

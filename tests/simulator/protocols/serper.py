@@ -2,7 +2,7 @@
 
 from ..messages import Reply
 from ..provider import Provider
-from ..rules import integer, language_code, pattern, text
+from ..rules import google_country, google_language, google_period, integer, text
 
 
 def error(status, message):
@@ -13,7 +13,7 @@ class Serper(Provider):
     key_format = "{:.40}"
     key_header = "x-api-key"
     allowance = 2500
-    routes = {("POST", "/search"): "search", ("GET", "/account"): "usage"}
+    routes = {("POST", "/search"): "search", ("POST", "/news"): "search", ("GET", "/account"): "usage"}
     errors = {
         "auth_failure": error(403, "Unauthorized."),
         "quota_exhausted": error(400, "Not enough credits"),
@@ -34,9 +34,9 @@ class Serper(Provider):
             q=text(),
             num=integer(1, 10),
             page=integer(1),
-            tbs=pattern("qdr:[hdwmy]"),
-            gl=language_code,
-            hl=pattern("[a-z]{2}(-[a-z]{2})?"),
+            tbs=google_period,
+            gl=google_country,
+            hl=google_language,
         )
         self.require(
             "num" not in fields or "site:" not in fields["q"], "Query pattern not allowed for free accounts."
@@ -49,7 +49,8 @@ class Serper(Provider):
             )
         ]
         echo = fields | {"type": "search", "engine": "google"}
-        return Reply(200, {"searchParameters": echo, "organic": organic, "credits": 1})
+        section = "news" if request.path == "/news" else "organic"
+        return Reply(200, {"searchParameters": echo, section: organic, "credits": 1})
 
     def usage(self, request):
         return Reply(200, {"balance": self.credit_of(request.key), "rateLimit": 5})

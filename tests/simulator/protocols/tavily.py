@@ -1,6 +1,6 @@
 from ..messages import Reply
 from ..provider import PAGE_FAULTS, Provider
-from ..rules import boolean, host, integer, language_code, list_of, one_of, text, web_url
+from ..rules import boolean, host, integer, iso_day, language_code, list_of, one_of, pattern, text, web_url
 
 
 def error(status, message, headers=None):
@@ -28,12 +28,9 @@ class Tavily(Provider):
         "rate_limited": keyless_cap("hourly_cap_reached", "hour", 1800),
     }
 
-    def authenticate(self, request):
-        keyless = request.key is None and request.headers.get("x-tavily-access-mode") == "keyless"
-        return None if keyless and request.kind != "usage" else super().authenticate(request)
-
-    def error(self, outcome, request):
-        return (self.errors if request.key else self.errors | self.keyless_errors)[outcome]
+    def is_keyless(self, request):
+        asked = request.key is None and request.headers.get("x-tavily-access-mode") == "keyless"
+        return asked and request.kind != "usage"
 
     def invalid(self, problem):
         return error(400, problem)
@@ -49,10 +46,22 @@ class Tavily(Provider):
             time_range=one_of("day", "week", "month", "year"),
             include_domains=list_of(host, 300),
             exclude_domains=list_of(host, 150),
+            start_date=iso_day,
+            end_date=iso_day,
+            country=pattern("(?!hong kong|laos)[a-z ]{4,}"),
             language=language_code,
             include_published_date=boolean,
             filter_by_published_date=boolean,
             include_usage=boolean,
+        )
+        self.require(
+            fields.get("start_date", "0") < fields.get("end_date", "9"), "the dates cannot be the same"
+        )
+        self.require(
+            "time_range" not in fields or not {"start_date", "end_date"} & set(fields), "a range or dates"
+        )
+        self.require(
+            "country" not in fields or fields.get("topic") != "news", "country needs the general topic"
         )
         count, domains = fields.get("max_results", 10), fields.get("include_domains")
         results = [

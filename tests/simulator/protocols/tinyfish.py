@@ -2,7 +2,19 @@
 
 from ..messages import Reply
 from ..provider import Provider
-from ..rules import digits, host, integer, language_code, list_of, one_of, pattern, separated, text, web_url
+from ..rules import (
+    digits,
+    host,
+    integer,
+    iso_day,
+    language_code,
+    list_of,
+    one_of,
+    pattern,
+    separated,
+    text,
+    web_url,
+)
 
 PAGE_ERRORS = {
     "page_not_found": {"error": "page_not_found", "status": 404},
@@ -45,10 +57,15 @@ class TinyFish(Provider):
             recency_minutes=digits(1, 5_256_000),
             include_domains=separated(host, 100),
             exclude_domains=separated(host, 100),
+            after_date=iso_day,
+            before_date=iso_day,
+            domain_type=one_of("web", "news"),
             location=pattern("[A-Z]{2}"),
             language=language_code,
             page=digits(0, 10),
         )
+        dated = {"after_date", "before_date"} & set(fields)
+        self.require(not dated or "recency_minutes" not in fields, "recency_minutes rules out dates")
         domains = fields["include_domains"].split(",") if "include_domains" in fields else ()
         results = [
             {"position": position, "site_name": "example", "title": hit["title"], "url": hit["url"]}
@@ -71,8 +88,8 @@ class TinyFish(Provider):
         )
         url = fields["urls"][0]
         title, markdown = self.read(request, url)
-        if isinstance(request.fault, str) and request.fault in PAGE_ERRORS:
-            return Reply(200, {"results": [], "errors": [{"url": url} | PAGE_ERRORS[request.fault]]})
+        if failure := self.page_fault(request, PAGE_ERRORS):
+            return Reply(200, {"results": [], "errors": [{"url": url} | failure]})
         page = {"url": url, "final_url": url, "title": title, "text": markdown, "format": "markdown"}
         extras = dict.fromkeys(("description", "language", "author", "published_date")) | {
             "latency_ms": 900.5

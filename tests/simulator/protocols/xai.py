@@ -67,7 +67,9 @@ class Xai(Provider):
             required=["model", "input", "tools"],
             model=text(),
             input=list_of(shape(["role", "content"], role=one_of("user"), content=text()), 1, least=1),
-            tools=list_of(shape(["type"], type=one_of("x_search"), from_date=iso_day), 1, least=1),
+            tools=list_of(
+                shape(["type"], type=one_of("x_search"), from_date=iso_day, to_date=iso_day), 1, least=1
+            ),
             text=shape(["format"], format=output),
             max_turns=integer(1),
             store=boolean,

@@ -4,11 +4,12 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from search_failover.errors import AuthFailure, EngineError, QuotaExhausted, RateLimited, RequestError
-from search_failover.plugin.wire import http_error, json_body
+from search_failover.plugin.wire import dig, http_error, json_body
 
 if TYPE_CHECKING:
     import httpx
 
+_REASON_PATHS = (("error",), ("message",), ("error", "message"), ("detail", "error"))
 _DAY_S = 86400
 _LONGEST_RATE_WAIT_S = 600
 # We keep to the limits that are published, so one that is met all the same is unlikely to pass in a moment.
@@ -37,7 +38,10 @@ def usage_body(response: "httpx.Response", bad_key: int = 401) -> dict[str, Any]
         return body
     if status == bad_key and body:
         raise http_error(response, kind=AuthFailure)
-    raise http_error(response, kind=RequestError if status in (401, 403) else None)
+    if status in (401, 403):  # Their messages may repeat a part of the key.
+        raise http_error(response, kind=RequestError)
+    reasons = (dig(body, *path) for path in _REASON_PATHS)
+    raise http_error(response, next((it for it in reasons if isinstance(it, str)), None))
 
 
 def until_midnight(now: datetime, utc_offset_hours: float = 0) -> float:

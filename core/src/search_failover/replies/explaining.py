@@ -4,7 +4,7 @@ from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
 from search_failover.models import Step
 from search_failover.notes import Fix, Note, Phrase, Remark, Trouble
-from search_failover.outcomes import ACCOUNT_FAULTS, Outcome
+from search_failover.outcomes import ACCOUNT_FAULTS, TRANSIENT, Outcome
 from search_failover.plugin.engine import Quota
 from search_failover.plugin.programs import ProgramEngine
 from search_failover.routing.planner import Need, allows
@@ -17,7 +17,7 @@ _RENEWALS_A_YEAR = {"daily": 365, "monthly": 12}
 
 def why_no_answer(trail: Trail, need: Need, lineup: Lineup, *, suggest_engines: bool = True) -> list[Note]:
     notes = [Remark.OFFLINE()] if trail.offline else []
-    notes += [trouble(step, need, lineup) for step in trail.steps[:_MOST_STEPS]]
+    notes += _troubles(trail.steps[:_MOST_STEPS], need, lineup)
     if not trail.steps:
         notes.append(Remark.NO_ENGINE(role=need.role))
     if not need.smart:
@@ -37,6 +37,28 @@ def spending_notes(trail: Trail, lineup: Lineup) -> list[Note]:
         if step.reason is Outcome.QUOTA_LOCAL and not _is_the_providers_own(step, lineup)
     )
     return [*notes, *(Remark.LOCAL_LIMIT(engine=step.provider) for step in limited)]
+
+
+def _troubles(steps: list[Step], need: Need, lineup: Lineup) -> list[Note]:
+    """Several keyless refusals call for one step, so they share a sentence. The trail has their details."""
+    refusals = [step for step in steps if _is_keyless_refusal(step, need, lineup)]
+    if len(refusals) < 2:
+        return [trouble(step, need, lineup) for step in steps]
+    engines = {
+        step.provider: Phrase.ENGINE_AND_REST(
+            engine=step.provider, rest=step.rest_s and Phrase.RESTING(wait_s=step.rest_s)
+        )
+        for step in refusals
+    }
+    others = (trouble(step, need, lineup) for step in steps if step not in refusals)
+    return [*others, Remark.KEYLESS_TURNED_AWAY(engines=list(engines.values()))]
+
+
+def _is_keyless_refusal(step: Step, need: Need, lineup: Lineup) -> bool:
+    seat = lineup.seat(step.provider, need.role)
+    # A program's login, or the user's own server, is mended in other ways.
+    is_public = seat and seat.searches_the_public_web and not isinstance(seat.engine, ProgramEngine)
+    return bool(is_public) and step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE)
 
 
 def trouble(step: Step, need: Need, lineup: Lineup) -> Note:
@@ -70,10 +92,12 @@ def _detail(step: Step) -> Note | str | None:
 
 def _engines_left_out(trail: Trail, need: Need, lineup: Lineup) -> list[Note]:
     seats = [seat for seat in lineup.seats[need.role] if allows(need, seat)]
+    # A key would not help with a provider that is down or out of reach.
+    broken = {step.provider for step in trail.steps if step.reason in TRANSIENT}
     if any(
         step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE, Outcome.LOCAL_RATE)
         for step in trail.steps
-    ) and (best := best_free_key(seats)):
+    ) and (best := best_free_key([seat for seat in seats if seat.name not in broken])):
         return [
             Remark.BEST_FREE_KEY(engine=best.name, url=best.engine.key_url, variable=best.engine.key_variable)
         ]

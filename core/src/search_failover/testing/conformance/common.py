@@ -118,7 +118,7 @@ class SearchChecks(Checks):
         if filters.country:
             yield "country", replace(self.request, country=_one_of(filters.country, "DE"))
         if filters.language:
-            yield "language", replace(self.request, language=_one_of(filters.language, "de"))
+            yield "language", replace(self.request, language=_one_of(filters.language, "fr"))
 
 
 class FetchChecks(Checks):

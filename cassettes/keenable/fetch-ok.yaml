@@ -1,0 +1,29 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: keenable
+  role: fetch
+  setup:
+    request:
+      url: https://example.com/
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: ok
+  found:
+  - A page read by keenable | 404 characters
+version: 1
+interactions:
+- request:
+    method: GET
+    uri: https://api.keenable.ai/v1/fetch?url=https%3A%2F%2Fexample.com%2F&live=true&max_chars=50000
+    body: ''
+    headers:
+      x-api-key: [SCRUBBED]
+  response:
+    status: {code: 200, message: OK}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"url": "https://example.com/", "title": "A page read by keenable", "content": "# A page read
+        by keenable\n\nThis is the text of https://example.com/, as keenable read it. This is the text of https://example.com/,
+        as keenable read it. This is the text of https://example.com/, as keenable read it. This is the text of
+        https://example.com/, as keenable read it. This is the text of https://example.com/, as keenable read it.
+        This is the text of https://example.com/, as keenable read it.", "published_at": 1789376400}'}

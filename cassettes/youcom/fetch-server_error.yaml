@@ -1,0 +1,25 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: youcom
+  role: fetch
+  setup:
+    request:
+      url: https://example.com/
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: server_error
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://ydc-index.io/v1/contents
+    body: '{"urls":["https://example.com/"],"formats":["markdown"],"crawl_timeout":8,"max_age":0}'
+    headers:
+      x-api-key: [SCRUBBED]
+      content-type: [application/json]
+  response:
+    status: {code: 500, message: Internal Server Error}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"detail": "Internal error"}'}

@@ -1,0 +1,28 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: youcom
+  role: search
+  keyless: true
+  setup:
+    request:
+      query: python release notes
+      max_results: 2
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: rate_limited
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://api.you.com/mcp?profile=free
+    body: '{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"you-search","arguments":{"query":"python
+      release notes","count":2}}}'
+    headers:
+      accept: ['application/json, text/event-stream']
+      content-type: [application/json]
+  response:
+    status: {code: 429, message: Too Many Requests}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"detail": "Too many requests"}'}

@@ -1,0 +1,26 @@
+metadata:
+  provenance: Recorded from the simulator in tests/simulator, not from the real provider.
+  engine: youcom
+  role: search
+  setup:
+    request:
+      query: '"qzxjvk wqpfhg 73019482 zzkqxv"'
+      max_results: 2
+    now: '2026-10-01T12:00:00Z'
+    timeout: 10.0
+  outcome: no_results
+  found: []
+version: 1
+interactions:
+- request:
+    method: POST
+    uri: https://ydc-index.io/v1/search
+    body: '{"query":"\"qzxjvk wqpfhg 73019482 zzkqxv\"","count":2}'
+    headers:
+      x-api-key: [SCRUBBED]
+      content-type: [application/json]
+  response:
+    status: {code: 200, message: OK}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"results": {}, "metadata": {"query": "\"qzxjvk wqpfhg 73019482 zzkqxv\"", "latency": 0.6}}'}
