@@ -367,3 +367,105 @@ def test_without_dsh_on_the_path_the_bundle_is_ready_and_the_commands_are_given(
     [row] = json.loads((bundle / "cordis.patch.yml").read_text())[0]["insert"]
     assert Path(row["config"]["command"]).is_file()
     assert row["name"] == json.loads((bundle / "package.json").read_text())["name"]
+
+
+def test_help_names_the_hosts(run):
+    for command in ("install", "uninstall"):
+        assert {*BY_NAME, "dsh"} <= set(re.findall(r"[\w-]+", run(command, "--help")))
+
+
+def test_outside_a_terminal_the_command_that_would_store_a_proxy_is_shown(run, monkeypatch):
+    monkeypatch.setenv("HTTPS_PROXY", "http://proxy.example:3128")
+    output = run("install", "codex", "--project")
+    assert output.endswith("To store it, run this in a terminal: search-failover install codex --project\n")
+
+
+SHARED = "https://search.example/mcp"
+
+
+def bearer(spelling):
+    return {"headers": {"Authorization": f"Bearer {spelling.replace('V', 'SEARCH_FAILOVER_HTTP_TOKEN')}"}}
+
+
+@pytest.mark.parametrize(
+    ("host", "expected"),
+    [
+        ("claude-code", {"type": "http", "url": SHARED, **bearer("${V}")}),
+        (
+            "codex",
+            {
+                "url": SHARED,
+                "startup_timeout_sec": 60,
+                "tool_timeout_sec": 60,
+                "bearer_token_env_var": "SEARCH_FAILOVER_HTTP_TOKEN",
+            },
+        ),
+        ("cursor", {"url": SHARED, **bearer("${env:V}")}),
+        ("gemini", {"httpUrl": SHARED, "timeout": 60_000, **bearer("${V}")}),
+        ("opencode", {"type": "remote", "url": SHARED, "timeout": 60_000, **bearer("{env:V}")}),
+        ("vscode", {"type": "http", "url": SHARED, **bearer("${env:V}")}),
+        ("zcode", {"type": "http", "url": SHARED, "timeoutMs": 60_000}),
+    ],
+)
+def test_a_host_is_pointed_at_a_shared_server_by_its_tokens_variable(run, monkeypatch, home, host, expected):
+    monkeypatch.setenv("SEARCH_FAILOVER_HTTP_TOKEN", "the-secret")
+    monkeypatch.setenv("SEARCH_FAILOVER_HOME", str(home / "ours"))
+    for before in ("uninstall", "install"):
+        run(before, host)
+        output = run("install", host, "--url", "https://search.example/")
+        assert entry_of(host) == expected
+        assert "the-secret" not in output
+        assert ("ADDRESS/t/TOKEN" if host == "zcode" else "Set SEARCH_FAILOVER_HTTP_TOKEN") in output
+        assert "up to date" in run("install", host, "--url", SHARED)
+        run("install", host, "--url", SHARED, "--no-token")
+        assert "TOKEN" not in file_of(host).read_text()
+        run("uninstall", host)
+        assert not file_of(host).exists()
+
+
+def test_a_token_in_the_address_is_kept_out_of_the_output_and_of_a_project(run):
+    address = "http://search.example:8787/gateway/t/the-secret"
+    outputs = [
+        run("install", "cursor", "--url", address, "--dry-run"),
+        run("install", "cursor", "--url", "http://search.example/mcp?token=the-secret", "--dry-run"),
+        run("install", "cursor", "--url", address, "--project", exit_code=2),
+        run("install", "cursor", "--url", f"ftp{address}", exit_code=2),
+        run("install", "cursor", "--url", SHARED, "--token-variable", "the-secret", exit_code=2),
+        run("install", "cursor", "--url", address),
+    ]
+    assert entry_of("cursor") == {"url": f"{address}/mcp"}
+    assert "not https" in outputs[-1]
+    assert "the-secret" not in "".join(outputs)
+
+
+def test_repointing_keeps_the_users_headers_but_sends_no_old_token_to_a_new_server(run):
+    headers = {"authorization": "Bearer mine", "X-Smart-Search": "off"}
+    entry = {"type": "http", "url": SHARED, "headers": headers}
+    file_of("zcode", json.dumps({"mcp": {"servers": {NAME: entry}}}))
+    run("install", "zcode", "--url", SHARED)
+    assert entry_of("zcode")["headers"] == headers
+    assert "Authorization header is gone" in run("install", "zcode", "--url", "https://other.example")
+    assert entry_of("zcode")["headers"] == {"X-Smart-Search": "off"}
+
+    file_of("cursor", json.dumps({"mcpServers": {NAME: entry}}))
+    run("install", "cursor", "--url", SHARED, "--token-variable", "TEAM")
+    assert entry_of("cursor")["headers"] == {"X-Smart-Search": "off", "Authorization": "Bearer ${env:TEAM}"}
+
+
+def test_what_cannot_be_pointed_at_a_server_is_refused_and_nothing_is_lost(run):
+    for host in ("claude-desktop", "dsh"):
+        assert "leave out --url" in run("install", host, "--url", SHARED, exit_code=2)
+    for address in (
+        "",
+        "search.example",
+        "http://",
+        "http://a:b@c",
+        "http://a:99999",
+        "http://a/b c",
+        "http://[x",
+    ):
+        assert "give an address" in run("install", "cursor", "--url", address, exit_code=2)
+    text = json.dumps({"mcpServers": {NAME: {"command": NAME, "env": {"TAVILY_API_KEY": "only-copy"}}}})
+    file = file_of("cursor", text)
+    assert "sets TAVILY_API_KEY" in run("install", "cursor", "--url", SHARED, exit_code=1)
+    assert file.read_text() == text

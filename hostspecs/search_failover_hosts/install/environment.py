@@ -54,15 +54,15 @@ def left_out(gateway: Gateway) -> list[str]:
     ]
 
 
-def offer_to_store(gateway: Gateway) -> None:
-    """Ask about each key or proxy that only the environment has; outside a terminal, only name them."""
+def offer_to_store(gateway: Gateway, command: str) -> None:
+    """Ask about each key or proxy that only the environment has; elsewhere, name them and `command`."""
     offers = [*_key_offers(gateway), *_proxy_offers(gateway)]
     if not offers:
         return
     names = ", ".join(name for name, _, _ in offers)
     click.echo(f"Most hosts do not pass the environment on, so the server may not see {names}.")
     if not _in_terminal():
-        click.echo("Run this command in a terminal to store them, or use `search-failover keys add ENGINE`.")
+        click.echo(f"To store {'them' if len(offers) > 1 else 'it'}, run this in a terminal: {command}")
         return
     for name, file, store in offers:
         if click.confirm(f"Store {name} in {file}?", default=True):

@@ -12,7 +12,10 @@ import click
 from search_failover.hosting import Locations, write_atomically
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.install import toml_edit
-from search_failover_hosts.install.specs import SERVER_NAME, Host, Launch
+from search_failover_hosts.install.specs import SERVER_NAME, Host, Launch, Remote
+
+_URL_KEYS = ("url", "httpUrl")
+_LAUNCH_KEYS = ("type", "command", "args", "cwd", "env", "environment", "envFile", "env_vars")
 
 
 class HostFile:
@@ -37,20 +40,22 @@ class HostFile:
     def changed(self) -> bool:
         return self._text != self._saved
 
-    def add(self, launch: Launch) -> None:
+    def add(self, server: Launch | Remote) -> None:
         """Write our entry, or bring it up to date while keeping what the user added to it."""
-        wanted = self.host.entry(launch)
+        wanted = self.host.entry(server)
         with self._explaining():
             if self.entry is None:
                 self._found_empty = next(filter(self._is_bare, range(len(self._place))), None)
                 self._set((), wanted)
-            elif "url" in self.entry or "httpUrl" in self.entry:
+            elif isinstance(server, Remote):
+                self._point_at(self.entry, server, wanted)
+            elif self.entry.keys() & _URL_KEYS:
                 raise ValueError(f"its {SERVER_NAME} is a remote server; uninstall that first to replace it")
             else:
                 self._update_env(wanted.pop(self.host.env_key, {}))
-                self._update(self.entry, wanted)
-                if self.entry.get("enabled") is False or self.entry.get("disabled") is True:
-                    self.notes.append(f"The entry is switched off; switch it on in {self.host.title}.")
+                self._update_command(self.entry, wanted)
+            if self.entry and (self.entry.get("enabled") is False or self.entry.get("disabled") is True):
+                self.notes.append(f"The entry is switched off; switch it on in {self.host.title}.")
             for key, value in self.host.top_level.items():
                 if key not in self._format.loads(self._text):
                     self._text = toml_edit.add_signed(self._text, key, value)
@@ -83,7 +88,36 @@ class HostFile:
             elif self.entry is None or self._table(self._place) is None:
                 self._receipt.unlink()
 
-    def _update(self, entry: dict[str, Any], wanted: dict[str, Any]) -> None:
+    def _point_at(self, entry: dict[str, Any], remote: Remote, wanted: dict[str, Any]) -> None:
+        variables = self._table((*self._place, self.host.env_key)) or {}
+        if own := sorted(variables.keys() - set(Locations.VARIABLES)):
+            raise ValueError(f"its {SERVER_NAME} sets {', '.join(own)}; uninstall that first to replace it")
+        if "command" in entry:
+            self.notes.append("The entry used to start a program on this machine.")
+        self._update_token(entry, remote, wanted)
+        self._update(entry, wanted)
+        for key in entry.keys() & {*_LAUNCH_KEYS, *_URL_KEYS} - wanted.keys():
+            self._remove((*self._place, key))
+
+    def _update_token(self, entry: dict[str, Any], remote: Remote, wanted: dict[str, Any]) -> None:
+        """Other headers stay. So does a token that the user wrote in, but only for the same address."""
+        headers, key = self._table((*self._place, "headers")), self.host.token_variable_key
+        if key and key in entry and key not in wanted:
+            self._remove((*self._place, key))
+        if headers is None:
+            return
+        ours = wanted.pop("headers", {})
+        same_server = remote.url in map(entry.get, _URL_KEYS)
+        for name, value in headers.items():
+            stays = value == ours.get(name) if ours else same_server and remote.token_variable
+            if name.lower() == "authorization" and not stays:
+                self._remove((*self._place, "headers", name))
+                self.notes.append("The entry's earlier Authorization header is gone.")
+        for name, value in ours.items():
+            if headers.get(name) != value:
+                self._set(("headers", name), value)
+
+    def _update_command(self, entry: dict[str, Any], wanted: dict[str, Any]) -> None:
         old = entry.get("command")
         program, *arguments = old if isinstance(old, list) and old else [old]
         if PureWindowsPath(str(program)).stem == SERVER_NAME:
@@ -93,6 +127,9 @@ class HostFile:
                 wanted["command"] += arguments
         elif program:
             self.notes.append(f"The entry used to start {program!r}.")
+        self._update(entry, wanted)
+
+    def _update(self, entry: dict[str, Any], wanted: dict[str, Any]) -> None:
         for key, value in wanted.items():
             current = entry.get(key)
             long_enough = isinstance(value, int) and isinstance(current, int | float) and current >= value
@@ -146,9 +183,9 @@ class HostFile:
             raise click.ClickException(f"{self.path} was left untouched: {reason}.") from None
 
 
-def snippet(host: Host, launch: Launch) -> str:
+def snippet(host: Host, server: Launch | Remote) -> str:
     """A file of the host's that holds only our entry."""
-    text: str = _format_of(host.files[0]).set_value("", (*host.servers, SERVER_NAME), host.entry(launch))
+    text: str = _format_of(host.files[0]).set_value("", (*host.servers, SERVER_NAME), host.entry(server))
     return "".join(f"{key} = {value}\n\n" for key, value in host.top_level.items()) + text
 
 

@@ -17,6 +17,15 @@ class Launch:
 
 
 @dataclass(frozen=True)
+class Remote:
+    """How a host should reach a shared server."""
+
+    url: str
+    token_variable: str | None
+    timeout_s: int
+
+
+@dataclass(frozen=True)
 class Host:
     name: str
     title: str
@@ -39,18 +48,38 @@ class Host:
     """Settings outside our entry, written only if the user has not chosen them. TOML only."""
     advice: str = ""
 
-    def entry(self, launch: Launch) -> dict[str, Any]:
+    remote_fixed: Mapping[str, str] = field(default_factory=dict)
+    url_key: str | None = "url"
+    """None if its file cannot name a remote server."""
+    variable_in_header: str | None = None
+    """How a header names an environment variable, with `%s` for the name."""
+    token_variable_key: str | None = None
+    """Or else its own setting for the name of a bearer token's variable."""
+
+    def entry(self, server: Launch | Remote) -> dict[str, Any]:
+        timeouts = {
+            **dict.fromkeys(self.timeouts_s, server.timeout_s),
+            **dict.fromkeys(self.timeouts_ms, server.timeout_s * 1000),
+        }
+        if isinstance(server, Remote):
+            assert self.url_key
+            token = self.token_setting(server.token_variable) if server.token_variable else {}
+            return {**self.remote_fixed, self.url_key: server.url, **timeouts, **token}
+        command = (
+            {"command": [server.command]} if self.command_is_list else {"command": server.command, "args": []}
+        )
         return {
             **self.fixed,
-            **(
-                {"command": [launch.command]}
-                if self.command_is_list
-                else {"command": launch.command, "args": []}
-            ),
-            **dict.fromkeys(self.timeouts_s, launch.timeout_s),
-            **dict.fromkeys(self.timeouts_ms, launch.timeout_s * 1000),
-            **({self.env_key: dict(launch.env)} if launch.env else {}),
+            **command,
+            **timeouts,
+            **({self.env_key: dict(server.env)} if server.env else {}),
         }
+
+    def token_setting(self, variable: str) -> dict[str, Any]:
+        """Empty if the host cannot read a token from a variable."""
+        if self.variable_in_header:
+            return {"headers": {"Authorization": f"Bearer {self.variable_in_header % variable}"}}
+        return {self.token_variable_key: variable} if self.token_variable_key else {}
 
 
 HOSTS = (
@@ -63,6 +92,8 @@ HOSTS = (
         project_files=(".mcp.json",),
         servers=("mcpServers",),
         fixed={"type": "stdio"},
+        remote_fixed={"type": "http"},
+        variable_in_header="${%s}",
     ),
     Host(
         name="claude-desktop",
@@ -71,6 +102,7 @@ HOSTS = (
         files=("claude_desktop_config.json",),
         servers=("mcpServers",),
         advice="Closing its window is not enough: quit it.",
+        url_key=None,
     ),
     Host(
         name="codex",
@@ -84,6 +116,7 @@ HOSTS = (
         # Codex would begin its first turn after one second, with or without our tools.
         top_level={"mcp_optional_startup_grace_ms": 5000},
         advice="With --project, the project must be one that Codex trusts.",
+        token_variable_key="bearer_token_env_var",
     ),
     Host(
         name="cursor",
@@ -94,6 +127,7 @@ HOSTS = (
         project_files=(".cursor/mcp.json",),
         servers=("mcpServers",),
         fixed={"type": "stdio"},
+        variable_in_header="${env:%s}",
     ),
     Host(
         name="gemini",
@@ -106,6 +140,8 @@ HOSTS = (
         servers=("mcpServers",),
         timeouts_ms=("timeout",),
         advice="It starts servers only in folders that you trust.",
+        url_key="httpUrl",
+        variable_in_header="${%s}",
     ),
     Host(
         name="opencode",
@@ -124,6 +160,8 @@ HOSTS = (
         command_is_list=True,
         env_key="environment",
         timeouts_ms=("timeout",),
+        remote_fixed={"type": "remote"},
+        variable_in_header="{env:%s}",
     ),
     Host(
         name="vscode",
@@ -135,6 +173,8 @@ HOSTS = (
         project_files=(".vscode/mcp.json",),
         servers=("servers",),
         fixed={"type": "stdio"},
+        remote_fixed={"type": "http"},
+        variable_in_header="${env:%s}",
     ),
     Host(
         name="zcode",
@@ -146,5 +186,6 @@ HOSTS = (
         servers=("mcp", "servers"),
         fixed={"type": "stdio"},
         timeouts_ms=("timeoutMs",),
+        remote_fixed={"type": "http"},
     ),
 )

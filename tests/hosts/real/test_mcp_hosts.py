@@ -3,11 +3,24 @@ from pathlib import Path
 
 import pytest
 
+from search_failover_hosts.token_file import TOKEN_VARIABLE, TokenFile
+from tests.service.servers import Replica
 from tests.support.installation import COMMAND, REPOSITORY
 
 pytestmark = pytest.mark.hosts
 OUR_RESULT = "https://tavily.example/tavily/tides/1"
-each_scope = pytest.mark.parametrize("scope", [[], ["--project"]], ids=["user", "project"])
+
+
+@pytest.fixture(params=["user", "project", "shared"])
+def scope(request, machine, installation):
+    """The options for `install`. A shared server needs a token, which only the host's environment has."""
+    if request.param != "shared":
+        yield ["--project"] if request.param == "project" else []
+        return
+    machine.environ[TOKEN_VARIABLE] = TokenFile(installation.home / "tokens.json").add("host", None)
+    with Replica(installation.spawn("--http", "--port", "0", environ={"LOG": "info"})) as server:
+        yield ["--url", server.url.removesuffix("/mcp")]
+    assert b"token=host api=mcp tool=search outcome=ok" in server.log
 
 
 @pytest.fixture
@@ -50,7 +63,6 @@ def tools_in_codex(machine):
         return {tool for entry in ask("mcpServerStatus/list")["data"] for tool in entry["tools"]}
 
 
-@each_scope
 def test_codex_connects_after_install_and_its_model_gets_our_results(codex, model, scope):
     codex.ours("install", "codex", *scope)
     model.will_call(("mcp__search_failover", "search"), query="tides")
@@ -73,7 +85,6 @@ def test_codex_installs_the_plugin_from_the_marketplace_file(codex):
     assert list(codex.home.glob(".codex/plugins/**/skills/search-failover/SKILL.md"))
 
 
-@each_scope
 def test_opencode_connects_after_install_and_its_model_gets_our_results(machine, model, scope):
     switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
     machine.get("opencode", **{f"OPENCODE_DISABLE_{name}": "1" for name in switches})
@@ -90,7 +101,6 @@ def test_opencode_connects_after_install_and_its_model_gets_our_results(machine,
     assert OUR_RESULT in model.results[0]
 
 
-@each_scope
 def test_gemini_connects_after_install_and_its_model_gets_our_results(machine, model, scope):
     machine.get(
         "gemini", GEMINI_CLI_TRUST_WORKSPACE="true", GEMINI_API_KEY="x", GOOGLE_GEMINI_BASE_URL=model.url
