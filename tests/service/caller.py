@@ -1,4 +1,4 @@
-"""An MCP client over one kept-alive connection, lean enough to load a server from the same two cores."""
+"""An MCP or JSON client on one connection, lean enough to load a server from the same two cores."""
 
 import asyncio
 import json
@@ -38,11 +38,16 @@ class Caller:
     async def _post(self, method, params, more_headers=""):
         message = {"jsonrpc": "2.0", "method": method, "params": params}
         body = json.dumps(message if method.startswith("notifications/") else message | {"id": 1})
-        self._writer.write(
-            f"POST /mcp HTTP/1.1\r\nhost: {self._address.netloc}\r\ncontent-type: application/json\r\n"
+        headers = (
             f"accept: application/json, text/event-stream\r\nmcp-protocol-version: {self._era}\r\n"
-            f"mcp-method: {method}\r\n{more_headers}{self._session}content-length: {len(body)}\r\n\r\n"
-            f"{body}".encode()
+            f"mcp-method: {method}\r\n{more_headers}{self._session}"
+        )
+        return await self.post("/mcp", body, headers)
+
+    async def post(self, path, body, headers):
+        self._writer.write(
+            f"POST {path} HTTP/1.1\r\nhost: {self._address.netloc}\r\ncontent-type: application/json\r\n"
+            f"{headers}content-length: {len(body)}\r\n\r\n{body}".encode()
         )
         head = (await self._reader.readuntil(b"\r\n\r\n")).decode()
         if session := re.search(r"mcp-session-id: .*\r\n", head):

@@ -1,16 +1,23 @@
-"""Two real replicas on one real Redis. They are slow to start, so one test takes them through it all."""
+"""Two real replicas on one real Redis. They are slow to start, so the tests share them."""
 
 import asyncio
 import itertools
 import sys
+from contextlib import ExitStack
 
 import httpx
 import pytest
 
 from tests.service.caller import LEGACY, MODERN, Caller, call_once
-from tests.service.servers import Replica, until
+from tests.service.servers import REDIS_SERVER, RedisServer, Replica, until
+from tests.simulator import Simulator
+from tests.support.installation import Installation
 
-pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM")
+pytestmark = [
+    pytest.mark.skipif(sys.platform == "win32", reason="needs SIGTERM"),
+    pytest.mark.skipif(not REDIS_SERVER, reason="redis-server is not installed"),
+]
+UNLIMITED = {"min_interval_ms": 0, "quota": {"limit": 100_000}}
 queries = (f"query {number}" for number in itertools.count())
 
 
@@ -44,9 +51,31 @@ class Load:
 
 
 class Fleet:
-    def __init__(self, installation, redis, one, two):
-        self.installation, self.simulator, self.redis = installation, installation.simulator, redis
-        self.one, self.two = one, two
+    """Tests are independent of each other, since those that count or cool an engine each have their own."""
+
+    def __init__(self, stack, folder):
+        self._stack, self.folder = stack, folder
+        self.simulator = stack.enter_context(Simulator())
+        self.redis = stack.enter_context(RedisServer(folder))
+        self.installation = Installation(folder / "shared", self.simulator)
+        self.one = self.two = None
+        for name in ("tavily", "brave", "exa", "bocha", "serper"):
+            self.installation.environ[f"{name.upper()}_API_KEY"] = self.simulator[name].key("a")
+
+    def revive(self):
+        self.use()
+        if self.redis.process.poll() is not None:
+            self.redis.start()
+        self.one, self.two = self._running("one", self.one), self._running("two", self.two)
+
+    def _running(self, name, replica):
+        if replica and replica.process.poll() is None:
+            return replica
+        # As on two machines, they have the same config but no folder in common.
+        config = str(self.installation.home / "config.json")
+        environ = {"SEARCH_FAILOVER_CONFIG": config, "SEARCH_FAILOVER_HOME": str(self.folder / name)}
+        process = self.installation.spawn("--http", "--port", "0", environ=environ, cwd=self.folder)
+        return self._stack.enter_context(Replica(process))
 
     def use(self, *providers):
         self.installation.configure(*providers, store=self.redis.url)
@@ -63,36 +92,27 @@ class Fleet:
         return next(provider["used_requests"] for provider in providers if provider["name"] == name)
 
 
-async def test_two_replicas_act_as_one_gateway_and_outlive_each_other_and_redis(
-    installation, redis, tmp_path
-):
-    installation.configure(store=redis.url)
-    # As on two machines, they have the same config but no folder in common.
-    config = str(installation.home / "config.json")
-    for name in ("tavily", "brave", "exa", "bocha", "serper"):
-        installation.environ[f"{name.upper()}_API_KEY"] = installation.simulator[name].key("a")
-
-    def replica(name):
-        environ = {"SEARCH_FAILOVER_CONFIG": config, "SEARCH_FAILOVER_HOME": str(tmp_path / name)}
-        return Replica(installation.spawn("--http", "--port", "0", environ=environ))
-
-    with replica("one") as one, replica("two") as two:
-        fleet = Fleet(installation, redis, one, two)
-        await send_exactly_the_local_limit(fleet)
-        await keep_one_request_a_second_between_them(fleet)
-        await share_cooling_and_cache(fleet)
-        await outlive_redis_and_add_their_counts_back(fleet)
-        await outlive_each_other(fleet)
-        await drain_on_sigterm(fleet)
+@pytest.fixture(scope="module")
+def shared_fleet(tmp_path_factory):
+    pytest.importorskip("redis")
+    with ExitStack() as stack:
+        yield Fleet(stack, tmp_path_factory.mktemp("fleet"))
 
 
-async def send_exactly_the_local_limit(fleet):
+@pytest.fixture
+def fleet(shared_fleet, home):
+    """With any process that an earlier test ended started again."""
+    shared_fleet.revive()
+    return shared_fleet
+
+
+async def test_they_send_exactly_the_local_limit(fleet):
     fleet.use({"name": "tavily", "quota": {"limit": 25}})
     replies = await fleet.search_together(80)
     assert len(fleet.simulator["tavily"].searches) == sum(not reply["failed"] for reply in replies) == 25
 
 
-async def keep_one_request_a_second_between_them(fleet):
+async def test_they_keep_one_request_a_second_between_them(fleet):
     brave = fleet.simulator["brave"]
     fleet.use({"name": "brave", "local_qps": 1})
     replicas = (fleet.one, fleet.two, fleet.two)
@@ -102,7 +122,7 @@ async def keep_one_request_a_second_between_them(fleet):
     assert min(later.at - earlier.at for earlier, later in itertools.pairwise(brave.searches)) > 0.7
 
 
-async def share_cooling_and_cache(fleet):
+async def test_they_share_cooling_and_cache(fleet):
     fleet.use("bocha", {"name": "exa", "min_interval_ms": 0})
     fleet.simulator["bocha"].fail("quota_exhausted")
     first = await call_once(fleet.one.url, "search", query="shared")
@@ -114,10 +134,13 @@ async def share_cooling_and_cache(fleet):
     assert len(fleet.simulator["bocha"].searches) == 1
 
 
-async def outlive_redis_and_add_their_counts_back(fleet):
+async def test_they_outlive_redis_and_add_their_counts_back(fleet):
     serper = fleet.simulator["serper"]
     serper.latency = 0.1
-    fleet.use({"name": "serper", "enabled": True, "min_interval_ms": 0, "quota": {"limit": 100_000}})
+    fleet.use({"name": "exa", **UNLIMITED})
+    await fleet.search_together(2)
+    counted_before = await fleet.counted(fleet.two, "exa")
+    fleet.use({"name": "serper", "enabled": True, **UNLIMITED})
     loads = [Load(fleet.one), Load(fleet.two)]
     await asyncio.gather(*(load.goes_on(in_memory=False) for load in loads))
     fleet.redis.kill()
@@ -128,26 +151,30 @@ async def outlive_redis_and_add_their_counts_back(fleet):
     assert not any(load.dropped or reply["failed"] for load in loads for reply in load.replies)
     # Only the requests that the 12 clients were making as Redis died are in doubt.
     assert await fleet.counted(fleet.one, "serper") == pytest.approx(len(serper.searches), abs=12)
-    assert await fleet.counted(fleet.two, "tavily") == 25
+    assert await fleet.counted(fleet.two, "exa") == counted_before > 0
 
 
-async def outlive_each_other(fleet):
+async def test_they_outlive_each_other(fleet):
+    fleet.simulator["exa"].latency = 0.1
+    fleet.use({"name": "exa", **UNLIMITED})
     doomed, surviving = Load(fleet.one), Load(fleet.two)
     await doomed.goes_on(in_memory=False)
     fleet.one.process.kill()
+    fleet.one.wait()
     await surviving.goes_on(in_memory=False)
     await asyncio.gather(doomed.stop(), surviving.stop())
     assert (doomed.dropped, surviving.dropped) == (6, 0)
     assert not any(reply["failed"] for reply in surviving.replies)
 
 
-async def drain_on_sigterm(fleet):
-    serper, replica = fleet.simulator["serper"], fleet.two
-    serper.latency, before = 0.7, len(serper.searches)
+async def test_they_drain_on_sigterm(fleet):
+    exa, replica = fleet.simulator["exa"], fleet.two
+    exa.latency, before = 0.7, len(exa.searches)
+    fleet.use({"name": "exa", **UNLIMITED})
     httpx.get(replica.url.replace("/mcp", "/metrics?token=in-the-query"), verify=False)
     async with Caller(replica.url, MODERN) as modern, Caller(replica.url, LEGACY) as legacy:
         calls = asyncio.gather(*(caller.call("search", query=next(queries)) for caller in (modern, legacy)))
-        await until(lambda: len(serper.searches) == before + 2)
+        await until(lambda: len(exa.searches) == before + 2)
         for _ in range(2):
             replica.process.terminate()
             await asyncio.sleep(0.15)
