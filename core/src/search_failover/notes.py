@@ -103,6 +103,9 @@ class Remark(Kind):
     X_DEGRADED = "X could not be searched, so the web was asked: it is second-hand and cannot see inside X."
     X_ALONE = "Only X was searched; source=web searches the web."
     X_IS_SLOW = "X engines are slow; defaults.social_budget_ms sets how long they may take."
+    X_RUNS_ON = (
+        "X had not answered in time. A server goes on waiting: repeat this call in a minute for the posts."
+    )
     X_UNFILTERED = "Domain filters do not apply to posts from X."
     RULED_OUT = "provider={engine} leaves out every other engine."
     NOT_READ = "Result {rank} was not read: {why}."

@@ -28,6 +28,8 @@ class Session:
     deadline: float
     """On the event loop's clock."""
     use_cache: bool
+    runs_on_s: float = 0
+    """How long a request may outlast the call, so that a repeat of the call gets its answer."""
 
 
 async def ask_engines(
@@ -49,22 +51,29 @@ async def ask_engines(
         planned = candidates()
         if await usage.recheck_default_limits(runtime, session.lineup, planned):
             planned = candidates()
-        finish = await Race(runtime, session.lineup, planned, job, session.deadline).run()
+        finish = await Race(runtime, session.lineup, planned, job, session.deadline, session.runs_on_s).run()
         await keep(finish)
         return finish, session.deadline
 
     key = (identity, session.use_cache)
-    if not runtime.sharing.has(key):
+    if not (runtime.sharing.has(key) or session.runs_on_s):
         return (await runtime.sharing.share(key, race))[0]
     # The race keeps the deadline of the call that began it, which may be later or sooner than this one's.
+    keeping = asyncio.get_running_loop().call_at(session.deadline, runtime.sharing.keep, key)
+    if not session.runs_on_s:
+        keeping.cancel()
     try:
         async with asyncio.timeout_at(session.deadline + _WINDING_UP_S):
             finish, its_deadline = await runtime.sharing.share(key, race)
     except TimeoutError:
+        if session.runs_on_s:
+            return Finish(trail=Trail(runs_on=True))
         late = [
             Step(provider=it.seat.name, outcome=SKIPPED + Outcome.BUDGET_EXHAUSTED) for it in candidates()
         ]
         return Finish(trail=Trail(late))
+    finally:
+        keeping.cancel()
     if finish.answer is None and its_deadline <= now() < session.deadline - _WORTH_ASKING_AGAIN_S:
         return await ask_engines(session, need, job, identity, keep)
     return finish

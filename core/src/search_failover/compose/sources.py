@@ -14,6 +14,8 @@ from search_failover.notes import Mistake
 from search_failover.routing.planner import Need
 
 DEGRADING_S = 10
+# An X search may take longer than hosts let a call last, and is paid for whether or not we wait.
+_X_RUNS_ON_S = 140
 _X_DOMAINS = {"x.com", "twitter.com"}
 
 
@@ -75,9 +77,9 @@ class Inquiry:
     async def _x(self, deadline: float) -> Part:
         request, own = (self._for_x(it) for it in (self.wish.request, self.wish.own))
         need = Need("social", own, self.provider, self.smart)
-        return Part(
-            self.wish, "x", await get_results(replace(self.session, deadline=deadline), request, need)
-        )
+        runs_on_s = _X_RUNS_ON_S if self.session.use_cache else 0
+        session = replace(self.session, deadline=deadline, runs_on_s=runs_on_s)
+        return Part(self.wish, "x", await get_results(session, request, need))
 
     def _for_x(self, request: SearchRequest) -> SearchRequest:
         """A filter such as `x.com/ada` means whose posts are wanted."""

@@ -76,6 +76,9 @@ def _failure_of(part: Part, parts: Sequence[Part], lineup: Lineup, *, some_found
     if need.provider and not lineup.seat(need.provider, need.role):
         yield Remark.RULED_OUT(engine=need.provider)
         return
+    if trail.runs_on:
+        yield from (Remark.X_RUNS_ON(), Remark.X_IS_SLOW())
+        return
     yield from why_no_answer(trail, need, lineup)
     if part.source == "x" and any(
         step.reason in (Outcome.TIMEOUT, Outcome.BUDGET_EXHAUSTED) for step in trail.steps

@@ -34,6 +34,8 @@ class Trail:
     """The winner is costly, and a free engine ranks above it."""
     offline: bool = False
     """No provider could be reached, nor anything else."""
+    runs_on: bool = False
+    """The call's time is up, but its request is left to finish."""
 
 
 @dataclass(slots=True)
@@ -49,12 +51,20 @@ class Race(Generic[T]):
     """Asks candidates in turn until one answers, starting the next beside one that is slow."""
 
     def __init__(
-        self, runtime: Runtime, lineup: Lineup, candidates: Sequence[Candidate], job: Job[T], deadline: float
+        self,
+        runtime: Runtime,
+        lineup: Lineup,
+        candidates: Sequence[Candidate],
+        job: Job[T],
+        deadline: float,
+        runs_on_s: float = 0,
     ) -> None:
+        """For `runs_on_s` past the deadline, requests in flight may finish, but no other starts."""
         self._runtime = runtime
         self._lineup = lineup
         self._job = job
         self._deadline = deadline
+        self._runs_on_s = runs_on_s
         self._now = asyncio.get_running_loop().time
         self._started = self._now()
         self._turns = [Turn(runtime, lineup, candidate, deadline) for candidate in candidates]
@@ -70,7 +80,7 @@ class Race(Generic[T]):
 
     async def run(self) -> Finish[T]:
         try:
-            async with asyncio.timeout_at(self._deadline):
+            async with asyncio.timeout_at(self._deadline + self._runs_on_s):
                 await self._loop()
         except TimeoutError:
             self._run_out_of_time()
@@ -107,6 +117,8 @@ class Race(Generic[T]):
 
     async def _advance(self) -> float:
         """Start the next request if it is time for one. Returns when to look again."""
+        if self._runs_on_s and self._now() >= self._deadline:
+            return math.inf
         patient_until = max((turn.patient_until for turn in self._flights.values()), default=0)
         if patient_until > self._now():
             return patient_until

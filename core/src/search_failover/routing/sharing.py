@@ -27,6 +27,13 @@ class Sharing:
     def has(self, key: Hashable) -> bool:
         return key in self._in_flight and not self._in_flight[key].task.done()
 
+    def keep(self, key: Hashable) -> None:
+        """Let the work in flight run to its end, even with no caller left."""
+        if self.has(key):
+            shared = self._in_flight[key]
+            shared.callers += 1
+            shared.task.add_done_callback(lambda _: self._leave(key, shared))
+
     async def share(self, key: Hashable, work: Callable[[], Coroutine[Any, Any, T]]) -> T:
         """All callers get the same object. The work stops when the last of them is cancelled."""
         if not self.has(key):
@@ -41,8 +48,11 @@ class Sharing:
                 raise GatewayError("The gateway was closed during this call.") from None
             raise
         finally:
-            shared.callers -= 1
-            if not shared.callers:
-                shared.task.cancel()
-                if self._in_flight.get(key) is shared:
-                    del self._in_flight[key]
+            self._leave(key, shared)
+
+    def _leave(self, key: Hashable, shared: _Shared) -> None:
+        shared.callers -= 1
+        if not shared.callers:
+            shared.task.cancel()
+            if self._in_flight.get(key) is shared:
+                del self._in_flight[key]
