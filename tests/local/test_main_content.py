@@ -225,6 +225,10 @@ def test_an_index_keeps_the_list_that_it_is_for(heading):
     assert markdown(html).count("[Entry") == 3
 
 
+def test_a_table_of_facts_after_the_story_stays():
+    assert "| Weight | 2 kg |" in markdown(article(after="<div><table><tr><th>Weight<td>2 kg</table></div>"))
+
+
 def test_the_copy_for_another_size_of_screen_goes():
     html = f'<h1>Tides</h1><div class="wide">{story()}</div><div class="narrow">{story()}</div>'
     assert markdown(html).count("Tide 5") == 1

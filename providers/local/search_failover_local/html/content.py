@@ -132,7 +132,8 @@ def _drop_after(page: Layout, core: Box) -> None:
                 continue
             # Once a box holds both headline and core, what follows it is seldom the same matter.
             if box in page.spine and not page.facts.discussion:
-                stays = may_be_manual and (other.mostly_prose or _is_document_part(other))
+                has_data = other.few_links and other.element.select_one("th + td, th + th, pre") is not None
+                stays = has_data or (may_be_manual and (other.mostly_prose or _is_document_part(other)))
             else:
                 stays = (
                     (other.few_links and (may_be_manual or other.prose > 0))
