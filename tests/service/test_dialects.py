@@ -63,6 +63,7 @@ async def test_filters_map_to_ours_and_unknown_or_empty_ones_are_left_out(servic
             {"topic": "finance", "include_domains": [], "country": "", "time_range": None},
             {},
         ),
+        ("/tavily/search", {"days": 3}, {}),
         ("/tavily/search", {"topic": "news", "days": 3}, {"topic": "news", "after": ago(3)}),
         (
             "/tavily/search",

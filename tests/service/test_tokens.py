@@ -15,6 +15,7 @@ from search_failover import ConfigError
 from search_failover_hosts.cli import cli
 from search_failover_hosts.server.http import serve_http
 from search_failover_hosts.token_file import TOKEN_VARIABLE, TokenFile
+from tests.service.scenery import spend_the_first_provider
 from tests.support.installation import REPOSITORY
 
 
@@ -155,7 +156,11 @@ async def test_changes_apply_at_once_and_never_open_a_running_server(service, to
         assert await statuses("any") == [401]
 
 
-async def test_a_daily_limit_holds_over_every_path_and_two_servers(service, tokens, web, site):
+@pytest.mark.parametrize("store", [None, "redis"])
+async def test_a_daily_limit_holds_over_every_path_and_two_servers(
+    service, tokens, installation, site, request, store
+):
+    web = spend_the_first_provider(installation, site, store=store and request.getfixturevalue(store).url)
     token, other = tokens.add("app", 5), tokens.add("other", 1)
     urls = [f"{site.url}/short", f"{site.url}/long"]
     async with service() as one, service() as two:

@@ -26,11 +26,13 @@ async def _search(visit: Visit, sent: Fields) -> object:
         language=sent.get("language"),
     )
     only_preferred = sent.get("include_domains_mode") == "prefer"
+    # Tavily applies `days` only to news, so clients may send it with any search.
+    days = sent.get("days") if sent.get("topic") == "news" and "time_range" not in sent else None
     reply = await call.search(
         sent.get("query"),
         include_domains=None if only_preferred else sent.get("include_domains"),
         exclude_domains=sent.get("exclude_domains"),
-        after=sent.get("start_date") or (None if "time_range" in sent else days_ago(sent.get("days"))),
+        after=sent.get("start_date") or days_ago(days),
         before=sent.get("end_date"),
         **hints,
     )
