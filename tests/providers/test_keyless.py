@@ -98,6 +98,32 @@ async def test_no_key_is_advised_for_a_provider_that_is_out_of_reach_or_down(web
     assert "get a free parallel key" in note
 
 
+@pytest.mark.parametrize(
+    ("way", "last_way", "note"),
+    [
+        (
+            "drop",
+            "drop",
+            "keenable, exa, parallel, firecrawl, youcom, duckduckgo could not be reached "
+            "(the connection was dropped): check the network and any proxy.",
+        ),
+        (
+            "no_results",
+            "rate_limited",
+            "keenable, exa, parallel, firecrawl, youcom found nothing. "
+            "duckduckgo is rate limited (http_202 bot challenge; resting for 60 min): try again later.",
+        ),
+    ],
+)
+@virtual_time
+async def test_engines_that_fared_alike_share_a_sentence(web, tmp_path, way, last_way, note):
+    for name in KEYLESS:
+        web.providers[name].fail(last_way if name == KEYLESS[-1] else way)
+    async with web.gateway(tmp_path) as gateway:
+        reply = await outcome(gateway.search("one"))
+    assert reply.meta.note == f"The search failed, which does not mean that nothing exists. {note}"
+
+
 @pytest.mark.parametrize("refusing", [(), ("keenable",), ("keenable", "parallel", "firecrawl")], ids=len)
 @virtual_time
 async def test_two_hundred_searches_in_bursts_of_ten_keep_within_the_published_limits(

@@ -185,6 +185,7 @@ class Trouble(Kind):
     TIMEOUT = "{engine} timed out{detail:aside}."
     NETWORK = "{engine} could not be reached{detail:aside}: check the network and any proxy."
     SERVER_ERROR = "{engine} failed on its side{detail:aside}: try again shortly."
+    SERVER_ERRORS = "{engine} failed on their side{detail:aside}: try again shortly."
     REQUEST_ERROR = "{engine} could not serve this request{detail:aside}."
     BUDGET_EXHAUSTED = "{engine} ran out of time: defaults.total_budget_ms sets how long a call may take."
     THIN = "{engine} got only a shell for scripts{detail:aside}."

@@ -4,13 +4,22 @@ from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
 from search_failover.models import Step
 from search_failover.notes import Fix, Note, Phrase, Remark, Trouble
-from search_failover.outcomes import ACCOUNT_FAULTS, TRANSIENT, Outcome
+from search_failover.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
 from search_failover.plugin.engine import Quota
 from search_failover.plugin.programs import ProgramEngine
 from search_failover.routing.planner import Need, allows
 from search_failover.routing.race import Trail
 
 _MOST_STEPS = 12
+_MOST_ONE_BY_ONE = 2
+_MOST_KEYS_LISTED = 3
+_SAID_OF_SEVERAL = {
+    Outcome.NO_RESULTS: Trouble.NO_RESULTS,
+    Outcome.FILTERED: Trouble.FILTERED,
+    Outcome.TIMEOUT: Trouble.TIMEOUT,
+    Outcome.NETWORK: Trouble.NETWORK,
+    Outcome.SERVER_ERROR: Trouble.SERVER_ERRORS,
+}
 _LIMITS = (Outcome.QUOTA_EXHAUSTED, Outcome.RATE_LIMITED, Outcome.QUOTA_LOCAL)
 _RENEWALS_A_YEAR = {"daily": 365, "monthly": 12}
 
@@ -40,18 +49,23 @@ def spending_notes(trail: Trail, lineup: Lineup) -> list[Note]:
 
 
 def _troubles(steps: list[Step], need: Need, lineup: Lineup) -> list[Note]:
-    """Several keyless refusals call for one step, so they share a sentence. The trail has their details."""
+    """Engines that fared alike share a sentence. The trail has each one's details."""
     refusals = [step for step in steps if _is_keyless_refusal(step, need, lineup)]
-    if len(refusals) < 2:
-        return [trouble(step, need, lineup) for step in steps]
-    engines = {
-        step.provider: Phrase.ENGINE_AND_REST(
-            engine=step.provider, rest=step.rest_s and Phrase.RESTING(wait_s=step.rest_s)
-        )
+    refusals = refusals if len(refusals) > 1 else []
+    notes = []
+    for step in (step for step in steps if step not in refusals):
+        alike = [other for other in steps if other.reason is step.reason]
+        engines, details = list(dict.fromkeys(it.provider for it in alike)), [_detail(it) for it in alike]
+        if step.reason not in _SAID_OF_SEVERAL or len(engines) <= _MOST_ONE_BY_ONE:
+            notes.append(trouble(step, need, lineup))
+        elif step is alike[0]:
+            shared = details[0] if all(detail == details[0] for detail in details) else None
+            notes.append(_SAID_OF_SEVERAL[step.reason](engine=engines, detail=shared))
+    rests = [
+        Phrase.ENGINE_AND_REST(engine=step.provider, rest=step.rest_s and Phrase.RESTING(wait_s=step.rest_s))
         for step in refusals
-    }
-    others = (trouble(step, need, lineup) for step in steps if step not in refusals)
-    return [*others, Remark.KEYLESS_TURNED_AWAY(engines=list(engines.values()))]
+    ]
+    return [*notes, Remark.KEYLESS_TURNED_AWAY(engines=rests)] if rests else notes
 
 
 def _is_keyless_refusal(step: Step, need: Need, lineup: Lineup) -> bool:
@@ -92,17 +106,21 @@ def _detail(step: Step) -> Note | str | None:
 
 def _engines_left_out(trail: Trail, need: Need, lineup: Lineup) -> list[Note]:
     seats = [seat for seat in lineup.seats[need.role] if allows(need, seat)]
-    # A key would not help with a provider that is down or out of reach.
-    broken = {step.provider for step in trail.steps if step.reason in TRANSIENT}
-    if any(
+    absent = [seat for seat in seats if seat.absence]
+    keys = [f"{seat.engine.key_variable} ({seat.name})" for seat in absent if _lacks_only_a_key(seat)]
+    turned_away = any(
         step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE, Outcome.LOCAL_RATE)
         for step in trail.steps
-    ) and (best := best_free_key([seat for seat in seats if seat.name not in broken])):
+    )
+    if turned_away and any(step.reason in SEARCHED for step in trail.steps):
+        return []  # The search was made, so other words would help more than a key.
+    # Nor would a key help with a provider that is down or out of reach.
+    broken = {step.provider for step in trail.steps if step.reason in TRANSIENT}
+    helpful = seats if turned_away else absent if trail.steps and len(keys) > _MOST_KEYS_LISTED else []
+    if best := best_free_key([seat for seat in helpful if seat.name not in broken]):
         return [
             Remark.BEST_FREE_KEY(engine=best.name, url=best.engine.key_url, variable=best.engine.key_variable)
         ]
-    absent = [seat for seat in seats if seat.absence]
-    keys = [f"{seat.engine.key_variable} ({seat.name})" for seat in absent if _lacks_only_a_key(seat)]
     notes = [Remark.MISSING_KEYS(keys=keys)] if keys else []
     if not trail.steps:
         others = [seat for seat in absent if not _lacks_only_a_key(seat)]
