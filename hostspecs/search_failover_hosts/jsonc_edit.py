@@ -6,7 +6,7 @@ raises `ValueError`.
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -98,6 +98,29 @@ def reorder(text: str, path: JsonPath, order: Sequence[int]) -> str:
     if sorted(order) != list(range(len(array.items))):
         raise ValueError(f"the new order must name each item of {_spell(path)} once")
     return document.reorder(array, order)
+
+
+def set_list(text: str, key: str, items: Sequence[Any], identity: Callable[[Any], Hashable]) -> str:
+    """Make the list under `key` hold `items`. An item that stays keeps its comments and its layout."""
+    if not (old := loads(text).get(key)):
+        return set_value(text, [key], list(items))
+    wanted = {identity(item): item for item in items}
+    for index, item in reversed(list(enumerate(old))):
+        new = wanted.get(identity(item))
+        if new is None:
+            text = remove_value(text, [key, index])
+        elif isinstance(item, dict) and isinstance(new, dict):
+            for name, value in new.items():
+                text = set_value(text, [key, index, name], value)
+            for name in item.keys() - new.keys():
+                text = remove_value(text, [key, index, name])
+        else:
+            text = set_value(text, [key, index], new)
+    present = [identity(item) for item in old if identity(item) in wanted]
+    for name in [name for name in wanted if name not in present]:
+        text = set_value(text, [key, len(present)], wanted[name])
+        present.append(name)
+    return reorder(text, [key], list(map(present.index, wanted)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -64,7 +64,7 @@ def token_in_query(query_string: bytes) -> str:
 class WebGuard:
     """Refuses requests to a loopback server that are foreign, that lack the token, or that are too large.
 
-    `open_paths` need no token. `token_in_query` accepts `?token=` when there is no Authorization header.
+    `open_paths` need no token.
     """
 
     def __init__(
@@ -73,13 +73,11 @@ class WebGuard:
         *,
         token: str | None = None,
         open_paths: Collection[str] = (),
-        token_in_query: bool = False,
         max_request_bytes: int = MAX_REQUEST_BYTES,
     ) -> None:
         self._app = RequestBodyLimitMiddleware(app, max_request_bytes)
         self._token = token
         self._open_paths = open_paths
-        self._token_in_query = token_in_query
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         refusal = None if scope["type"] == "lifespan" else self._refusal(scope)
@@ -90,15 +88,13 @@ class WebGuard:
         if why := why_foreign(headers):
             return PlainTextResponse(why, 403)
         if self._token and scope["path"] not in self._open_paths:
-            offered = self._offered_token(headers, scope)
+            offered = self._offered_token(headers)
             if not hmac.compare_digest(offered.encode(), self._token.encode()):
                 advice = "The token is missing or wrong. Send it as: Authorization: Bearer TOKEN"
                 return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
         return None
 
-    def _offered_token(self, headers: Headers, scope: Scope) -> str:
-        if "authorization" not in headers and self._token_in_query:
-            return token_in_query(scope["query_string"])
+    def _offered_token(self, headers: Headers) -> str:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         return token.strip() if scheme.lower() == "bearer" else ""
 

@@ -25,9 +25,9 @@ async def test_a_running_server_uses_what_the_command_and_the_page_save(installa
         assert await answered_by("two") == "tavily"
 
         account = {"engine": "brave", "label": "", "key": simulator["brave"].key()}
-        on = (await browser.post("accounts/add", json=account)).json()["settings"]["providers"]
+        on = (await browser.post("accounts/add", json=account)).json()["settings"]["order"]
         assert await answered_by("three") == "brave"
 
-        change = {"was": on, "now": ["local", "tavily", "brave", "duckduckgo"]}
-        await browser.post("settings", json={"changes": {"providers": change}})
+        change = {"was": on, "now": ["tavily", "brave", "duckduckgo"]}
+        await browser.post("settings", json={"changes": {"order": change}})
         assert await answered_by("four") == "tavily"

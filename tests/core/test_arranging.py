@@ -39,6 +39,7 @@ def test_rows_follow_keys_leaders_and_the_preference(gateway):
     assert names(arrangement) == ["a", "b", "c", "open", "spare"]
     assert names(arrangement, "fetch") == ["site", "plain", "render", "b"]
     assert names(arrangement, preferred="c")[:2] == ["c", "a"]
+    assert not any("c" in row.targets for row in arrangement.rows("search", "c"))
     assert names(arrangement, preferred="paid") == names(arrangement)
 
 

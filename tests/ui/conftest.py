@@ -1,3 +1,5 @@
+from contextlib import asynccontextmanager
+
 import httpx
 import pytest
 
@@ -17,17 +19,32 @@ def config_file(installation):
 
 
 @pytest.fixture
-async def app(installation):
-    async with Gateway(refresh_usage=False) as gateway:
-        yield SettingsPage(gateway)
+def page_client(installation):
+    """Opens the page's app, and a client that speaks to it as the page does."""
+
+    @asynccontextmanager
+    async def opened():
+        async with Gateway(refresh_usage=False) as gateway:
+            app, origin = SettingsPage(gateway), "http://127.0.0.1:1234"
+            headers = {"Authorization": f"Bearer {app.path.partition('=')[2]}", "Origin": origin}
+            transport = httpx.ASGITransport(app)
+            async with httpx.AsyncClient(transport=transport, base_url=origin, headers=headers) as client:
+                yield app, client
+
+    return opened
 
 
 @pytest.fixture
-async def client(app):
-    """Speaks to the page's server as the page does."""
-    headers = {"Authorization": f"Bearer {app.path.partition('=')[2]}", "Origin": "http://127.0.0.1:1234"}
-    transport = httpx.ASGITransport(app)
-    async with httpx.AsyncClient(
-        transport=transport, base_url="http://127.0.0.1:1234", headers=headers
-    ) as made:
-        yield made
+async def opened(page_client):
+    async with page_client() as both:
+        yield both
+
+
+@pytest.fixture
+def app(opened):
+    return opened[0]
+
+
+@pytest.fixture
+def client(opened):
+    return opened[1]

@@ -1,16 +1,12 @@
-import re
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
 import pytest
 from click.testing import CliRunner
 
-from search_failover_hosts import ui
 from search_failover_hosts.cli.ui import ui as ui_command
 
 ACCOUNT = {"engine": "tavily", "label": "work"}
-STATIC = Path(ui.__file__).with_name("static")
 
 
 @pytest.mark.parametrize(
@@ -31,9 +27,10 @@ async def test_only_the_page_itself_with_its_token_gets_a_key(client, key_file, 
     assert (response.status_code, "the-secret" in response.text) == (status, status == 200)
 
 
-async def test_the_page_needs_the_token_and_carries_its_policy(client, app):
+async def test_the_page_itself_holds_no_secret_and_carries_its_policy(client, app):
     del client.headers["Authorization"]
-    assert (await client.get("/")).status_code == 401
+    assert app.path.partition("=")[2] not in (await client.get("/")).text
+    assert (await client.post(f"/api/state{app.path[1:]}", json={})).status_code == 401
     headers = (await client.get(app.path)).headers
     assert "default-src 'none'" in headers["Content-Security-Policy"]
     assert headers["Content-Security-Policy"].endswith("frame-ancestors 'none'")
@@ -43,7 +40,7 @@ async def test_the_page_needs_the_token_and_carries_its_policy(client, app):
 async def test_the_link_given_to_the_browser_works_once(client, app):
     del client.headers["Authorization"]
     assert (await client.get(app.one_time_path)).headers["Location"] == app.path
-    assert (await client.get(app.one_time_path)).status_code == 410
+    assert (await client.get(app.one_time_path)).headers["Location"] == "/"
 
 
 async def test_no_secret_is_in_any_other_answer(client, installation, key_file):
@@ -52,16 +49,20 @@ async def test_no_secret_is_in_any_other_answer(client, installation, key_file):
             "name": "searxng",
             "base_url": installation.simulator["searxng"].base_url.replace("//", "//me:secret-1@"),
         },
+        "tavily",
+        keys=False,
         credentials={"EXA_API_KEY": "secret-2"},
         network={"proxy": "http://me:secret-3@127.0.0.1:9"},
     )
     requests = [
-        ("accounts/add", {**ACCOUNT, "key": "secret-4"}, 200),
-        ("accounts/add", {**ACCOUNT, "key": "secret-4"}, 422),
+        ("accounts/add", {**ACCOUNT, "key": "secret-4", "check": False}, 200),
+        ("accounts/add", {**ACCOUNT, "key": "secret-4", "check": False}, 422),
         ("accounts/add", {"key": "secret-4"}, 400),
         ("accounts/reveal", {"engine": "exa", "label": "config"}, 422),
         ("settings", {"changes": {"network.proxy": {"was": None, "now": None}}}, 422),
         ("settings", {"changes": {"defaults.hedge": {"was": True, "now": False}}}, 200),
+        ("accounts/add", {**ACCOUNT, "key": "secret-5"}, 422),
+        ("address", {"engine": "searxng", "address": "ftp://me:secret-6@127.0.0.1"}, 422),
         ("search", {"query": "anything"}, 200),
         ("refresh", {}, 200),
     ]
@@ -88,12 +89,3 @@ def test_the_command_prints_its_address_allows_one_embedder_and_ends_with_stdin(
 def test_only_a_loopback_origin_may_embed(origin):
     result = CliRunner().invoke(ui_command, ["--no-open", "--embed", origin])
     assert (result.exit_code, "localhost or 127.0.0.1" in result.stderr) == (2, True)
-
-
-def test_both_languages_have_the_same_words_and_blanks():
-    def blanks(language):
-        lines = re.findall(r"^  '(.+?)': (.*)", (STATIC / f"words-{language}.js").read_text("utf-8"), re.M)
-        return {key: set(re.findall(r"\{\w+\}", words)) for key, words in lines}
-
-    assert blanks("en") == blanks("zh")
-    assert set(re.findall(r'data-text="(.+?)"', (STATIC / "index.html").read_text())) <= blanks("en").keys()

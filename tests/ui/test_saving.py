@@ -2,11 +2,10 @@
 
 import asyncio
 import json
-import random
+import re
 
 import pytest
 
-from search_failover import Gateway
 from search_failover_hosts import jsonc_edit
 
 
@@ -16,16 +15,16 @@ async def shown(client):
 
 async def save(client, changes, was=None):
     was = was or await shown(client)
-    body = {"changes": {place: {"was": was[place], "now": now} for place, now in changes.items()}}
+    body = {"changes": {place: {"was": was.get(place), "now": now} for place, now in changes.items()}}
     return await client.post("/api/settings", json=body)
 
 
-async def save_engines(client, *, first=(), off=()):
-    """Put these engines first after those that lead, switching them on if need be."""
-    names = (await shown(client))["providers"]
-    leading = [name for name in names if name in ("github", "stackexchange", "local", "browser")]
-    rest = [name for name in names if name not in (*leading, *first, *off)]
-    response = await save(client, {"providers": [*leading, *first, *rest]})
+async def put_first(client, name):
+    order = (await shown(client))["order"]
+    move = ["search", name, (await client.post("/api/state", json={})).json()["rows"]["search"][0]["name"]]
+    moved = (await client.post("/api/preview", json={"changes": {}, "move": move})).json()["order"]
+    assert moved != order
+    response = await save(client, {"order": moved})
     assert response.status_code == 200, response.text
 
 
@@ -33,7 +32,7 @@ def providers(file):
     return jsonc_edit.loads(file.read_text())["providers"]
 
 
-async def test_comments_and_settings_that_the_page_does_not_show_are_kept(client, config_file):
+async def test_comments_and_settings_that_the_page_does_not_show_are_kept(client, config_file, key_file):
     text = """// mine
 {
   "providers": [
@@ -46,8 +45,9 @@ async def test_comments_and_settings_that_the_page_does_not_show_are_kept(client
 }
 """
     config_file.write_text(text)
+    key_file.add("brave", "a-key")
     await save(client, {"defaults.timeout_ms": 4000})
-    await save_engines(client, first=["duckduckgo"])
+    await put_first(client, "duckduckgo")
     brave, ddg = text.splitlines(keepends=True)[3:5]
     assert config_file.read_text() == text.replace(brave + ddg, ddg + brave).replace(": 1 /*", ": 4000 /*")
 
@@ -65,8 +65,9 @@ async def test_only_overrides_are_written(client, config_file):
         ("defaults.timeout_ms", 0),
         ("defaults.timeout_ms", 1.5),
         ("usage.refresh_minutes", "soon"),
-        ("providers", ["tavly"]),
-        ("providers", ["tavily", "tavily"]),
+        ("on.tavly", True),
+        ("on.tavily", "yes"),
+        ("order", 3),
     ],
 )
 async def test_an_invalid_value_is_refused_at_its_place_and_nothing_is_saved(
@@ -74,7 +75,7 @@ async def test_an_invalid_value_is_refused_at_its_place_and_nothing_is_saved(
 ):
     before = config_file.read_bytes()
     response = await save(client, {"defaults.hedge": False, place: value})
-    assert (response.status_code, list(response.json()["mistakes"])) == (422, [place])
+    assert (response.status_code, list(response.json()["places"])) == (422, [place])
     assert config_file.read_bytes() == before
 
 
@@ -82,7 +83,7 @@ async def test_an_edit_made_elsewhere_is_kept_and_a_clash_is_refused(client, con
     was = await shown(client)
     config_file.write_text('{"defaults": {"timeout_ms": 7000}} // elsewhere')
     clash = await save(client, {"defaults.timeout_ms": 4000}, was)
-    assert "changed elsewhere" in clash.json()["mistakes"]["defaults.timeout_ms"]
+    assert (clash.status_code, clash.json()) == (409, {"theirs": {"defaults.timeout_ms": 7000}})
     await save(client, {"defaults.hedge": False}, was)
     assert config_file.read_text() == '{"defaults": {"timeout_ms": 7000, "hedge": false}} // elsewhere'
 
@@ -106,87 +107,54 @@ async def test_saves_at_the_same_moment_are_all_kept(client):
 async def test_a_broken_config_is_reported_and_left_alone(client, config_file, text):
     config_file.write_text(text)
     state = (await client.post("/api/state", json={})).json()
-    assert state["settings"] is None and "config.json" in state["status"]["config"]["error"]
+    assert "settings" not in state and "config.json" in state["status"]["config"]["mistake"]["text"]
     assert (await save(client, {"usage.preflight": False}, {"usage.preflight": True})).status_code == 422
     assert config_file.read_text() == text
 
 
-async def test_switching_an_engine_off_and_on_again_names_no_other(client, config_file):
+async def test_switching_an_engine_off_and_on_again_names_no_other(client, config_file, key_file):
     config_file.write_text("")
+    key_file.add("brave", "a-key")
     at_first = await shown(client)
-    await save_engines(client, off=["brave"])
+    await save(client, {"on.brave": False})
     assert providers(config_file) == [{"name": "*"}, {"name": "brave", "enabled": False}]
-    await save(client, {"providers": at_first["providers"]})
+    assert (await shown(client))["order"] == at_first["order"]
+    await save(client, {"on.brave": True})
     assert providers(config_file) == [{"name": "*"}]
 
 
-@pytest.mark.parametrize(
-    ("before", "first", "after"),
-    [
-        pytest.param(None, ["exa"], [{"name": "exa"}, {"name": "*"}], id="the star is kept"),
-        pytest.param(
-            None, ["serper"], [{"name": "serper", "enabled": True}, {"name": "*"}], id="one opt-in is enabled"
-        ),
-        pytest.param(
-            ["tavily", "deepseek"],
-            ["tavily", "exa"],
-            ["tavily", {"name": "exa", "enabled": True}, "deepseek"],
-            id="no star is added and the last resort stays last",
-        ),
-        pytest.param(
-            [{"name": "*", "timeout_ms": 900}],
-            ["exa"],
-            [{"name": "exa", "timeout_ms": 900}, {"name": "*", "timeout_ms": 900}],
-            id="an engine keeps what the star gave it",
-        ),
-        pytest.param(
-            [{"name": name, "priority": priority} for priority, name in enumerate(["zhipu", "exa", "brave"])],
-            ["brave"],
-            [{"name": "zhipu", "enabled": False}, {"name": "brave"}, {"name": "exa"}],
-            id="priorities go and an opt-in engine stays off",
-        ),
-        pytest.param(
-            [{"name": "zhipu"}, {"name": "exa", "priority": 1}, {"name": "brave", "priority": 2}],
-            ["brave"],
-            [{"name": "zhipu", "enabled": False}, {"name": "brave"}, {"name": "exa"}],
-            id="so does one that had no priority of its own",
-        ),
-    ],
-)
-async def test_reordering_writes_the_least_list(client, config_file, before, first, after):
-    config_file.write_text(json.dumps({"providers": before}))
-    await save_engines(client, first=first)
-    assert providers(config_file) == after
+async def test_numbers_are_stored_as_numbers(client, config_file):
+    config_file.write_text("{}")
+    await save(client, {"defaults.timeout_ms": "15000", "usage.refresh_minutes": 2.0})
+    assert set(re.findall(r": ([^{\s]+)", config_file.read_text())) == {"15000", "2"}
+
+
+async def test_instances_and_engines_that_are_not_installed_survive_every_edit(client, config_file, key_file):
+    wiki = {"name": "wiki", "engine": "searxng", "base_url": "http://127.0.0.1:9", "on_request": True}
+    absent = {"name": "quillfeather", "timeout_ms": 5}
+    config_file.write_text(json.dumps({"providers": [wiki, "brave", absent, "duckduckgo"]}))
+    key_file.add("brave", "a-key")
+    await put_first(client, "duckduckgo")
+    await save(client, {"on.brave": False, "on.wiki": False})
+    await save(client, {"on.brave": True, "on.wiki": True})
+    await client.post("/api/address", json={"engine": "wiki", "address": "http://127.0.0.1:10"})
+    assert providers(config_file) == [
+        wiki | {"enabled": True, "base_url": "http://127.0.0.1:10"},
+        "duckduckgo",
+        absent,
+        {"name": "brave", "enabled": True},
+    ]
 
 
 async def test_overrides_are_named_and_never_written_to_the_users_file(
-    client, config_file, monkeypatch, tmp_path
+    config_file, key_file, monkeypatch, tmp_path, page_client
 ):
-    config_file.write_text('{"providers": ["exa", "brave"]}')
+    config_file.write_text('{"providers": ["duckduckgo", "brave"]}')
+    key_file.add("brave", "a-key")
     monkeypatch.setenv("SEARCH_FAILOVER_PROVIDERS", "serper")
     (tmp_path / "cwd" / "search-failover.json").write_text('{"defaults": {"hedge": false}}')
-    await save_engines(client, first=["brave"])
-    state = (await client.post("/api/state", json={})).json()
-    assert len(state["overrides"]) == 2 and state["settings"]["defaults.hedge"] is True
-    assert json.loads(config_file.read_text()) == {"providers": ["brave", "exa"]}
-
-
-@pytest.mark.parametrize("seed", range(6))
-async def test_from_any_list_exactly_the_wanted_engines_run_in_the_wanted_order(client, config_file, seed):
-    chance = random.Random(seed)
-    ordinary = ["tinyfish", "zhipu", "tavily", "brave", "serper", "exa", "duckduckgo"]
-    tunings = [{}, {}, {"enabled": True}, {"enabled": False}, {"priority": chance.randrange(9)}]
-    names = chance.sample([*ordinary, "local", "official", "*", "*"], chance.randrange(9))
-    entries = [{"name": name, **chance.choice(tunings)} for name in dict.fromkeys(names)]
-    config_file.write_text(json.dumps({"providers": entries}))
-
-    wanted = [*chance.sample(ordinary, chance.randrange(1, 8)), "official"]
-    response = await save(client, {"providers": ["local", *wanted]})
-    assert response.status_code == 200, response.text
-    keys = {engine.key_variable: "a-key" for engine in Gateway().engines if engine.key_variable}
-    async with Gateway(config_file, environ=keys, refresh_usage=False) as gateway:
-        status = await gateway.status()
-    official = next(provider for provider in status.providers if provider.name == "official")
-    assert (status.chains["search"], status.chains["fetch"][0]) == (wanted, "local")
-    assert official.roles["search"].last_resort and status.chains["social"] == []
-    assert any(entry["name"] == "*" for entry in providers(config_file)) == ("*" in names)
+    async with page_client() as (_, client):
+        await put_first(client, "brave")
+        state = (await client.post("/api/state", json={})).json()
+    assert len(state["status"]["config"]["overrides"]) == 2 and state["settings"]["defaults.hedge"] is True
+    assert json.loads(config_file.read_text()) == {"providers": ["brave", "duckduckgo"]}

@@ -89,7 +89,7 @@ async def examine(gateway: Gateway, *, live: bool) -> Checkup:
 
     config = gateway.config
     report.config_source, report.proxy = status.config.source, status.network.proxy
-    report.store = _without_credentials(config.store) if config.store else str(files.ledger)
+    report.store = without_credentials(config.store) if config.store else str(files.ledger)
     report.network_allow = [str(network) for network in config.network.allow]
     report.roles = {role: _role(role, chain, status) for role, chain in status.chains.items()}
     if config.credentials:
@@ -194,7 +194,7 @@ def _rejected_keys(status: Status) -> Iterator[Finding]:
             )
 
 
-def _without_credentials(url: str) -> str:
+def without_credentials(url: str) -> str:
     scheme, _, rest = url.partition("://")
     return f"{scheme}://{rest.rpartition('@')[2].partition('?')[0]}"
 

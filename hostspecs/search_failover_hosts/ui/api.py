@@ -1,23 +1,30 @@
 """What the page may ask. Only `reveal` ever answers with a key, and none sends the config itself."""
 
 import asyncio
-import os
 from collections.abc import Awaitable, Callable
-from typing import Any, TypeVar
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from search_failover import CallFailed, ConfigError, Engine, Gateway, GatewayError, SearchReply
-from search_failover.hosting import how_to_install, variable
-from search_failover_hosts.accounts.catalogue import not_installed
-from search_failover_hosts.accounts.keeping import engine_taking_keys, key_file, status_despite_config
-from search_failover_hosts.ui.settings import PROVIDERS_VARIABLE, Change, SettingsFile, fields
+from search_failover import CallFailed, ConfigError, FetchReply, Gateway, GatewayError, SearchReply
+from search_failover.hosting import KeyCheck
+from search_failover_hosts.accounts.keeping import (
+    engine_taking_keys,
+    key_file,
+    put_off,
+    status_despite_config,
+    vet,
+)
+from search_failover_hosts.ui import views
+from search_failover_hosts.ui.looks import Looks
+from search_failover_hosts.ui.settings import ORDER, Change, Conflict, SettingsFile, rearranged, values
+from search_failover_hosts.ui.views import Json, plain
 
-Json = dict[str, Any]
 Body = TypeVar("Body", bound=BaseModel)
+_PAGES_READ = 3
 
 
 class _Nothing(BaseModel):
@@ -31,109 +38,141 @@ class _Account(BaseModel):
 
 class _NewAccount(_Account):
     key: str
+    check: bool = True
 
 
 class _AccountEdit(_NewAccount):
     new_label: str
 
 
+class _Test(_Account):
+    spend: bool = False
+
+
+class _Retry(BaseModel):
+    engine: str
+    label: str | None = None
+    counts: bool = False
+
+
+class _Address(BaseModel):
+    engine: str
+    address: str
+
+
 class _Changes(BaseModel):
     changes: dict[str, Change]
 
 
-class _Search(BaseModel):
+class _Preview(_Changes):
+    move: tuple[Literal["search", "fetch", "social"], str, str] | None = None
+    """A role, an engine, and the engine whose place it takes."""
+
+
+class _Trial(BaseModel):
     query: str
     provider: str | None = None
+    read: bool = False
 
 
 class Api:
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
-        self._keys = key_file(gateway)
-        self._settings = SettingsFile(gateway)
-        self._facts: Json = {
-            "engines": {engine.name: _describe(engine) for engine in gateway.engines},
-            "extras": {
-                extra.name: str(how_to_install(extra.name)) for extra in not_installed(gateway.engines)
-            },
-            "fields": fields(),
-        }
+        self._file = SettingsFile(gateway)
+        self.looks_file = gateway.locations.ledger.with_name("page.json")
 
     def routes(self) -> list[Route]:
         return [
             _route("state", _Nothing, lambda _: self._state()),
-            _route("refresh", _Nothing, lambda _: self._state(refresh=True)),
+            _route("refresh", _Nothing, self._refresh),
+            _route("preview", _Preview, self._preview),
             _route("settings", _Changes, self._save),
+            _route("address", _Address, self._set_address),
+            _route("retry", _Retry, self._retry),
             _route("accounts/add", _NewAccount, self._add),
             _route("accounts/edit", _AccountEdit, self._edit),
             _route("accounts/remove", _Account, self._remove),
             _route("accounts/reveal", _Account, self._reveal),
-            _route("search", _Search, self._search),
+            _route("accounts/test", _Test, self._test),
+            _route("search", _Trial, self._search),
+            _route("fetch", _Trial, self._fetch),
+            _route("looks", Looks, self._remember),
         ]
 
-    async def _state(self, *, refresh: bool = False) -> Json:
-        status = await status_despite_config(self._gateway, refresh=refresh)
-        try:
-            settings = await self._settings.read()
-        except ConfigError as error:
-            settings, status.config.error = None, status.config.error or str(error)
-        overlay = self._gateway.locations.project_config
-        overrides = [
-            variable(os.environ, PROVIDERS_VARIABLE) and PROVIDERS_VARIABLE,
-            overlay and overlay.exists() and str(overlay.absolute()),
-        ]
-        return {
-            **self._facts,
-            "status": status.model_dump(mode="json", exclude_none=True, exclude={"uptime_s"}),
-            "settings": settings,
-            "config_file": str(self._gateway.locations.config),
-            "overrides": list(filter(None, overrides)),
-        }
+    async def _state(self, check: KeyCheck | None = None) -> Json:
+        state = await views.state(self._gateway, self._file)
+        return state | {"check": check and {"verdict": check.verdict, "outcome": check.outcome}}
+
+    async def _refresh(self, body: _Nothing) -> Json:
+        waits = put_off(await status_despite_config(self._gateway))
+        later = [{"engine": engine, "label": label, "in_s": wait} for (engine, label), wait in waits.items()]
+        return await views.state(self._gateway, self._file, refresh=True) | {"later": later}
+
+    async def _preview(self, body: _Preview) -> Json:
+        """The engines' rows as they would be once the changes were saved, and then a move made."""
+        saved = self._file.read()
+        draft = rearranged(saved, body.changes)
+        if body.move:
+            draft = rearranged(saved, body.changes | {ORDER: Change(was=None, now=draft.moved(*body.move))})
+        settings = values(saved) | {place: it.now for place, it in body.changes.items() if it.now is None}
+        return {"order": draft.order, "rows": views.rows(draft, settings)}
 
     async def _save(self, body: _Changes) -> Json:
-        await self._settings.save(body.changes)
+        await self._file.save(body.changes)
         return await self._state()
+
+    async def _set_address(self, body: _Address) -> Json:
+        await self._file.set_address(body.engine, body.address.strip())
+        return await self._state()
+
+    async def _retry(self, body: _Retry) -> Json:
+        await self._gateway.reset(body.engine, label=body.label, counts=body.counts)
+        check = await self._gateway.check_account(body.engine, body.label) if body.label else None
+        return await self._state(check)
 
     async def _add(self, body: _NewAccount) -> Json:
-        engine = engine_taking_keys(self._gateway, body.engine)
-        await asyncio.to_thread(self._keys.add, engine.name, body.key, body.label.strip())
-        return await self._state()
+        engine = engine_taking_keys(self._gateway, body.engine).name
+        check = await vet(self._gateway, engine, body.key) if body.check else None
+        await asyncio.to_thread(key_file(self._gateway).add, engine, body.key, body.label.strip())
+        return await self._state(check)
 
     async def _edit(self, body: _AccountEdit) -> Json:
+        key = body.key.strip()
+        check = await vet(self._gateway, body.engine, key) if key and body.check else None
         await asyncio.to_thread(
-            self._keys.edit, body.engine, body.label, new_label=body.new_label, new_key=body.key.strip()
+            key_file(self._gateway).edit, body.engine, body.label, new_label=body.new_label, new_key=key
         )
-        return await self._state()
+        return await self._state(check)
 
     async def _remove(self, body: _Account) -> Json:
-        await asyncio.to_thread(self._keys.remove, body.engine, body.label)
+        await asyncio.to_thread(key_file(self._gateway).remove, body.engine, body.label)
         return await self._state()
 
     async def _reveal(self, body: _Account) -> Json:
-        return {"key": self._keys.find(body.engine, body.label).key}
+        return {"key": key_file(self._gateway).find(body.engine, body.label).key}
 
-    async def _search(self, body: _Search) -> Json:
-        try:
-            reply = await self._gateway.search(body.query, provider=body.provider, use_cache=False)
-            failed = False
-        except CallFailed as failure:
-            assert isinstance(failure.reply, SearchReply)
-            reply, failed = failure.reply, True
-        steps = [*reply.meta.fallback_chain, *filter(None, [reply.meta.winner])]
-        return {
-            **reply.model_dump(mode="json", exclude_none=True),
-            "failed": failed,
-            "trail": [{**step.model_dump(), "startedMs": step.started_ms} for step in steps],
-        }
+    async def _test(self, body: _Test) -> Json:
+        return await self._state(await self._gateway.check_account(body.engine, body.label, spend=body.spend))
+
+    async def _search(self, body: _Trial) -> Json:
+        read = _PAGES_READ if body.read else 0
+        return await _tried(
+            self._gateway.search(body.query, provider=body.provider, read=read, use_cache=False)
+        )
+
+    async def _fetch(self, body: _Trial) -> Json:
+        return await _tried(self._gateway.fetch(body.query, provider=body.provider, use_cache=False))
+
+    async def _remember(self, looks: Looks) -> Json:
+        looks.save(self.looks_file)
+        return {}
 
 
-def _describe(engine: Engine) -> Json:
-    return {
-        "takes_key": bool(engine.key_variable),
-        "key_url": engine.key_url,
-        "opt_in": engine.opt_in,
-        "last_resort": engine.last_resort,
-    }
+async def _tried(call: Awaitable[SearchReply | FetchReply]) -> Json:
+    try:
+        return views.trial(await call, failed=False)
+    except CallFailed as failure:
+        return views.trial(failure.reply, failed=True)
 
 
 def _route(name: str, shape: type[Body], answer: Callable[[Body], Awaitable[Json]]) -> Route:
@@ -141,11 +180,13 @@ def _route(name: str, shape: type[Body], answer: Callable[[Body], Awaitable[Json
         try:
             body = shape.model_validate_json(await request.body())
         except ValidationError:  # Its text would repeat the input, which may hold a key.
-            return JSONResponse({"message": "The request is malformed."}, 400)
+            return JSONResponse({}, 400)
         try:
             return JSONResponse(await answer(body))
+        except Conflict as conflict:
+            return JSONResponse({"theirs": conflict.theirs}, 409)
         except GatewayError as error:
-            mistakes = error.mistakes if isinstance(error, ConfigError) else {}
-            return JSONResponse({"message": str(error), "mistakes": mistakes}, 422)
+            places = error.places if isinstance(error, ConfigError) else {}
+            return JSONResponse(plain({"note": error.note, "places": places}), 422)
 
     return Route(f"/api/{name}", endpoint, methods=["POST"])

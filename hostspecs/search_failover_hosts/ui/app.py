@@ -6,12 +6,13 @@ from importlib.resources import files
 from starlette.applications import Starlette
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import Message, Receive, Scope, Send
 
 from search_failover import Gateway
 from search_failover_hosts.ui.api import Api
+from search_failover_hosts.ui.looks import Looks
 from search_failover_hosts.web_guard import WebGuard
 
 # Spelled out because on Windows `mimetypes` follows the registry, which often has .js wrong.
@@ -37,14 +38,15 @@ class SettingsPage:
             "Referrer-Policy": "same-origin",
             "X-Content-Type-Options": "nosniff",
         }
+        self._api = Api(gateway)
         static = _static_files()
+        self._index = bytes(static.pop("/index.html").body).decode()
         routes = [Route(path, response, methods=["GET"]) for path, response in static.items()]
-        routes += [Route(self.one_time_path, self._open), *Api(gateway).routes()]
+        routes += [Route("/", self._page), Route(self.one_time_path, self._open)]
+        # These hold nothing of the user's, and with a stale token the page can say what to do.
+        open_paths = {route.path for route in routes}
         self._app = WebGuard(
-            Starlette(routes=routes),
-            token=token,
-            token_in_query=True,
-            open_paths={*static, self.one_time_path} - {"/"},
+            Starlette(routes=routes + self._api.routes()), token=token, open_paths=open_paths
         )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -57,18 +59,19 @@ class SettingsPage:
 
         await self._app(scope, receive, send_with_headers)
 
+    async def _page(self, request: Request) -> Response:
+        looks = Looks.read(self._api.looks_file).model_dump(exclude_none=True)
+        attributes = "".join(f' data-{name}="{value}"' for name, value in looks.items())
+        return HTMLResponse(self._index.replace("<html", f"<html{attributes}", 1))
+
     async def _open(self, request: Request) -> Response:
-        if self._opened:
-            return PlainTextResponse(
-                "This link works once. Use the one that was printed in the terminal.", 410
-            )
-        self._opened = True
-        return RedirectResponse(self.path, 303)
+        path, self._opened = "/" if self._opened else self.path, True
+        return RedirectResponse(path, 303)
 
 
 def _static_files() -> dict[str, Response]:
     return {
-        f"/{file.name}".removesuffix("index.html"): Response(file.read_bytes(), media_type=media_type)
+        f"/{file.name}": Response(file.read_bytes(), media_type=media_type)
         for file in (files(__package__) / "static").iterdir()
         if (media_type := _MEDIA_TYPES.get(file.name.rpartition(".")[2]))
     }

@@ -1,31 +1,32 @@
 """Reads and saves the settings that the page shows, in the user's own config file."""
 
 import asyncio
-import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any
 
-from filelock import FileLock
 from pydantic import BaseModel, FiniteFloat
 
-from search_failover import ConfigError, Gateway, ProviderStatus
-from search_failover.hosting import Config
+from search_failover import ConfigError, Gateway, GatewayError
+from search_failover.hosting import Arrangement, Config, Mistake, blaming, locked, read_json
 from search_failover_hosts import jsonc_edit
-from search_failover_hosts.ui.provider_list import ProviderList, is_floor
 
-ENGINES = "providers"
-"""Its value is the names of the engines that are on, in order."""
-PLACES = (
-    "defaults.timeout_ms",
-    "defaults.total_budget_ms",
-    "defaults.social_budget_ms",
-    "usage.refresh_minutes",
+ORDER = "order"
+"""Its value is the names of the engines that have a row, whether they are on or off."""
+SWITCH = "on."
+"""With an engine's name after it, the place of that engine's switch."""
+FIELDS = (
+    "defaults.smart_search",
     "defaults.hedge",
     "defaults.try_sibling_accounts",
     "usage.preflight",
+    "usage.refresh_minutes",
+    "defaults.timeout_ms",
+    "defaults.total_budget_ms",
+    "defaults.read_budget_ms",
+    "defaults.social_budget_ms",
 )
-PROVIDERS_VARIABLE = "SEARCH_FAILOVER_PROVIDERS"
+_SETTINGS = (*FIELDS, "prefer.search", "prefer.fetch", "prefer.social")
 _SAVE_ATTEMPTS = 5
 
 Value = bool | int | FiniteFloat | str | list[str] | None
@@ -37,124 +38,139 @@ class Change(BaseModel):
     """None means the default."""
 
 
+class Conflict(GatewayError):
+    """Some settings were also changed in the file. `theirs` has what it now says."""
+
+    def __init__(self, theirs: Mapping[str, Value]) -> None:
+        super().__init__()
+        self.theirs = theirs
+
+
 @cache
 def fields() -> dict[str, dict[str, Any]]:
-    """Each setting's type, default and range, as JSON Schema."""
+    """Each field's type, default and range, as JSON Schema."""
     defaults = Config()
     return {
         place: getattr(defaults, section).model_json_schema()["properties"][name]
-        for place in PLACES
+        for place in FIELDS
         for section, name in [place.split(".")]
     }
 
 
+def values(arrangement: Arrangement) -> dict[str, Value]:
+    return {
+        ORDER: arrangement.order,
+        **{SWITCH + name: on for name, on in arrangement.on.items()},
+        **{place: _value_in(arrangement.config, place) for place in _SETTINGS},
+    }
+
+
+def rearranged(saved: Arrangement, changes: Mapping[str, Change]) -> Arrangement:
+    """With those of the changes that are about engines. Each touches only the engines that it names."""
+    switches = {name: changes[SWITCH + name].now is True for name in saved.on if SWITCH + name in changes}
+    order = changes[ORDER].now if ORDER in changes else None
+    if not (switches or order):
+        return saved
+    return saved.changed(switches, order if isinstance(order, list) else [], {})
+
+
 class SettingsFile:
+    """The user's config, as the page edits it."""
+
     def __init__(self, gateway: Gateway) -> None:
         self._gateway = gateway
         self._path = gateway.locations.config
-        self._last_read: tuple[str, dict[str, Value]] | None = None
 
-    async def read(self) -> dict[str, Value]:
-        return await self._values(self._text())
+    def read(self) -> Arrangement:
+        return self._arrangement(self._text())
 
     async def save(self, changes: Mapping[str, Change]) -> None:
         """Apply the changes to the file as it is now: all of them, or none."""
-        if unknown := changes.keys() - {ENGINES, *PLACES}:
-            raise ConfigError.at(dict.fromkeys(unknown, "this page cannot change it."))
+        await self._rewrite(lambda text: self._changed(text, changes))
+
+    async def set_address(self, engine: str, address: str) -> None:
+        def addressed(text: str) -> str:
+            saved = self._arrangement(text)
+            if engine not in saved.on:
+                raise ConfigError.at({engine: Mistake.NOT_EDITABLE()})
+            self._gateway.check_config({"providers": [{"name": "*", "base_url": address}]})
+            return _with_engines(text, saved, saved.changed({}, [], {engine: address}))
+
+        await self._rewrite(addressed)
+
+    async def _rewrite(self, edit: Callable[[str], str]) -> None:
         for _ in range(_SAVE_ATTEMPTS):
             before = self._text()
-            after = await self._changed(before, changes)
+            after = edit(before)
+            self._arrangement(after)
             if after == before or await asyncio.to_thread(self._replace, before, after):
                 return
-        raise ConfigError(f"{self._path} keeps changing, so nothing was saved. Try again.")
+        raise ConfigError(Mistake.KEEPS_CHANGING(file=str(self._path)))
 
-    async def _changed(self, text: str, changes: Mapping[str, Change]) -> str:
-        current = await self._values(text)
-        changes = {place: change for place, change in changes.items() if change.now != current[place]}
-        if stale := [place for place, change in changes.items() if change.was != current[place]]:
-            advice = "it was changed elsewhere meanwhile. Save again to replace that, or discard."
-            raise ConfigError.at(dict.fromkeys(stale, advice))
-        for place in changes.keys() - {ENGINES}:
-            text = _with_setting(text, place, changes[place].now)
-        self._gateway.check_config(jsonc_edit.loads(text))
-        if ENGINES in changes:
-            text = await self._with_engines(text, changes[ENGINES].now)
-            self._gateway.check_config(jsonc_edit.loads(text))
-        return text
+    def _changed(self, text: str, changes: Mapping[str, Change]) -> str:
+        saved = self._arrangement(text)
+        current = values(saved)
+        if unknown := [
+            place for place, change in changes.items() if not _is_editable(place, change, current)
+        ]:
+            raise ConfigError.at(dict.fromkeys(unknown, Mistake.NOT_EDITABLE()))
+        settings = {place: changes[place].now for place in _SETTINGS if place in changes}
+        checked = self._gateway.check_config(_nested(settings))
+        if theirs := {place: current[place] for place in changes if _clashes(changes[place], current[place])}:
+            raise Conflict(theirs)
+        for place in settings:
+            text = _with_setting(text, place, _value_in(checked, place))
+        return _with_engines(text, saved, rearranged(saved, changes))
 
-    async def _with_engines(self, text: str, wanted: Value) -> str:
-        installed = {engine.name for engine in self._gateway.engines}
-        if not isinstance(wanted, list) or len(installed.intersection(wanted)) != len(wanted):
-            raise ConfigError.at({ENGINES: "give installed engines, each once."})
-        on = [provider.name for provider in await self._enabled(text)]
-        providers = ProviderList(text, self._gateway.engines)
-        for name in on:
-            if name not in wanted:
-                providers.switch_off(name)
-        for name in wanted:
-            if name not in on:
-                providers.switch_on(name)
-        if _last_resorts_last(await self._enabled(providers.text)) != wanted:
-            providers.arrange(wanted)
-            # Core has the last word on what a list means.
-            if [provider.name for provider in await self._enabled(providers.text)] != wanted:
-                raise ConfigError.at({ENGINES: f"this order cannot be saved from here; edit {self._path}."})
-        return providers.text
-
-    async def _values(self, text: str) -> dict[str, Value]:
-        if self._last_read and self._last_read[0] == text:
-            return self._last_read[1]
-        config = self._gateway.check_config(jsonc_edit.loads(text))
-        values: dict[str, Value] = {ENGINES: _last_resorts_last(await self._enabled(text))}
-        for place in PLACES:
-            section, name = place.split(".")
-            values[place] = getattr(getattr(config, section), name)
-        self._last_read = text, values
-        return values
-
-    async def _enabled(self, text: str) -> list[ProviderStatus]:
-        """The engines that this text alone switches on, in its order, whatever else overrides it."""
-        environ = {name: value for name, value in os.environ.items() if name != PROVIDERS_VARIABLE}
-        settings = {ENGINES: jsonc_edit.loads(text).get(ENGINES)}
-        async with Gateway(settings, environ=environ, refresh_usage=False) as preview:
-            status = await preview.status()
-        engines = self._gateway.engines
-        listed = ProviderList(text, engines)
-        first = {engine.name for engine in engines if is_floor(engine) and not listed.names(engine.name)}
-        enabled = [
-            provider
-            for provider in status.providers
-            if any(role.state != "disabled" for role in provider.roles.values())
-        ]
-        return sorted(enabled, key=lambda provider: provider.name not in first)
+    def _arrangement(self, text: str) -> Arrangement:
+        return self._gateway.arrangement(jsonc_edit.loads(text))
 
     def _text(self) -> str:
-        try:
-            text = jsonc_edit.read_text(self._path)
-            if isinstance(jsonc_edit.loads(text), dict):
-                return text
-        except (OSError, ValueError) as error:
-            raise ConfigError(f"{self._path} cannot be edited: {error}.") from None
-        raise ConfigError(f"{self._path} cannot be edited: it must hold an object, {{...}}.")
+        with blaming(self._path):
+            if not isinstance(read_json(self._path), dict | None):
+                raise ConfigError(Mistake.NOT_AN_OBJECT())
+            try:
+                text = jsonc_edit.read_text(self._path)
+                is_object = isinstance(jsonc_edit.loads(text), dict)
+            except (OSError, ValueError) as error:
+                raise ConfigError(Mistake.UNREADABLE(why=str(error))) from None
+            if not is_object:
+                raise ConfigError(Mistake.NOT_AN_OBJECT())
+        return text
 
     def _replace(self, before: str, after: str) -> bool:
         """False if the file changed meanwhile. The lock keeps out other copies of this page."""
-        lock = self._gateway.locations.keys.with_name("config.lock")
-        try:
-            lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(lock, timeout=10):
-                if unchanged := self._text() == before:
-                    jsonc_edit.write_text(self._path, after)
-        except OSError as error:
-            raise ConfigError(f"Could not write {self._path}: {error.strerror or error}.") from None
+        with locked(self._path, self._gateway.locations.keys.with_name("config.lock")):
+            if unchanged := self._text() == before:
+                jsonc_edit.write_text(self._path, after)
         return unchanged
 
 
-def _last_resorts_last(enabled: list[ProviderStatus]) -> list[str]:
-    def trails(provider: ProviderStatus) -> bool:
-        return all(role.last_resort for role in provider.roles.values())
+def _is_editable(place: str, change: Change, current: Mapping[str, Value]) -> bool:
+    return place in _SETTINGS or (place in current and type(change.now) is type(current[place]))
 
-    return [provider.name for provider in sorted(enabled, key=trails)]
+
+def _clashes(change: Change, current: Value) -> bool:
+    """Whether the file now has a third value. Engines that came or went are no part of an order's."""
+    if isinstance(current, list) and isinstance(change.was, list) and isinstance(change.now, list):
+        common = set(current).intersection(change.was, change.now)
+        theirs, *ours = ([name for name in it if name in common] for it in (current, change.was, change.now))
+        return theirs not in ours
+    return current not in (change.was, change.now)
+
+
+def _value_in(config: Config, place: str) -> Value:
+    section, name = place.split(".")
+    value: Value = getattr(getattr(config, section), name)
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def _nested(settings: Mapping[str, Value]) -> dict[str, dict[str, Value]]:
+    sections: dict[str, dict[str, Value]] = {}
+    for place, value in settings.items():
+        section, name = place.split(".")
+        sections.setdefault(section, {})[name] = value
+    return sections
 
 
 def _with_setting(text: str, place: str, value: Value) -> str:
@@ -162,6 +178,12 @@ def _with_setting(text: str, place: str, value: Value) -> str:
     section, name = place.split(".")
     if jsonc_edit.loads(text).get(section) is None:
         text = jsonc_edit.remove_value(text, [section])
-    if value is None or value == fields()[place]["default"]:
+    if value == _value_in(Config(), place):
         return jsonc_edit.remove_value(text, [section, name])
     return jsonc_edit.set_value(text, [section, name], value)
+
+
+def _with_engines(text: str, saved: Arrangement, wanted: Arrangement) -> str:
+    if wanted.written == saved.written:
+        return text
+    return jsonc_edit.set_list(text, "providers", wanted.written, saved.name_in)

@@ -68,14 +68,11 @@ class Arrangement:
         names = self._list.order(self._listed[role], role)
         first = self._roster.names.get(preferred or "")
         pinned = [name for name in names if name == first and name in self._list.on]
-        promoted = self._promoted([*pinned, *(name for name in names if name not in pinned)], self._list.on)
+        others = [name for name in names if name not in pinned]
+        promoted = self._promoted([*pinned, *others], self._list.on)
         return [
             *(Row(name, [], name in promoted, preferred=True) for name in pinned),
-            *(
-                Row(name, self._targets(name, names), name in promoted)
-                for name in names
-                if name not in pinned
-            ),
+            *(Row(name, self._targets(name, others), name in promoted) for name in others),
         ]
 
     def moved(self, role: Role, name: str, target: str) -> list[str]:

@@ -23,7 +23,7 @@ from search_failover.arguments import MAX_RESULTS
 from search_failover.errors import ConfigError, InvalidRequest
 from search_failover.net.guard import allow_entry
 from search_failover.net.proxies import proxy_url
-from search_failover.notes import Mistake, Note
+from search_failover.notes import Mistake, Note, Phrase
 from search_failover.plugin.engine import QuotaType, Retention
 from search_failover.spelling import did_you_mean
 from search_failover.text.plain import plain
@@ -216,12 +216,14 @@ def validate(model: type[ModelT], data: object, *place: str | int) -> ModelT:
         mistakes = {
             spell_place((*place, *detail["loc"])): _explain(model, detail) for detail in error.errors()[:5]
         }
+        if whole := mistakes.get(""):
+            raise ConfigError(Mistake.AT(place=Phrase.TOP_LEVEL(), mistake=whole)) from None
         raise ConfigError.at(mistakes) from None
 
 
 def spell_place(place: Iterable[str | int]) -> str:
     spelled = "".join(f"[{step}]" if isinstance(step, int) else f".{step[:40]}" for step in place)
-    return spelled.removeprefix(".") or "the top level"
+    return spelled.removeprefix(".")
 
 
 def _explain(model: type[BaseModel], detail: Any) -> Note:

@@ -67,14 +67,16 @@ def holds_on(
 
 def account_holds(seat: Seat, record: AccountRecord, cost: float, now: float) -> Iterator[Hold]:
     usage = record.snapshot.usage
+    verdicts = map(record.health.get, (EVERY_ROLE, own_scope(seat, cost)))
+    cooldowns = list(_cooldowns(verdicts, now)) if record.health else []
     if usage and usage.exhausted and 0 <= (age := now - record.snapshot.fetched_at) < seat.usage_binds_s:
-        yield Hold(Outcome.USAGE, "no credit left", seat.usage_binds_s - age)
+        left_s = max([seat.usage_binds_s - age, *(hold.left_s for hold in cooldowns)])
+        yield Hold(Outcome.USAGE, "no credit left", left_s)
     if (limit := quota_limit(seat, record, now)) is not None:
         spent = quota_used(seat, record, now)[1]
         if round(spent + cost, 4) > limit:
             yield Hold(Outcome.QUOTA_LOCAL, f"{round(spent, 1):g}/{int(limit)}", renews_in(seat.quota, now))
-    if record.health:
-        yield from _cooldowns(map(record.health.get, (EVERY_ROLE, own_scope(seat, cost))), now)
+    yield from cooldowns
 
 
 def own_scope(seat: Seat, cost: float) -> str:

@@ -110,7 +110,7 @@ def _skim_notes(skim: Skim) -> Iterator[Note]:
         yield Remark.MORE_IN_RESULTS(ranks=skim.more_matches)
 
 
-def _why_unread(answer: PageAnswer | None) -> Note | str:
+def _why_unread(answer: PageAnswer | None) -> Note:
     if answer and not answer.trail.steps and not answer.document:
         return Phrase.NO_READER()
     step = answer.trail.steps[-1] if answer and answer.trail.steps else None
@@ -118,4 +118,4 @@ def _why_unread(answer: PageAnswer | None) -> Note | str:
         return Phrase.NEEDS_SCRIPTS()
     if not step or step.reason in (Outcome.TIMEOUT, Outcome.BUDGET_EXHAUSTED):
         return Phrase.TOO_SLOW()
-    return (step.detail or step.outcome).rstrip(".")
+    return Phrase.FAILED(detail=(step.detail or step.outcome).rstrip("."), outcome=step.reason)

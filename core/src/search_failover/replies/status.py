@@ -119,9 +119,12 @@ class Status(Model):
 
     @property
     def searchers(self) -> list[str]:
-        """Those of the search chain that a search would ask now. With none, every search fails."""
+        """Those of the search chain that might answer now. With none, every search fails."""
         roles = {provider.name: provider.roles for provider in self.providers}
-        return [name for name in self.chains.get("search", ()) if roles[name]["search"].may_be_asked]
+        chain = {name: roles[name]["search"] for name in self.chains.get("search", ())}
+        return [
+            name for name, it in chain.items() if it.may_be_asked and it.condition is not Condition.REJECTED
+        ]
 
     def to_text(self) -> str:
         """As the MCP tool sends it: a model pays for every character."""

@@ -1,10 +1,31 @@
 // The list of accounts.
 
-import { confirmDelete, editAccount } from './account-dialogs.js'
-import { ask, load, store } from './api.js'
-import { byId, h, iconButton, oneAtATime, redraw, toast } from './dom.js'
-import { t } from './language.js'
-import { mainRole, stateChip, usageOf } from './usage.js'
+import { ask, change, load, store } from './api.js'
+import { addAccount, editAccount } from './dialogs.js'
+import { button, byId, h, iconButton, redraw } from './dom.js'
+import { confirm, task, toast } from './feedback.js'
+import { moment, t } from './language.js'
+import { isHeld, reportCheck, retryButton, stateOf } from './states.js'
+import { usageOf } from './usage.js'
+
+/** The look-ups that a refresh could not make yet, by account: when each will be, and its timer. */
+const planned = new Map()
+
+const idOf = ({ engine, label }) => `${engine}-${encodeURIComponent(label)}`
+
+async function refresh() {
+  const { later, status } = await change('refresh')
+  for (const { timer } of planned.values()) clearTimeout(timer)
+  planned.clear()
+  for (const { in_s, ...account } of later) {
+    const lookUp = () => change('accounts/test', account).catch(load).finally(() => (planned.delete(idOf(account)), store.draw()))
+    planned.set(idOf(account), { at: Date.now() + 1000 * in_s, timer: setTimeout(lookUp, 1000 * in_s) })
+  }
+  const asked = status.providers.flatMap(({ accounts }) => accounts).filter((it) => it.look_up_in_s !== undefined)
+  const waits = { engines: [...new Set(later.map(({ engine }) => engine))], wait_s: Math.max(...later.map(({ in_s }) => in_s)) }
+  if (later.length) toast(t('refresh.later', waits))
+  else toast(t(!asked.length ? 'refresh.none' : asked.some((it) => it.usage_failure) ? 'refresh.partly' : 'refresh.done'))
+}
 
 async function copyKey(account) {
   // Handing over a promise keeps the click's permission to copy while the key is fetched.
@@ -13,36 +34,50 @@ async function copyKey(account) {
     await Promise.all([key, navigator.clipboard.write([new ClipboardItem({ 'text/plain': key })])])
     toast(t('account.copied', account))
   } catch {
-    toast(t('account.notCopied', account))
+    toast(t('account.notCopied', account), { tone: 'bad' })
   }
 }
 
-function actions(account) {
-  const handlers = { copy: copyKey, edit: editAccount, delete: confirmDelete }
+function deleteAccount(account) {
+  const words = ['account.deleteNamed', 'account.deleteWarning', 'account.delete'].map((key) => t(key, account))
+  confirm(words, () => change('accounts/remove', account).then(() => toast(t('account.deleted', account))))
+}
+
+function tools(account) {
+  const handlers = { copy: copyKey, edit: editAccount, delete: deleteAccount }
   return Object.entries(handlers).map(([action, handle]) =>
-    iconButton(action, t(`account.${action}Named`, account), {
-      id: `${action}-${account.engine}-${encodeURIComponent(account.label)}`,
-      onclick: () => handle(account),
-    }),
+    iconButton(action, t(`account.${action}Named`, account), { id: `${action}-${idOf(account)}`, onclick: () => handle(account) }),
   )
 }
 
-function row(provider, account) {
-  const { label, origin } = account
-  const source = origin === 'environment' ? provider.credential_env : t('account.inConfig')
+function testButton(account, method) {
+  const test = async () => reportCheck(account.engine, (await change('accounts/test', { ...account, spend: true })).check)
+  return button('small', task(`test-${idOf(account)}`, test), t(`test.${method}`))
+}
+
+function row(provider, status) {
+  const { name, roles } = provider
+  const account = { engine: name, label: status.label }
+  const engine = Object.values(roles).find((role) => !role.fixes.length)
+  const subject = !isHeld(status) && engine?.condition === 'cooling' ? engine : status
+  const source = status.origin === 'environment' ? provider.credential_env : t('account.inConfig')
+  const due = planned.get(idOf(account))
   return h(
     'li.account',
-    {},
+    { id: `account-${idOf(account)}`, tabindex: -1 },
     h(
-      'div.who',
+      'div.name',
       {},
-      h('p', {}, h('b', {}, provider.name), ' ', h('span', {}, label)),
-      stateChip(account.state === 'active' || !provider.in_chain ? mainRole(provider) : account),
+      h('p', {}, h('b', {}, name), h('span.label', {}, status.label)),
+      h('p', {}, stateOf(name, subject), !engine && h('span.caution', {}, t('account.engineOff'))),
     ),
-    usageOf(provider, account),
-    origin === 'file'
-      ? h('div.tools', {}, actions({ engine: provider.name, label }))
-      : h('div.tools.hint', { title: t('account.elsewhere', { source }) }, t(`origin.${origin}`)),
+    isHeld(subject)
+      ? retryButton(name, subject, status.label)
+      : status.condition === 'unchecked' && status.checked_by && testButton(account, status.checked_by),
+    status.origin === 'file'
+      ? h('div.tools', {}, tools(account))
+      : h('div.tools.hint', { title: t('account.elsewhere', { source }) }, t(`origin.${status.origin}`)),
+    usageOf(provider, status, due && t('refresh.due', { time: moment(due.at) })),
   )
 }
 
@@ -50,10 +85,11 @@ export function drawAccounts() {
   const rows = store.state?.status.providers.flatMap((provider) =>
     provider.accounts.filter(({ origin }) => origin !== 'keyless').map((account) => row(provider, account)),
   )
-  const nothing = rows ? 'accounts.none' : store.failure ? 'accounts.failed' : 'loading'
+  const nothing = rows ? 'accounts.none' : store.failure ? 'notLoaded' : 'loading'
   redraw(byId('accounts'), rows?.length ? h('ul.rows', {}, rows) : h('p.empty', {}, t(nothing)))
-  byId('add').disabled = !store.state
+  redraw(
+    byId('account-actions'),
+    button('', task('refresh', refresh), t('accounts.refresh')),
+    button('primary', { id: 'add', disabled: store.state ? null : '', onclick: () => addAccount() }, t('accounts.add')),
+  )
 }
-
-byId('refresh').addEventListener('click', oneAtATime(byId('refresh'), () => load('refresh')))
-byId('add').addEventListener('click', () => editAccount(null))

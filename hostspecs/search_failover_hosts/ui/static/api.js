@@ -1,13 +1,18 @@
 // Talks to the server, and holds its latest word on the state of things.
 
-import { t } from './language.js'
+import { say, t } from './language.js'
 
 const token = new URLSearchParams(location.search).get('token')
 
+/** Its words are chosen when they are shown, so that they follow the language. */
 class Refusal extends Error {
-  constructor({ message, mistakes = {} }) {
-    super(message)
-    this.mistakes = mistakes
+  constructor({ note, trouble, places = {}, theirs }) {
+    super()
+    Object.assign(this, { note, trouble, places, theirs })
+  }
+
+  get words() {
+    return this.note ? say(this.note) : t(`trouble.${this.trouble ?? 'server'}`)
   }
 }
 
@@ -17,31 +22,42 @@ export async function ask(action, body = {}) {
     headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
     body: JSON.stringify(body),
   }).catch(() => null)
-  if (!response || response.status === 401) throw new Refusal({ message: t('notice.gone') })
+  if (!response || response.status === 401) throw new Refusal({ trouble: response ? 'stale' : 'stopped' })
   if (response.ok) return response.json()
-  throw new Refusal(await response.json().catch(() => ({ message: `HTTP ${response.status}` })))
+  throw new Refusal(await response.json().catch(() => ({})))
 }
 
-export const store = { state: null, failure: null, onChange: () => {} }
+export const store = { state: null, failure: null, draw: () => {} }
+/** Each is called with the state before, when a new one has come. */
+export const watchers = []
 let updates = 0
 
 function update(fields) {
+  const before = store.state
   updates += 1
   Object.assign(store, fields)
-  store.onChange()
+  if (fields.state) for (const watch of watchers) watch(before)
+  store.draw()
 }
 
 /** Asks for a change, which the server answers with the new state. */
 export async function change(action, body) {
-  update({ state: await ask(action, body), failure: null })
+  const state = await ask(action, body)
+  update({ state, failure: null })
+  return state
 }
 
-export async function load(action = 'state') {
+export async function load() {
   const before = updates
-  const fields = await ask(action).then(
+  const fields = await ask('state').then(
     (state) => ({ state, failure: null }),
-    (error) => ({ failure: error.message }),
+    (failure) => ({ failure }),
   )
   // A routine look that was overtaken by a change is out of date.
-  if (action !== 'state' || updates === before) update(fields)
+  if (updates === before) update(fields)
 }
+
+export const providerNamed = (name) => store.state.status.providers.find((provider) => provider.name === name)
+
+/** Whether this update ended a mistake in a file, which makes any message about it stale. */
+export const wasMended = (before) => Boolean(before?.status.config.mistake) && !store.state.status.config.mistake

@@ -1,56 +1,54 @@
 // Timeouts and switches. The server supplies each one's type, range and default, and judges the values.
 
 import { store } from './api.js'
-import { byId, h, showProblem, toggle } from './dom.js'
-import { edit, mistakeAt, valueOf } from './draft.js'
-import { amount, refusal, t } from './language.js'
+import { byId, h, redraw, toggle } from './dom.js'
+import { edit, valueOf } from './draft.js'
+import { amount, t } from './language.js'
+import { refused } from './saving.js'
 
-/** Blank is the default. What is not plainly a number is sent as typed, to be refused. */
+const GROUPED = /^[1-9]\d{0,2}([, _']\d{3})+(\.\d+)?$/
+
+/** Blank is the default. What is not plainly a number, such as `2,5`, is sent as typed, to be refused. */
 function parse(typed, field) {
   const text = typed.normalize('NFKC').trim()
+  if (GROUPED.test(text)) return Number(text.replace(/[^\d.]/g, ''))
   return text === '' ? field.default : /^-?\d*\.?\d+$/.test(text) ? Number(text) : text
 }
 
-function row(place, field) {
-  const shared = { id: place, 'aria-describedby': `${place}-hint ${place}-problem` }
+function row([place, field]) {
+  const wrong = refused.has(place)
+  const shared = { id: place, 'aria-describedby': `${place}-hint` }
   const control =
     field.type === 'boolean'
-      ? toggle(false, { ...shared, onclick: () => edit(place, !valueOf(place)) })
+      ? toggle(valueOf(place), { ...shared, onclick: () => edit(place, !valueOf(place)) })
       : h('input', {
           ...shared,
+          'aria-invalid': wrong,
           inputmode: 'decimal',
           autocomplete: 'off',
-          placeholder: field.default,
+          placeholder: amount(field.default),
           oninput: ({ target }) => edit(place, parse(target.value, field)),
         })
+  const range = t(`range.${field.type}`, { least: field.minimum, most: field.maximum })
   return h(
     'li.setting',
     {},
-    h('label', { for: place, 'data-text': place }, t(place)),
-    h('p.hint', { id: `${place}-hint`, 'data-text': `${place}.hint` }, t(`${place}.hint`)),
+    h('label', { for: place }, t(place)),
+    h(wrong ? 'p.problem' : 'p.hint', { id: `${place}-hint` }, wrong ? range : t(`${place}.hint`)),
     control,
-    h('p.problem', { id: `${place}-problem`, role: 'alert' }),
   )
-}
-
-function explain(mistake, { type, minimum, maximum }) {
-  if (!mistake.startsWith('Input should')) return refusal(mistake)
-  return t(`range.${type}`, { least: amount(minimum), most: amount(maximum) })
 }
 
 export function drawBehaviour() {
   const { settings, fields, config_file } = store.state ?? {}
-  byId('config-file').textContent = config_file ? t('behaviour.about', { file: config_file }) : ''
-  if (!settings) return byId('behaviour').replaceChildren()
-  // The fields are built once and then updated, so that typing is never disturbed.
-  if (!byId('behaviour').firstChild) {
-    byId('behaviour').append(h('ul.rows', {}, Object.entries(fields).map((entry) => row(...entry))))
-  }
-  for (const [place, field] of Object.entries(fields)) {
-    const [control, value] = [byId(place), valueOf(place)]
-    if (field.type === 'boolean') control.ariaChecked = value
-    else if (!control.value && control !== document.activeElement) control.value = value
-    else if (parse(control.value, field) !== value) control.value = value
-    showProblem(place, explain(mistakeAt(place) ?? '', field))
+  redraw(byId('config-file'), config_file && t('behaviour.about', { file: config_file }))
+  if (!settings) return redraw(byId('behaviour'), store.state && h('p.empty', {}, t('locked')))
+  redraw(byId('behaviour'), h('ul.rows', {}, Object.entries(fields).map(row)))
+  for (const input of byId('behaviour').querySelectorAll('input')) {
+    const value = valueOf(input.id)
+    const isBlank = !input.value && input !== document.activeElement
+    if (isBlank || parse(input.value, fields[input.id]) !== value) {
+      input.value = typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: 20 }) : value
+    }
   }
 }

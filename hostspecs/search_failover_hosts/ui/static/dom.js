@@ -9,8 +9,9 @@ export function h(selector, attributes = {}, ...children) {
   const [tag, ...classes] = selector.split('.')
   const node = document.createElement(tag)
   node.classList.add(...classes.filter(Boolean))
+  node.handlers = {}
   for (const [name, value] of Object.entries(attributes)) {
-    if (name.startsWith('on')) node.addEventListener(name.slice(2), value)
+    if (name.startsWith('on')) node[name] = node.handlers[name] = value
     else if (name === 'style') Object.assign(node.style, value)
     else if (value !== undefined && value !== null) node.setAttribute(name, value)
   }
@@ -18,14 +19,46 @@ export function h(selector, attributes = {}, ...children) {
   return node
 }
 
-/** Replaces a container's content if it differs, keeping the keyboard's place. */
+/** Updates a container's nodes in place, so that a click, a drag or typing under way is not disturbed. */
 export function redraw(container, ...children) {
-  const fresh = h('div', {}, children).childNodes
-  const old = container.childNodes
-  if (fresh.length === old.length && [...fresh].every((node, index) => node.isEqualNode(old[index]))) return
-  const focused = container.contains(document.activeElement) && document.activeElement.id
-  container.replaceChildren(...fresh)
-  if (focused) byId(focused)?.focus()
+  const keyed = new Map([...container.children].map((node) => [node.id, node]))
+  const others = [...container.childNodes].filter((node) => !node.id)
+  const wanted = [...h('div', {}, children).childNodes].map((fresh) => {
+    const old = fresh.id ? keyed.get(fresh.id) : others.shift()
+    return old?.nodeName === fresh.nodeName ? update(old, fresh) : fresh
+  })
+  for (const node of [...container.childNodes]) if (!wanted.includes(node)) node.remove()
+  for (const [index, node] of wanted.entries()) {
+    if (container.childNodes[index] !== node) container.insertBefore(node, container.childNodes[index] ?? null)
+  }
+}
+
+function update(old, fresh) {
+  if (old.nodeType === Node.TEXT_NODE) {
+    if (old.data !== fresh.data) old.data = fresh.data
+    return old
+  }
+  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name)
+    // Whether a fold is open is the user's choice.
+    if (name === 'open' || old.getAttribute(name) === value) continue
+    if (name === 'style') old.style.cssText = fresh.style.cssText
+    else if (value === null) old.removeAttribute(name)
+    else old.setAttribute(name, value)
+  }
+  for (const name of Object.keys({ ...old.handlers, ...fresh.handlers })) old[name] = fresh[name]
+  old.handlers = fresh.handlers
+  redraw(old, [...fresh.childNodes])
+  return old
+}
+
+/** Returns a function that puts the focus back where it now is or, if that is gone, on what held it. */
+export function rememberFocus() {
+  const ids = []
+  for (let node = document.activeElement; node; node = node.parentElement) if (node.id) ids.push(node.id)
+  return () => {
+    for (const id of ids) if (document.activeElement === document.body) byId(id)?.focus({ preventScroll: true })
+  }
 }
 
 const ICONS = {
@@ -34,48 +67,33 @@ const ICONS = {
   delete: 'M4 7h16M9 7V4h6v3M6 7l1 13h10l1-13',
   up: 'M6 15l6-6 6 6',
   down: 'M6 9l6 6 6-6',
+  good: 'M5 13l4 4L19 7',
+  warn: 'M12 6v8M12 18v.01',
+  bad: 'M7 7l10 10M17 7L7 17',
 }
 
-export function iconButton(icon, label, attributes) {
+export function icon(name) {
   const [svg, path] = ['svg', 'path'].map((tag) => document.createElementNS('http://www.w3.org/2000/svg', tag))
   svg.setAttribute('viewBox', '0 0 24 24')
   svg.setAttribute('aria-hidden', true)
-  path.setAttribute('d', ICONS[icon])
+  path.setAttribute('d', ICONS[name])
   svg.append(path)
-  return h('button.icon', { type: 'button', 'aria-label': label, title: label, ...attributes }, svg)
+  return svg
 }
 
-export const toggle = (on, attributes) =>
-  h('button.switch', { type: 'button', role: 'switch', 'aria-checked': on, ...attributes })
+export const button = (kind, attributes, ...children) => h(`button.${kind}`, { type: 'button', ...attributes }, children)
+
+export const iconButton = (name, label, attributes) =>
+  button('icon', { 'aria-label': label, title: label, ...attributes }, icon(name))
+
+export const toggle = (on, attributes) => button('switch', { role: 'switch', 'aria-checked': on, ...attributes })
+
+/** One button for each of `choices`, an object of values and their words. */
+export const tabs = (group, choices, chosen, choose) =>
+  Object.entries(choices).map(([value, words]) =>
+    button('', { id: `${group}-${value}`, 'aria-pressed': value === chosen, onclick: () => choose(value) }, words),
+  )
 
 /** A link if `url` is a web address, else just its text. */
 export const link = (url, text) =>
   /^https?:\/\//i.test(url) ? h('a', { href: url, target: '_blank', rel: 'noreferrer' }, text) : text
-
-/** A handler that does nothing while its last run is under way. `disabled` would drop the focus. */
-export function oneAtATime(button, work) {
-  return async (event) => {
-    event?.preventDefault()
-    if (button.ariaBusy) return
-    button.ariaBusy = button.ariaDisabled = 'true'
-    try {
-      await work()
-    } finally {
-      button.ariaBusy = button.ariaDisabled = null
-    }
-  }
-}
-
-/** Shows, or with no text clears, the problem beside the field with this id. */
-export function showProblem(id, text = '') {
-  byId(`${id}-problem`).textContent = text
-  byId(id)?.setAttribute('aria-invalid', Boolean(text))
-}
-
-let toastTimer
-
-export function toast(text) {
-  byId('toast').textContent = text
-  clearTimeout(toastTimer)
-  toastTimer = setTimeout(() => byId('toast').replaceChildren(), 6000)
-}

@@ -1,64 +1,56 @@
 // Settings that were changed and not yet saved. Only these are sent, each with the value that it replaces.
 
-import { change, load, store } from './api.js'
-import { byId, oneAtATime, toast } from './dom.js'
-import { t } from './language.js'
+import { ask, load, store, watchers } from './api.js'
 
-const changes = new Map()
-/** Why the last save was refused: by place where the fault is in a changed setting, else in words. */
-const mistakes = new Map()
-let failure = ''
+export const changes = new Map()
+/** Called when the user edits a place. */
+export const editors = []
+/** The engines' rows with the changes made, as the server worked them out. */
+let previewed = null
+let previews = Promise.resolve()
 
-const saved = (place) => store.state.settings[place]
+const saved = (place) => store.state.settings?.[place] ?? null
+const isAboutEngines = (place) => !(place in store.state.fields)
 
 export const valueOf = (place) => (changes.has(place) ? changes.get(place).now : saved(place))
 
-export const mistakeAt = (place) => mistakes.get(place)
+export const rowsOf = (role) => (previewed ?? store.state.rows)[role]
 
-export function edit(place, now) {
-  const was = changes.get(place)?.was ?? saved(place)
+function record(place, now) {
+  const was = changes.has(place) ? changes.get(place).was : saved(place)
   if (JSON.stringify(now) === JSON.stringify(saved(place))) changes.delete(place)
   else changes.set(place, { was, now })
-  mistakes.delete(place)
-  store.onChange()
+  for (const notify of editors) notify(place)
 }
 
-async function save() {
-  const sent = new Map(changes)
-  mistakes.clear()
-  failure = ''
-  try {
-    await change('settings', { changes: Object.fromEntries(sent) })
-    for (const place of sent.keys()) {
-      if (changes.get(place) === sent.get(place)) changes.delete(place)
+export function edit(place, now) {
+  record(place, now)
+  if (isAboutEngines(place)) preview()
+  store.draw()
+}
+
+/**
+ * Brings the rows up to date, after any earlier preview, and resolves when it has.
+ * `chooseMove` may then give a move to make: a role, an engine, and the engine whose place it takes.
+ */
+export function preview(chooseMove) {
+  async function next() {
+    const move = chooseMove?.()
+    if (!move && ![...changes.keys()].some(isAboutEngines)) {
+      previewed = null
+    } else if (store.state.settings) {
+      const { order, rows } = await ask('preview', { changes: Object.fromEntries(changes), move })
+      previewed = rows
+      if (move) record('order', order)
     }
-    toast(t('saved'))
-  } catch (error) {
-    await load()
-    for (const [place, pending] of changes) {
-      if (!error.mistakes[place]) continue
-      mistakes.set(place, error.mistakes[place])
-      // The user is now told of any edit made elsewhere, so the next save may replace it.
-      pending.was = store.state.settings?.[place] ?? pending.was
-    }
-    if (!mistakes.size) failure = error.message
+    store.draw()
   }
-  store.onChange()
-  byId('settings').querySelector('[aria-invalid=true]')?.focus()
+  previews = previews.then(next).catch(() => void load())
+  return previews
 }
 
-function discard() {
-  changes.clear()
-  mistakes.clear()
-  failure = ''
-  store.onChange()
-}
-
-export function drawSaveBar() {
-  byId('save-bar').hidden = !changes.size
-  byId('save-note').textContent = mistakes.size ? t('notSaved') : failure || t('unsaved')
-}
-
-byId('settings').addEventListener('submit', oneAtATime(byId('save'), save))
-byId('discard').addEventListener('click', discard)
+watchers.push((before) => {
+  const engines = (state) => JSON.stringify([state?.settings, state?.rows])
+  if (previewed && engines(before) !== engines(store.state)) preview()
+})
 addEventListener('beforeunload', (event) => changes.size && event.preventDefault())

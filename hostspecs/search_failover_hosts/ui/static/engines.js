@@ -1,129 +1,151 @@
-// Which engines are on, and in what order.
+// Which engines are on, and in what order. The server works out the rows, and where each may go.
 
-import { editAccount } from './account-dialogs.js'
-import { store } from './api.js'
-import { byId, h, iconButton, redraw, showProblem, toggle } from './dom.js'
-import { edit, mistakeAt, valueOf } from './draft.js'
-import { amount, refusal, t } from './language.js'
-import { mainRole, stateChip } from './usage.js'
+import { providerNamed, store } from './api.js'
+import { addAccount, editAddress } from './dialogs.js'
+import { button, byId, h, iconButton, link, redraw, tabs, toggle } from './dom.js'
+import { edit, preview, rowsOf, valueOf } from './draft.js'
+import { amount, capitalised, say, t } from './language.js'
+import { isHeld, retryButton, stateOf } from './states.js'
 
-const PLACE = 'providers'
+const ROLES = ['search', 'fetch', 'social']
+/** What an engine may lack that a control on this page supplies. */
+const SUPPLIED = ['fix.needs_key', 'fix.needs_address', 'fix.needs_base_url']
+/** Why an engine may be off that its switch shows. */
+const SWITCHED = ['fix.switched_off', 'fix.opt_in', 'fix.not_listed']
+let role = 'search'
 let dragged = null
-/** The engine whose set-up advice is showing. */
-let explained = null
+let lastMoved = null
 
-const order = () => valueOf(PLACE)
-const defaultOrder = () => Object.keys(store.state.engines)
-const isLastResort = (name) => store.state.engines[name].last_resort
+const factsOf = (name) => store.state.engines[name]
+const isOn = (name) => valueOf(`on.${name}`)
+const lacks = (state, kind) => state.fixes.some((fix) => fix.kind === kind)
 
-/** How many engines come before the last resorts that end the list. */
-const ordinaryCount = () => order().findLastIndex((name) => !isLastResort(name)) + 1
-
-/** Only moving a last resort itself may promote it, so nothing else can pass one. */
-function canMove(name, to) {
-  return to >= 0 && to < (isLastResort(name) ? order().length : ordinaryCount())
+function standing(name, state) {
+  const idle = (words) => h('span.state.idle', {}, words)
+  if (isOn(name) !== store.state.settings[`on.${name}`]) return idle(t(isOn(name) ? 'engines.willBeOn' : 'engines.willBeOff'))
+  if (!isOn(name)) return idle(t('state.off'))
+  if (lacks(state, 'fix.needs_key')) return idle(t('engines.needsKey'))
+  if (store.state.status.config.overrides.length && state.condition === 'off') return idle(t('engines.overridden'))
+  if (state.fixes.length) return idle(t(`state.${state.condition}`))
+  if (providerNamed(name).on_request) return idle(t('engines.onRequest'))
+  return store.state.status.chains[role]?.includes(name) ? stateOf(name, state) : idle(t('engines.smartOff'))
 }
 
-function move(name, to) {
-  if (canMove(name, to)) edit(PLACE, order().filter((other) => other !== name).toSpliced(to, 0, name))
-}
-
-function flip(name) {
-  if (order().includes(name)) return edit(PLACE, order().filter((other) => other !== name))
-  const earlier = defaultOrder().slice(0, defaultOrder().indexOf(name))
-  const afterEarlier = order().findLastIndex((other) => earlier.includes(other)) + 1
-  const place = isLastResort(name) ? Math.max(afterEarlier, ordinaryCount()) : Math.min(afterEarlier, ordinaryCount())
-  edit(PLACE, order().toSpliced(place, 0, name))
-}
-
-function describe(provider, place) {
-  const { opt_in, last_resort } = store.state.engines[provider.name]
-  const promoted = place >= 0 && place < ordinaryCount()
-  const latency = Object.values(provider.roles).find((role) => role.latency_ms !== undefined)?.latency_ms
-  const facts = [
-    Object.keys(provider.roles).map((role) => t(`role.${role}`)).join(t('comma')),
+function remarks(name, state, place) {
+  const { opt_in, last_resort, takes_key, address, allowance } = factsOf(name)
+  const { accounts, description } = providerNamed(name)
+  const isKeyless = takes_key && accounts.every(({ origin }) => origin === 'keyless') && !state.fixes.length
+  const offersAllowance = role === 'search' && lacks(state, 'fix.needs_key') && !opt_in && !last_resort && allowance.limit
+  return [
+    place?.preferred && t('engines.preferred'),
+    isKeyless && t('engines.keyless'),
+    offersAllowance && t(`allowance.${allowance.period}`, allowance),
     opt_in && t('engines.optIn'),
-    last_resort && !promoted && t('engines.lastResort'),
-    latency !== undefined && `${amount(latency)} ms`,
-  ]
-  return h(
-    'div.name',
-    {},
-    h('b', {}, provider.name),
-    h('span.hint', {}, facts.filter(Boolean).join(' · ')),
-    last_resort && promoted && h('span.caution', {}, t('engines.promoted')),
-    explained === provider.name && h('span.caution', {}, mainRole(provider).fix),
-  )
+    last_resort && !place?.promoted && t('engines.lastResort'),
+    description ?? address,
+    state.latency_ms !== undefined && `${amount(state.latency_ms)} ms`,
+  ].filter(Boolean)
 }
 
-function explain(name) {
-  explained = explained === name ? null : name
-  drawEngines()
+function action(name, state, place) {
+  const offer = (key, onclick) =>
+    button('small', { id: `offer-${name}`, 'aria-label': t(`engines.${key}Named`, { name }), onclick }, t(`engines.${key}`))
+  if (isHeld(state)) return retryButton(name, state)
+  if (place?.preferred) return offer('unprefer', () => edit(`prefer.${role}`, null))
+  if (factsOf(name).takes_address) return offer(state.fixes.length ? 'setAddress' : 'editAddress', () => editAddress(name))
+  return lacks(state, 'fix.needs_key') && offer('addKey', () => addAccount(name))
 }
 
-function condition(provider) {
-  const { name, state, accounts } = provider
-  if (store.state.engines[name].takes_key && !accounts.length) {
-    const attributes = { type: 'button', id: `key-for-${name}`, onclick: () => editAccount(null, name) }
-    return h('button.small', { ...attributes, 'aria-label': t('engines.addKeyNamed', { name }) }, t('engines.addKey'))
+/** The nearest place in this direction that the engine may take. */
+function neighbour(name, direction) {
+  const rows = direction === 'up' ? rowsOf(role).toReversed() : rowsOf(role)
+  const index = rows.findIndex((row) => row.name === name)
+  return rows.slice(index + 1).find((row) => rows[index].targets.includes(row.name))?.name
+}
+
+function mover(name, direction) {
+  function onclick({ detail }) {
+    // The second click of a double one lands on the row that has just come under the pointer.
+    const moving = (lastMoved = detail > 1 && lastMoved ? lastMoved : name)
+    preview(() => neighbour(moving, direction) && [role, moving, neighbour(moving, direction)])
   }
-  if (state === 'unconfigured') {
-    const attributes = { type: 'button', id: `set-up-${name}`, onclick: () => explain(name) }
-    return h('button.small', { ...attributes, 'aria-expanded': explained === name }, t('engines.setUp'))
-  }
-  return state !== 'disabled' && stateChip(mainRole(provider))
+  const attributes = { id: `${direction}-${name}`, 'aria-disabled': !neighbour(name, direction), onclick }
+  return iconButton(direction, t(`engines.${direction}`, { name }), attributes)
 }
 
-function mover(name, direction, to) {
-  return iconButton(direction, t(`engines.${direction}`, { name }), {
-    id: `${direction}-${name}`,
-    'aria-disabled': !canMove(name, to),
-    onclick: () => move(name, to),
-  })
-}
-
-function dragging(name, place) {
+function dragging(place) {
   return {
-    draggable: true,
-    ondragstart: () => (dragged = name),
-    ondragend: () => (dragged = null),
-    ondragover: (event) => dragged && canMove(dragged, place) && event.preventDefault(),
-    ondrop: () => move(dragged, place),
+    draggable: place.targets.length > 0,
+    ondragstart: () => void (dragged = place),
+    ondragend: () => void (dragged = null),
+    ondragover: (event) => void (dragged?.targets.includes(place.name) && event.preventDefault()),
+    ondrop() {
+      const move = [role, dragged.name, place.name]
+      preview(() => move)
+    },
   }
 }
 
-function row(name) {
-  const provider = store.state.status.providers.find((provider) => provider.name === name)
-  const place = order().indexOf(name)
-  const on = place >= 0
+/** `place` is its row in the order, if it has one. */
+function row(name, place) {
+  const state = providerNamed(name).roles[role]
+  const advice = state.fixes.filter(({ kind }) => ![...SUPPLIED, ...SWITCHED].includes(kind))
+  const flip = () => edit(`on.${name}`, !isOn(name))
   return h(
-    `li.engine.${provider.in_chain ? '' : 'idle'}`,
-    on ? dragging(name, place) : {},
-    toggle(on, { id: `use-${name}`, 'aria-label': t('engines.use', { name }), onclick: () => flip(name) }),
-    describe(provider, place),
-    condition(provider),
-    on && h('div.tools', {}, mover(name, 'up', place - 1), mover(name, 'down', place + 1)),
+    `li.engine.${isOn(name) ? '' : 'off'}`,
+    { id: `engine-${name}`, tabindex: -1, ...(place && dragging(place)) },
+    toggle(isOn(name), { id: `use-${name}`, 'aria-label': t('engines.use', { name }), onclick: flip }),
+    h(
+      'div.name',
+      {},
+      h('p', {}, h('b', {}, name), h('span.hint', {}, remarks(name, state, place).join(' · '))),
+      h('p', {}, standing(name, state), place?.promoted && h('span.caution', {}, t('engines.promoted'))),
+      advice.map((fix) => h('p.hint.advice', {}, capitalised(say(fix)))),
+    ),
+    action(name, state, place),
+    place && h('div.tools', {}, mover(name, 'up'), mover(name, 'down')),
   )
 }
 
-function drawExtras() {
-  const extras = Object.entries(store.state?.extras ?? {})
-  const open = byId('extras').querySelector('[open]') ? '' : null
-  const list = extras.map(([name, advice]) => [h('dt', {}, name), h('dd', {}, h('code', {}, advice))])
-  const summary = h('summary', { id: 'extras-summary' }, t('engines.extras', { count: extras.length }))
-  redraw(byId('extras'), extras.length > 0 && h('details', { open }, summary, h('dl', {}, list)))
+function nextStep() {
+  const { engine, url } = store.state.status.next_step?.facts ?? {}
+  if (role !== 'search' || !engine) return null
+  const { allowance } = factsOf(engine)
+  const offer = allowance.limit ? t(`allowance.${allowance.period}`, allowance) : t('next.more')
+  return h(
+    'div.next',
+    { id: 'next' },
+    h('p', {}, h('b', {}, t('next.title', { engine })), h('span.hint', {}, `${offer} · `, url && link(url, t('next.get')))),
+    button('', { id: 'next-step', onclick: () => addAccount(engine) }, t('next.add')),
+  )
+}
+
+function theRest(names) {
+  const extras = Object.entries(store.state.extras)
+  const fold = (id, words, content) => h('details', { id }, h('summary', { id: `${id}-summary` }, words), content)
+  const extra = ([name, advice]) => [h('dt', {}, name), h('dd', {}, say(advice))]
+  return [
+    names.length > 0 && fold('more', t('engines.more', { count: names.length }), h('ul.rows', {}, names.map((name) => row(name)))),
+    extras.length > 0 && fold('extras', t('engines.extras', { count: extras.length }), h('dl', {}, extras.map(extra))),
+  ]
 }
 
 export function drawEngines() {
-  drawExtras()
+  const words = Object.fromEntries(ROLES.map((each) => [each, t(`tab.${each}`)]))
+  redraw(byId('roles'), tabs('role', words, role, (chosen) => ((role = chosen), store.draw())))
   if (!store.state?.settings) {
-    return redraw(byId('engines'), h('p.empty', {}, t(store.state || store.failure ? 'engines.locked' : 'loading')))
+    return redraw(byId('engines'), h('p.empty', {}, t(store.state ? 'locked' : store.failure ? 'notLoaded' : 'loading')))
   }
-  const off = defaultOrder().filter((name) => !order().includes(name))
+  // For a moment, the file and the engines in effect may be of different versions.
+  const providers = store.state.status.providers.filter(({ roles }) => roles[role])
+  const rows = rowsOf(role).filter(({ name }) => providerNamed(name))
+  const others = providers.filter(({ name }) => !rows.some((place) => place.name === name))
+  const onRequest = others.filter(({ on_request, roles }) => on_request && !roles[role].fixes.length)
+  const shown = [...rows.map((place) => row(place.name, place)), ...onRequest.map(({ name }) => row(name))]
   redraw(
     byId('engines'),
-    h('ol.rows', { 'aria-label': t('engines.on') }, order().map(row)),
-    off.length > 0 && [h('h3', {}, t('engines.off')), h('ul.rows', { 'aria-label': t('engines.off') }, off.map(row))],
+    shown.length ? h('ol.rows', { id: 'order', 'aria-label': t('order') }, shown) : h('p.empty', {}, t('engines.none')),
+    nextStep(),
+    theRest(others.filter((provider) => !onRequest.includes(provider)).map(({ name }) => name)),
   )
-  showProblem(PLACE, refusal(mistakeAt(PLACE) ?? ''))
 }

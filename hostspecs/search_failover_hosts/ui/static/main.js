@@ -1,54 +1,49 @@
 import { drawAccounts } from './accounts.js'
-import { load, store } from './api.js'
+import { ask, load, store } from './api.js'
 import { drawBehaviour } from './behaviour.js'
-import { byId, h, redraw } from './dom.js'
-import { drawSaveBar } from './draft.js'
+import { drawConnect } from './connect.js'
+import { byId, redraw, rememberFocus } from './dom.js'
 import { drawEngines } from './engines.js'
+import { drawDialog } from './feedback.js'
 import { otherLanguage, setLanguage, t } from './language.js'
+import { drawSaveBar } from './saving.js'
 import { drawTrial } from './trial.js'
+import { drawVerdict } from './verdict.js'
 
 const LOOK_EVERY_MS = 5000
+const PARTS = [drawVerdict, drawEngines, drawAccounts, drawTrial, drawConnect, drawBehaviour, drawSaveBar, drawDialog]
 const address = new URL(location)
+const root = document.documentElement
 const systemDark = matchMedia('(prefers-color-scheme: dark)')
+/** What the address asks for wins over what the server remembers. */
+const looks = { ...root.dataset, ...Object.fromEntries(address.searchParams) }
 
-function isDark() {
-  const chosen = address.searchParams.get('theme')
-  return chosen === 'dark' || (chosen !== 'light' && systemDark.matches)
-}
+const isDark = () => looks.theme === 'dark' || (looks.theme !== 'light' && systemDark.matches)
 
-/** Choices live in the address, since storage may be closed to a framed page and the port changes. */
 function choose(name, value) {
-  address.searchParams.set(name, value)
+  looks[name] = value
+  address.searchParams.delete(name)
   history.replaceState(null, '', address)
-  applyChoices()
+  byId('toast').replaceChildren()
+  ask('looks', { [name]: value }).catch(load)
+  applyLooks()
 }
 
-function applyChoices() {
-  setLanguage((address.searchParams.get('lang') || navigator.language).toLowerCase())
-  document.documentElement.dataset.theme = isDark() ? 'dark' : 'light'
+function applyLooks() {
+  setLanguage((looks.lang || navigator.language).toLowerCase())
+  root.dataset.theme = isDark() ? 'dark' : 'light'
   byId('language').textContent = t('otherLanguage')
   byId('language').lang = otherLanguage()
   byId('theme').textContent = t(isDark() ? 'theme.light' : 'theme.dark')
   draw()
 }
 
-function drawNotices() {
-  const { config = {}, plugin_errors = {} } = store.state?.status ?? {}
-  const warnings = [
-    ...(store.state?.overrides ?? []).map((source) => t('notice.override', { source })),
-    ...Object.entries(plugin_errors).map(([name, problem]) => t('notice.plugin', { name, problem })),
-    ...(config.warnings ?? []).filter((warning) => !config.error || !warning.includes(config.error)),
-  ]
-  redraw(
-    byId('notices'),
-    [store.failure, config.error].map((text) => text && h('p.notice.bad', {}, text)),
-    warnings.map((text) => h('p.notice.warn', {}, text)),
-  )
-}
-
 function draw() {
-  byId('version').textContent = store.state?.status.version ?? ''
-  for (const part of [drawNotices, drawTrial, drawAccounts, drawEngines, drawBehaviour, drawSaveBar]) part()
+  const refocus = rememberFocus()
+  redraw(byId('version'), store.state?.status.version)
+  redraw(byId('alarm'), store.failure?.words)
+  for (const part of PARTS) part()
+  refocus()
 }
 
 async function keepLooking() {
@@ -56,9 +51,11 @@ async function keepLooking() {
   setTimeout(keepLooking, LOOK_EVERY_MS)
 }
 
-store.onChange = draw
+store.draw = draw
 byId('language').addEventListener('click', () => choose('lang', otherLanguage()))
 byId('theme').addEventListener('click', () => choose('theme', isDark() ? 'light' : 'dark'))
-systemDark.addEventListener('change', applyChoices)
-applyChoices()
+systemDark.addEventListener('change', applyLooks)
+// The user may be back from editing a file or topping up an account.
+addEventListener('focus', load)
+applyLooks()
 keepLooking()

@@ -1,80 +1,118 @@
-// Try a search, and see its failover trail on a timeline.
+// Try a search or a fetch, and see its failover trail on a timeline.
 
-import { ask, load, store } from './api.js'
-import { byId, h, link, oneAtATime, redraw, showProblem } from './dom.js'
-import { amount, outcomeName, refusal, t } from './language.js'
+import { ask, load, store, wasMended, watchers } from './api.js'
+import { button, byId, h, link, redraw, tabs } from './dom.js'
+import { task } from './feedback.js'
+import { amount, capitalised, say, t } from './language.js'
+import { outcomeName } from './states.js'
 
-const TONES = { ok: 'good', overtaken: 'warn', no_results: 'warn', filtered: 'warn' }
-let reply = null
+const TONES = { ok: 'good', overtaken: 'warn', no_results: 'warn', filtered: 'warn', thin: 'warn' }
+/** For these, only the engine's own words say what happened. */
+const QUOTED = ['request_error', 'blocked']
+let mode = 'search'
+/** The latest call: its `mode`, and its `reply` or `refusal` once it has one. */
+let call = null
 
-function lane({ provider, account, outcome, detail, startedMs, elapsedMs }, spanMs) {
-  const skipped = outcome.startsWith('skipped:')
-  const name = outcomeName(outcome.replace('skipped:', ''))
+function lane(step, spanMs) {
+  const { reason, skipped, status, rest_s, detail } = step
+  const name = outcomeName(reason, step.keyless)
   const percent = (ms) => `${(100 * ms) / spanMs}%`
+  const facts = [status && `HTTP ${status}`, rest_s && t('trial.rest', step)].filter(Boolean).join(' · ')
   return h(
-    `li.lane.${skipped ? 'idle' : (TONES[outcome] ?? 'bad')}`,
-    {},
-    h('p.runner', {}, h('b', {}, provider), ' ', account),
-    h('div.course', {}, h('div.run', { style: { left: percent(startedMs), width: percent(elapsedMs) } })),
-    h(
-      'p.verdict',
-      {},
-      h('b', {}, skipped ? t('trial.skipped', { reason: name }) : name),
-      !skipped && ` ${amount(elapsedMs)} ms`,
-    ),
-    detail && h('p.hint', {}, detail),
+    `li.lane.${skipped ? 'idle' : (TONES[reason] ?? 'bad')}`,
+    { title: skipped ? null : detail },
+    h('p', {}, h('b', {}, step.provider), h('span.label', {}, step.account)),
+    h('p.ending', {}, h('b', {}, skipped ? t('trial.skipped', { reason: name }) : name), !skipped && ` ${amount(step.elapsed_ms)} ms`),
+    h('div.course', {}, h('div.run', { style: { left: percent(step.started_ms), width: percent(step.elapsed_ms) } })),
+    facts && h('p.hint', {}, facts),
+    detail && QUOTED.includes(reason) && h('p.hint', {}, t('trial.said'), h('q', { lang: 'en' }, detail)),
   )
 }
 
 function timeline(trail) {
-  const spanMs = Math.max(1, ...trail.map((step) => step.startedMs + step.elapsedMs))
-  const ticks = [0, 0.5, 1].map((share) => h('span', {}, `${amount(Math.round(share * spanMs))} ms`))
-  const lanes = trail.toSorted((a, b) => a.startedMs - b.startedMs).map((step) => lane(step, spanMs))
+  const spanMs = Math.max(1, ...trail.map((step) => step.started_ms + step.elapsed_ms))
+  const lanes = trail.toSorted((a, b) => a.started_ms - b.started_ms).map((step) => lane(step, spanMs))
+  return h('ol.timeline', { 'aria-label': t('trial.trail') }, lanes)
+}
+
+function result({ title, url, snippet, content, published_date }) {
   return h(
-    'div.timeline',
+    'li',
     {},
-    h('ol', { 'aria-label': t('trial.trail') }, lanes),
-    h('div.lane', { 'aria-hidden': true }, h('div.axis', {}, ticks)),
+    link(url, title || url),
+    h('p.hint', {}, [url, published_date].filter(Boolean).join(' · ')),
+    snippet && h('p', {}, snippet),
+    content && h('blockquote', {}, content),
   )
 }
 
-function result({ title, url, snippet, publishedDate }) {
-  const source = [url, publishedDate].filter(Boolean).join(' · ')
-  return h('li', {}, link(url, title), h('p.hint', {}, source), snippet && h('p', {}, snippet))
+function answer(reply) {
+  const { results = [reply], meta } = reply
+  const facts = { engine: meta.provider_used, ms: meta.elapsed_ms, count: results.length, shown: reply.content?.length, chars: reply.total_chars }
+  const summary = t(reply.results ? 'trial.found' : reply.next_start_index ? 'trial.readPart' : 'trial.readAll', facts)
+  return [h('h3', { id: 'found' }, summary), h('ol.results', { tabindex: 0, 'aria-labelledby': 'found' }, results.map(result))]
 }
 
-function outcome({ trail, results, meta, failed }) {
-  const summary = t('trial.found', { count: results.length, engine: meta.provider_used, ms: amount(meta.elapsed_ms) })
-  const open = byId('outcome').querySelector('[open]') ? '' : null
+function outcome({ reply, refusal }) {
+  if (refusal) return h('p.problem', { role: 'alert' }, capitalised(refusal.words))
+  if (!reply) return h('p.empty.waiting', {}, t('trial.waiting'))
+  const isOffline = reply.meta.notes.some(({ kind }) => kind === 'remark.offline')
+  const telling = reply.meta.notes.filter(({ kind }) => !isOffline || kind !== 'trouble.network')
+  const notes = [...new Set(telling.map(say))]
   return [
-    trail.length > 0 && timeline(trail),
-    meta.note && h(`p.notice.${failed ? 'bad' : 'warn'}`, {}, meta.note),
-    results.length > 0 &&
-      h('details', { open }, h('summary', { id: 'found' }, summary), h('ol.results', {}, results.map(result))),
+    reply.trail.length > 0 && timeline(reply.trail),
+    notes.length > 0 && h(`div.notice.${reply.failed ? 'bad' : 'warn'}`, {}, notes.map((words) => h('p', {}, words))),
+    reply.meta.provider_used && answer(reply),
   ]
 }
 
-export function drawTrial() {
-  const { search = [], social = [] } = store.state?.status.chains ?? {}
-  const chosen = byId('provider').value
-  const names = [...new Set([...search, ...social])]
-  redraw(byId('provider'), new Option(t('trial.wholeChain'), ''), names.map((name) => new Option(name)))
-  byId('provider').value = names.includes(chosen) ? chosen : ''
-  byId('query').placeholder = t('trial.query')
-  const chain = search.length > 0 && h('p.chain', {}, t('trial.chain'), search.map((name) => h('span', {}, name)))
-  redraw(byId('outcome'), reply ? outcome(reply) : chain)
-}
-
-async function search() {
-  showProblem('query')
-  try {
-    reply = await ask('search', { query: byId('query').value, provider: byId('provider').value })
-  } catch (error) {
-    reply = null
-    showProblem('query', refusal(error.message))
-  }
-  drawTrial()
+async function run() {
+  const mine = (call = {})
+  const body = { query: byId('query').value, provider: byId('provider').value, read: byId('read')?.checked }
+  store.draw()
+  await ask(mode, body).then(
+    (reply) => (mine.reply = reply),
+    (refusal) => (mine.refusal = refusal),
+  )
   load()
 }
 
-byId('trial').addEventListener('submit', oneAtATime(byId('search'), search))
+function chooseMode(chosen) {
+  if (chosen === mode) return
+  mode = chosen
+  call = null
+  byId('query').value = byId('provider').value = ''
+  store.draw()
+}
+
+function engineNames() {
+  const { chains = {}, providers = [] } = store.state?.status ?? {}
+  const roles = mode === 'search' ? ['search', 'social'] : ['fetch']
+  const onRequest = providers.filter((it) => it.on_request && it.roles[mode]?.fixes.length === 0)
+  return [...new Set([...roles.flatMap((role) => chains[role] ?? []), ...onRequest.map(({ name }) => name)])]
+}
+
+export function drawTrial() {
+  const prompt = t(`trial.${mode}.prompt`)
+  const option = (value, words) => h('option', { id: `provider-${value}`, value }, words)
+  const chosen = byId('provider')?.value ?? ''
+  const names = engineNames()
+  redraw(byId('modes'), tabs('mode', { search: t('trial.search'), fetch: t('trial.fetch') }, mode, chooseMode))
+  redraw(
+    byId('trial'),
+    h('input', { id: 'query', type: mode === 'search' ? 'search' : 'url', 'aria-label': prompt, placeholder: prompt, autocomplete: 'off' }),
+    button('primary', { ...task('go', run), type: 'submit' }, t(`trial.${mode}.go`)),
+    h(
+      'div.options',
+      {},
+      h('select', { id: 'provider', 'aria-label': t('field.engine') }, option('', t('trial.wholeChain')), names.map((name) => option(name, name))),
+      mode === 'search' && h('label', {}, h('input', { id: 'read', type: 'checkbox' }), t('trial.read')),
+    ),
+  )
+  byId('provider').value = names.includes(chosen) ? chosen : ''
+  redraw(byId('outcome'), call && outcome(call))
+}
+
+watchers.push((before) => {
+  if (wasMended(before)) call = null
+})
