@@ -51,9 +51,14 @@ def why_foreign(
         own = bool(authority) and authority.lower() == host.lower()
         if not (own or (any_local_origin and _names_loopback(authority))):
             return "Requests from this Origin are not accepted."
-    elif tokenless and headers.get("sec-fetch-site", "none") not in ("none", "same-origin"):
+    elif tokenless and _sent_by_a_page(headers):
         return "A web page may not use a server that has no token. Run `search-failover tokens add NAME`."
     return None
+
+
+def _sent_by_a_page(headers: Mapping[str, str]) -> bool:
+    # Chromium gives a page's speculative prefetch no site, as if the user had typed the address.
+    return headers.get("sec-fetch-site", "none") not in ("none", "same-origin") or "sec-purpose" in headers
 
 
 def token_in_query(query_string: bytes) -> str:

@@ -87,8 +87,9 @@ async def test_a_caller_can_switch_smart_search_off_but_not_on(service, installa
 async def test_a_web_page_cannot_use_a_server_that_has_no_token(service, simulator):
     async with service() as http:
         for path, field in SEARCHES.items():
-            for site in ("cross-site", "same-site"):
-                reply = await http.get(path, params={field: "q"}, headers={"sec-fetch-site": site})
+            prefetch = {"sec-fetch-site": "none", "sec-purpose": "prefetch"}
+            for headers in ({"sec-fetch-site": "cross-site"}, {"sec-fetch-site": "same-site"}, prefetch):
+                reply = await http.get(path, params={field: "q"}, headers=headers)
                 assert (reply.status_code, "A web page may not" in reply.text) == (403, True)
             for header in ({"origin": "https://site.example"}, {"host": "rebound.example"}):
                 assert (await search(http, path, headers=header)).status_code == 403
