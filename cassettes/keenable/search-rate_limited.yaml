@@ -9,7 +9,7 @@ metadata:
     now: '2026-10-01T12:00:00Z'
     timeout: 10.0
   outcome: rate_limited
-  retry_after: 1.0
+  retry_after: 10.0
   found: []
 version: 1
 interactions:
@@ -24,5 +24,5 @@ interactions:
     status: {code: 429, message: Too Many Requests}
     headers:
       content-type: [application/json]
-      retry-after: ['1']
+      retry-after: ['10']
     body: {string: '{"error": "Rate limit exceeded", "message": ""}'}

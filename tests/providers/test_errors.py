@@ -34,7 +34,7 @@ def tavily_cap(code, status=429, **fields):
 
 def brave(status, code=None, meta=None):
     body = {"type": "ErrorResponse", "error": {"code": code, "meta": meta or {}}}
-    return Reply(status, body, {"X-RateLimit-Reset": "2, 500000"})
+    return Reply(status, body, {"X-RateLimit-Reset": "7, 500000"})
 
 
 def nested(status, code, message="text", **headers):
@@ -85,10 +85,10 @@ TABLES = {
     ],
     "brave": [
         (brave(422, "VALIDATION"), REQUEST),
-        (brave(429, "RATE_LIMITED", {"quota_limit": 2000, "quota_current": 15}), rate(2)),
+        (brave(429, "RATE_LIMITED", {"quota_limit": 2000, "quota_current": 15}), rate(7)),
         (brave(429, "QUOTA_LIMITED"), quota(500_000)),
         (brave(429, meta={"quota_limit": 2000, "quota_current": 2001}), quota(500_000)),
-        (brave(429, meta={"quota_limit": 0, "quota_current": 40}), rate(2)),
+        (brave(429, meta={"quota_limit": 0, "quota_current": 40}), rate(7)),
         (Reply(422, {"errors": [{"code": "SUBSCRIPTION_TOKEN_INVALID"}]}), AUTH),
         (Reply(402), QUOTA),
         (brave(401), AUTH),
@@ -190,7 +190,7 @@ TABLES = {
         (Reply(503), SERVER),
     ],
     "bocha": [
-        (Reply(429, {"code": "429"}, {"Retry-After": "1"}), rate(1)),
+        (Reply(429, {"code": "429"}, RETRY_7), rate(7)),
         (flat(500, "500"), SERVER),
         (flat(200, "403"), QUOTA),
         (flat(200, 401), AUTH),

@@ -25,7 +25,7 @@ class Keenable(Provider):
     errors = {
         "auth_failure": error(401, "Unauthorized", "Invalid API key"),
         "quota_exhausted": error(402, "Insufficient credits"),
-        "rate_limited": error(429, "Rate limit exceeded", headers={"Retry-After": 1}),
+        "rate_limited": error(429, "Rate limit exceeded", headers={"Retry-After": 10}),
         "server_error": error(500, "Internal server error"),
         "request_error": error(400, "Invalid parameter"),
     }
