@@ -257,6 +257,26 @@ def test_a_spent_engine_says_so_and_is_brought_back_after_a_top_up(page, url, ad
     expect(page.locator("#found")).to_contain_text("Results from brave")
 
 
+def test_what_could_cost_money_takes_a_second_step(page, url, installation, add, simulator, config_file):
+    off = {"name": "serper", "enabled": False}
+    installation.configure({"name": "brave", "quota": {"limit": 1}}, off, keys=False)
+    add("brave")
+    page.goto(url)
+    submit(page, query="one")
+    button(page, "Try again now: brave").click()
+    expect(page.get_by_role("dialog")).to_contain_text("may bill you")
+    button(page, "Zero the count").click()
+    expect(page.locator("#engine-brave .state")).to_have_text("ready")
+
+    page.get_by_text("More engines").click()
+    button(page, "Add key for serper").click()
+    submit(page, key=simulator["serper"].key())
+    expect(page.locator("#toast")).to_contain_text("serper is off, as it may bill you")
+    assert switched_on(config_file) == ["brave"]
+    button(page, "Switch it on").click()
+    expect(page.locator(".chain li")).to_have_text(["brave", "serper"])
+
+
 def test_a_keyless_refusal_is_no_rejected_key(page, url, installation, simulator):
     installation.configure("firecrawl", keys=False)
     simulator["firecrawl"].fail(Reply(401, {"error": "no"}))

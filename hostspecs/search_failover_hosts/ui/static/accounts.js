@@ -18,13 +18,24 @@ async function refresh() {
   for (const { timer } of planned.values()) clearTimeout(timer)
   planned.clear()
   for (const { in_s, ...account } of later) {
-    const lookUp = () => change('accounts/test', account).catch(load).finally(() => (planned.delete(idOf(account)), store.draw()))
+    async function lookUp() {
+      await change('accounts/test', account).catch(load)
+      planned.delete(idOf(account))
+      store.draw()
+    }
     planned.set(idOf(account), { at: Date.now() + 1000 * in_s, timer: setTimeout(lookUp, 1000 * in_s) })
   }
-  const asked = status.providers.flatMap(({ accounts }) => accounts).filter((it) => it.look_up_in_s !== undefined)
-  const waits = { engines: [...new Set(later.map(({ engine }) => engine))], wait_s: Math.max(...later.map(({ in_s }) => in_s)) }
-  if (later.length) toast(t('refresh.later', waits))
-  else toast(t(!asked.length ? 'refresh.none' : asked.some((it) => it.usage_failure) ? 'refresh.partly' : 'refresh.done'))
+  toast(outcomeOfRefresh(later, status))
+}
+
+function outcomeOfRefresh(later, status) {
+  if (later.length) {
+    const engines = [...new Set(later.map(({ engine }) => engine))]
+    return t('refresh.later', { engines, wait_s: Math.max(...later.map(({ in_s }) => in_s)) })
+  }
+  const asked = status.providers.flatMap(({ accounts }) => accounts).filter((it) => 'look_up_in_s' in it)
+  if (!asked.length) return t('refresh.none')
+  return t(asked.some((it) => it.usage_failure) ? 'refresh.partly' : 'refresh.done')
 }
 
 async function copyKey(account) {
@@ -46,12 +57,16 @@ function deleteAccount(account) {
 function tools(account) {
   const handlers = { copy: copyKey, edit: editAccount, delete: deleteAccount }
   return Object.entries(handlers).map(([action, handle]) =>
-    iconButton(action, t(`account.${action}Named`, account), { id: `${action}-${idOf(account)}`, onclick: () => handle(account) }),
+    iconButton(action, t(`account.${action}Named`, account), {
+      id: `${action}-${idOf(account)}`,
+      onclick: () => handle(account),
+    }),
   )
 }
 
 function testButton(account, method) {
-  const test = async () => reportCheck(account.engine, (await change('accounts/test', { ...account, spend: true })).check)
+  const test = async () =>
+    reportCheck(account.engine, (await change('accounts/test', { ...account, spend: true })).check)
   return button('small', task(`test-${idOf(account)}`, test), t(`test.${method}`))
 }
 

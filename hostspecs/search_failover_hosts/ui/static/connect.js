@@ -13,14 +13,24 @@ function copyable(name, text) {
       () => toast(t('connect.copied', { text })),
       () => toast(t('connect.notCopied'), { tone: 'bad' }),
     )
-  return h('li.copyable', {}, h('span', {}, name), h('code', {}, text), iconButton('copy', t('connect.copy', { name }), { onclick }))
+  return h(
+    'li.copyable',
+    {},
+    h('span', {}, name),
+    h('code', {}, text),
+    iconButton('copy', t('connect.copy', { name }), { onclick }),
+  )
 }
 
 export function drawConnect() {
   redraw(
     byId('connect'),
     h('ul.command', {}, copyable(t('connect.run'), 'search-failover --http')),
-    h('ul', {}, Object.entries(PATHS).map(([name, path]) => copyable(name, SERVER + path))),
+    h(
+      'ul',
+      {},
+      Object.entries(PATHS).map(([name, path]) => copyable(name, SERVER + path)),
+    ),
     h('p.hint', {}, t('connect.hosts'), h('code', {}, 'search-failover install HOST')),
   )
 }

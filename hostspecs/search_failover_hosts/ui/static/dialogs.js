@@ -14,7 +14,11 @@ function field(id, control, { hint, problem }) {
     { id: `${id}-field` },
     h('label', { for: id }, t(`field.${id}`)),
     control,
-    h(problem ? 'p.problem' : 'p.hint', { id: `${id}-hint`, 'aria-live': 'polite' }, problem ? capitalised(problem) : hint),
+    h(
+      problem ? 'p.problem' : 'p.hint',
+      { id: `${id}-hint`, 'aria-live': 'polite' },
+      problem ? capitalised(problem) : hint,
+    ),
   )
 }
 
@@ -65,6 +69,11 @@ function accountDialog(chosen, account) {
     store.draw()
   }
 
+  function reveal() {
+    visible = !visible
+    store.draw()
+  }
+
   function engineChoice() {
     const names = Object.keys(store.state.engines).filter((name) => store.state.engines[name].takes_key)
     const option = (value, words) => h('option', { value, selected: value === chosen ? '' : null }, words)
@@ -78,7 +87,6 @@ function accountDialog(chosen, account) {
     const attributes = { type: visible ? 'text' : 'password', autocomplete: 'new-password', spellcheck: false }
     const input = h('input', { ...attributes, autofocus: chosen ? '' : null, oninput: retyped })
     const made = field('key', input, { hint, problem: problemAt('key') })
-    const reveal = () => ((visible = !visible), store.draw())
     input.after(button('', { id: 'reveal', onclick: reveal }, t(visible ? 'account.hide' : 'account.show')))
     return made
   }
@@ -88,14 +96,23 @@ function accountDialog(chosen, account) {
     body: [
       field('engine', engineChoice(), { problem: problemAt('engine') }),
       keyField(),
-      field('label', h('input', { value: account?.label, placeholder: t('account.labelExample'), autocomplete: 'off' }), {
-        problem: problemAt('label'),
-      }),
+      field(
+        'label',
+        h('input', { value: account?.label, placeholder: t('account.labelExample'), autocomplete: 'off' }),
+        {
+          problem: problemAt('label'),
+        },
+      ),
       h('p.problem', { role: 'alert' }, !['engine', 'key', 'label'].some(problemAt) && refusal?.words),
       refusal?.trouble && h('p.hint', {}, t('account.rescue')),
     ],
     actions: [
-      isRejected() && button('link.first', task('save-anyway', () => save(false)), t('account.saveAnyway')),
+      isRejected() &&
+        button(
+          'link.first',
+          task('save-anyway', () => save(false)),
+          t('account.saveAnyway'),
+        ),
       button('primary', { ...task('account-save', () => save(true)), type: 'submit' }, t('save')),
     ],
   }))

@@ -81,7 +81,8 @@ export function icon(name) {
   return svg
 }
 
-export const button = (kind, attributes, ...children) => h(`button.${kind}`, { type: 'button', ...attributes }, children)
+export const button = (kind, attributes, ...children) =>
+  h(`button.${kind}`, { type: 'button', ...attributes }, children)
 
 export const iconButton = (name, label, attributes) =>
   button('icon', { 'aria-label': label, title: label, ...attributes }, icon(name))

@@ -22,7 +22,8 @@ const lacks = (state, kind) => state.fixes.some((fix) => fix.kind === kind)
 
 function standing(name, state) {
   const idle = (words) => h('span.state.idle', {}, words)
-  if (isOn(name) !== store.state.settings[`on.${name}`]) return idle(t(isOn(name) ? 'engines.willBeOn' : 'engines.willBeOff'))
+  if (isOn(name) !== store.state.settings[`on.${name}`])
+    return idle(t(isOn(name) ? 'engines.willBeOn' : 'engines.willBeOff'))
   if (!isOn(name)) return idle(t('state.off'))
   if (lacks(state, 'fix.needs_key')) return idle(t('engines.needsKey'))
   if (store.state.status.config.overrides.length && state.condition === 'off') return idle(t('engines.overridden'))
@@ -35,7 +36,8 @@ function remarks(name, state, place) {
   const { opt_in, last_resort, takes_key, address, allowance } = factsOf(name)
   const { accounts, description } = providerNamed(name)
   const isKeyless = takes_key && accounts.every(({ origin }) => origin === 'keyless') && !state.fixes.length
-  const offersAllowance = role === 'search' && lacks(state, 'fix.needs_key') && !opt_in && !last_resort && allowance.limit
+  const offersAllowance =
+    role === 'search' && lacks(state, 'fix.needs_key') && !opt_in && !last_resort && allowance.limit
   return [
     place?.preferred && t('engines.preferred'),
     isKeyless && t('engines.keyless'),
@@ -49,10 +51,15 @@ function remarks(name, state, place) {
 
 function action(name, state, place) {
   const offer = (key, onclick) =>
-    button('small', { id: `offer-${name}`, 'aria-label': t(`engines.${key}Named`, { name }), onclick }, t(`engines.${key}`))
+    button(
+      'small',
+      { id: `offer-${name}`, 'aria-label': t(`engines.${key}Named`, { name }), onclick },
+      t(`engines.${key}`),
+    )
   if (isHeld(state)) return retryButton(name, state)
   if (place?.preferred) return offer('unprefer', () => edit(`prefer.${role}`, null))
-  if (factsOf(name).takes_address) return offer(state.fixes.length ? 'setAddress' : 'editAddress', () => editAddress(name))
+  if (factsOf(name).takes_address)
+    return offer(state.fixes.length ? 'setAddress' : 'editAddress', () => editAddress(name))
   return lacks(state, 'fix.needs_key') && offer('addKey', () => addAccount(name))
 }
 
@@ -115,7 +122,12 @@ function nextStep() {
   return h(
     'div.next',
     { id: 'next' },
-    h('p', {}, h('b', {}, t('next.title', { engine })), h('span.hint', {}, `${offer} · `, url && link(url, t('next.get')))),
+    h(
+      'p',
+      {},
+      h('b', {}, t('next.title', { engine })),
+      h('span.hint', {}, `${offer} · `, url && link(url, t('next.get'))),
+    ),
     button('', { id: 'next-step', onclick: () => addAccount(engine) }, t('next.add')),
   )
 }
@@ -125,16 +137,33 @@ function theRest(names) {
   const fold = (id, words, content) => h('details', { id }, h('summary', { id: `${id}-summary` }, words), content)
   const extra = ([name, advice]) => [h('dt', {}, name), h('dd', {}, say(advice))]
   return [
-    names.length > 0 && fold('more', t('engines.more', { count: names.length }), h('ul.rows', {}, names.map((name) => row(name)))),
+    names.length > 0 &&
+      fold(
+        'more',
+        t('engines.more', { count: names.length }),
+        h(
+          'ul.rows',
+          {},
+          names.map((name) => row(name)),
+        ),
+      ),
     extras.length > 0 && fold('extras', t('engines.extras', { count: extras.length }), h('dl', {}, extras.map(extra))),
   ]
 }
 
+function chooseRole(chosen) {
+  role = chosen
+  store.draw()
+}
+
 export function drawEngines() {
   const words = Object.fromEntries(ROLES.map((each) => [each, t(`tab.${each}`)]))
-  redraw(byId('roles'), tabs('role', words, role, (chosen) => ((role = chosen), store.draw())))
+  redraw(byId('roles'), tabs('role', words, role, chooseRole))
   if (!store.state?.settings) {
-    return redraw(byId('engines'), h('p.empty', {}, t(store.state ? 'locked' : store.failure ? 'notLoaded' : 'loading')))
+    return redraw(
+      byId('engines'),
+      h('p.empty', {}, t(store.state ? 'locked' : store.failure ? 'notLoaded' : 'loading')),
+    )
   }
   // For a moment, the file and the engines in effect may be of different versions.
   const providers = store.state.status.providers.filter(({ roles }) => roles[role])

@@ -58,7 +58,13 @@ export function drawDialog() {
   if (!content) return
   const { title, body, actions } = content()
   const cancel = button('', { id: 'cancel', onclick: closeDialog }, t('cancel'))
-  const form = h('form', { novalidate: '' }, h('h2', { id: 'dialog-title' }, title), body, h('div.actions', {}, cancel, actions))
+  const form = h(
+    'form',
+    { novalidate: '' },
+    h('h2', { id: 'dialog-title' }, title),
+    body,
+    h('div.actions', {}, cancel, actions),
+  )
   redraw(byId('dialog'), form)
 }
 

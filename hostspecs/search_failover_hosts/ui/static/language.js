@@ -14,7 +14,10 @@ function fill(template, facts) {
     const fact = facts[name]
     if (form === 'time') return duration(fact)
     if (form && form !== 'join') return t(`${form}.${fact}`)
-    return [fact ?? ''].flat().map(spell).join(t(form ? 'space' : 'comma'))
+    return [fact ?? '']
+      .flat()
+      .map(spell)
+      .join(t(form ? 'space' : 'comma'))
   })
 }
 
@@ -34,7 +37,11 @@ export const capitalised = (words) => words.replace(/^./, (first) => first.toUpp
 export const amount = (number) => number.toLocaleString(locale(), { maximumFractionDigits: 2 })
 
 export function duration(seconds) {
-  const sizes = [['day', 86400], ['hour', 3600], ['minute', 60]]
+  const sizes = [
+    ['day', 86400],
+    ['hour', 3600],
+    ['minute', 60],
+  ]
   const [unit, size] = sizes.find(([, size]) => seconds >= 2 * size) ?? ['second', 1]
   return Math.max(1, Math.round(seconds / size)).toLocaleString(locale(), { style: 'unit', unit, unitDisplay: 'long' })
 }

@@ -14,7 +14,8 @@ export const toneOf = (subject) => TONES[conditionOf(subject)] ?? 'idle'
 export const isHeld = (subject) => ['warn', 'bad'].includes(toneOf(subject))
 
 /** Only a key can be rejected: without one, it is this machine that is refused. */
-export const outcomeName = (reason, keyless) => t(`outcome.${keyless && reason === 'auth_failure' ? 'refused' : reason}`)
+export const outcomeName = (reason, keyless) =>
+  t(`outcome.${keyless && reason === 'auth_failure' ? 'refused' : reason}`)
 
 /** `subject` is an account, or an engine in one role. */
 export function stateOf(name, subject) {
@@ -42,7 +43,10 @@ export function retryButton(engine, subject, label) {
     else toast(t(account?.condition === 'spent' ? 'retry.stillSpent' : 'retry.done', { engine }))
   }
   const warning = ['retry.limitTitle', 'retry.limitWarning', 'retry.limitGo'].map((key) => t(key, { engine }))
-  const attributes = task(`retry-${engine}-${encodeURIComponent(label ?? '')}`, counts ? () => confirm(warning, retry) : retry)
+  const attributes = task(
+    `retry-${engine}-${encodeURIComponent(label ?? '')}`,
+    counts ? () => confirm(warning, retry) : retry,
+  )
   const name = [engine, label].join(' ').trim()
   return button('small', { ...attributes, 'aria-label': t('retry.named', { name }) }, t('retry'))
 }

@@ -22,7 +22,12 @@ function lane(step, spanMs) {
     `li.lane.${skipped ? 'idle' : (TONES[reason] ?? 'bad')}`,
     { title: skipped ? null : detail },
     h('p', {}, h('b', {}, step.provider), h('span.label', {}, step.account)),
-    h('p.ending', {}, h('b', {}, skipped ? t('trial.skipped', { reason: name }) : name), !skipped && ` ${amount(step.elapsed_ms)} ms`),
+    h(
+      'p.ending',
+      {},
+      h('b', {}, skipped ? t('trial.skipped', { reason: name }) : name),
+      !skipped && ` ${amount(step.elapsed_ms)} ms`,
+    ),
     h('div.course', {}, h('div.run', { style: { left: percent(step.started_ms), width: percent(step.elapsed_ms) } })),
     facts && h('p.hint', {}, facts),
     detail && QUOTED.includes(reason) && h('p.hint', {}, t('trial.said'), h('q', { lang: 'en' }, detail)),
@@ -48,9 +53,18 @@ function result({ title, url, snippet, content, published_date }) {
 
 function answer(reply) {
   const { results = [reply], meta } = reply
-  const facts = { engine: meta.provider_used, ms: meta.elapsed_ms, count: results.length, shown: reply.content?.length, chars: reply.total_chars }
+  const facts = {
+    engine: meta.provider_used,
+    ms: meta.elapsed_ms,
+    count: results.length,
+    shown: reply.content?.length,
+    chars: reply.total_chars,
+  }
   const summary = t(reply.results ? 'trial.found' : reply.next_start_index ? 'trial.readPart' : 'trial.readAll', facts)
-  return [h('h3', { id: 'found' }, summary), h('ol.results', { tabindex: 0, 'aria-labelledby': 'found' }, results.map(result))]
+  return [
+    h('h3', { id: 'found' }, summary),
+    h('ol.results', { tabindex: 0, 'aria-labelledby': 'found' }, results.map(result)),
+  ]
 }
 
 function outcome({ reply, refusal }) {
@@ -61,7 +75,12 @@ function outcome({ reply, refusal }) {
   const notes = [...new Set(telling.map(say))]
   return [
     reply.trail.length > 0 && timeline(reply.trail),
-    notes.length > 0 && h(`div.notice.${reply.failed ? 'bad' : 'warn'}`, {}, notes.map((words) => h('p', {}, words))),
+    notes.length > 0 &&
+      h(
+        `div.notice.${reply.failed ? 'bad' : 'warn'}`,
+        {},
+        notes.map((words) => h('p', {}, words)),
+      ),
     reply.meta.provider_used && answer(reply),
   ]
 }
@@ -100,12 +119,23 @@ export function drawTrial() {
   redraw(byId('modes'), tabs('mode', { search: t('trial.search'), fetch: t('trial.fetch') }, mode, chooseMode))
   redraw(
     byId('trial'),
-    h('input', { id: 'query', type: mode === 'search' ? 'search' : 'url', 'aria-label': prompt, placeholder: prompt, autocomplete: 'off' }),
+    h('input', {
+      id: 'query',
+      type: mode === 'search' ? 'search' : 'url',
+      'aria-label': prompt,
+      placeholder: prompt,
+      autocomplete: 'off',
+    }),
     button('primary', { ...task('go', run), type: 'submit' }, t(`trial.${mode}.go`)),
     h(
       'div.options',
       {},
-      h('select', { id: 'provider', 'aria-label': t('field.engine') }, option('', t('trial.wholeChain')), names.map((name) => option(name, name))),
+      h(
+        'select',
+        { id: 'provider', 'aria-label': t('field.engine') },
+        option('', t('trial.wholeChain')),
+        names.map((name) => option(name, name)),
+      ),
       mode === 'search' && h('label', {}, h('input', { id: 'read', type: 'checkbox' }), t('trial.read')),
     ),
   )
