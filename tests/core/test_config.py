@@ -298,7 +298,7 @@ async def test_edits_apply_to_the_next_call_and_a_broken_one_keeps_the_last_good
 
 
 async def test_with_no_key_and_no_config_the_keyless_engines_serve():
-    async with Gateway(environ={}) as gateway:
+    async with Gateway(environ={}, without=["browser"]) as gateway:
         assert (await gateway.status()).chains == {
             "search": ["keenable", "exa", "parallel", "firecrawl", "youcom", "duckduckgo"],
             "fetch": ["github", "stackexchange", "local"],

@@ -285,6 +285,16 @@ async def test_a_renderer_follows_the_floor_for_thin_and_blocked_pages_alone(pro
         assert (await gateway.fetch(URL)).meta.provider_used == expected
 
 
+@pytest.mark.parametrize(("named", "expected"), [([], "remote"), (["renderer"], "renderer")])
+@virtual_time
+async def test_a_renderer_does_not_take_the_place_of_a_disabled_floor_unasked(named, expected):
+    renderer = engine("renderer", kind=FakeFetch, on_machine=True, leads=True, renders=True)
+    config = {"providers": [{"name": "floor", "enabled": False}, *named, "*"]}
+    async with gateway_with(floor(), remote(), renderer, config=config) as gateway:
+        assert (await gateway.fetch(URL)).meta.provider_used == expected
+        assert (await gateway.fetch(URL, provider="renderer")).meta.provider_used == "renderer"
+
+
 @virtual_time
 async def test_waiting_for_a_turn_on_this_machine_is_not_the_sites_time():
     async def fetch(self, request, context):

@@ -193,7 +193,7 @@ async def test_a_good_page_calls_no_provider_and_a_wall_goes_down_the_chain(inst
     )
     site.pages = {"/good": text("A good page."), "/wall": Reply(403, wall)}
     installation.configure("tinyfish", "tavily", network={"proxy": site.url})
-    async with installation.gateway(resolver=unresolvable) as gateway:
+    async with installation.gateway(resolver=unresolvable, without=["browser"]) as gateway:
         assert (await gateway.fetch("http://far.example/good")).meta.provider_used == "local"
         assert not simulator["tinyfish"].requests + simulator["tavily"].requests
 

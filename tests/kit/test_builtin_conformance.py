@@ -110,4 +110,5 @@ class TestAntigravityFetch(ProgramFetchConformance):
 
 def test_every_installed_engine_is_held_to_a_suite():
     suites = [value for name, value in globals().items() if name.startswith("Test")]
-    assert {suite.engine for suite in suites} == set(ENGINES.values())
+    # The suites play a provider through `context.http`, which a browser does not use; see tests/browser.
+    assert {suite.engine for suite in suites} == set(ENGINES.values()) - {ENGINES["browser", "fetch"]}

@@ -7,6 +7,7 @@ import pytest
 import vcr
 
 from search_failover import ProgramEngine, installed_engines
+from search_failover.hosting import Traits
 from search_failover.testing import replay
 from tests.kit.record import CASSETTES, takes
 
@@ -22,9 +23,7 @@ def test_the_engine_sends_what_was_recorded_and_reads_the_reply(path):
 
 
 def test_every_http_engine_has_a_cassette_for_success_empty_and_each_error_class():
-    over_http = [
-        it for it in ENGINES if not isinstance(it, ProgramEngine) and not getattr(it, "floor", False)
-    ]
+    over_http = [it for it in ENGINES if not isinstance(it, ProgramEngine) and not Traits.of(it).on_machine]
     wanted = {CASSETTES / engine.name / f"{name}.yaml" for engine in over_http for name, *_ in takes(engine)}
     assert wanted - set(PATHS) == set(), "run `python -m tests.kit.record`"
 

@@ -179,7 +179,8 @@ async def test_a_public_page_that_is_blocked_costs_quota_only_when_it_is_itself_
         return ["93.184.216.34"]
 
     monkeypatch.setitem(Gateway.__init__.__kwdefaults__, "resolver", public)
-    installation.configure({"name": "tavily", "min_interval_ms": 0}, network={"proxy": site.url})
+    engines = {"name": "tavily", "min_interval_ms": 0}, {"name": "browser", "enabled": False}
+    installation.configure(*engines, network={"proxy": site.url})
     tavily, url = simulator["tavily"], "http://walled.example/page"
     tavily.results, site.pages["/page"] = [{"title": "Walled", "url": url}], Reply(401, "<h1>No</h1>")
     async with service() as http:

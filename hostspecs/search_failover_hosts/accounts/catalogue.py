@@ -18,6 +18,7 @@ EXTRAS = (
     Extra("antigravity", aliases=("antigravity-cli", "agy")),
     Extra("bocha", "BOCHA_API_KEY"),
     Extra("brave", "BRAVE_API_KEY"),
+    Extra("browser"),
     Extra("duckduckgo", aliases=("ddg",)),
     Extra("exa", "EXA_API_KEY"),
     Extra("firecrawl", "FIRECRAWL_API_KEY"),

@@ -83,6 +83,10 @@ def plan(need: Need, lineup: Lineup, snapshot: Snapshot, now: float) -> list[Can
     chain = lineup.seats[need.role] if need.provider else lineup.chains[need.role]
     seats = [seat for seat in chain if not seat.absence and allows(need, seat)]
     preferred = lineup.preferred.get(need.role)
+    if need.request and not any(seat.traits.on_machine and not seat.traits.renders for seat in seats):
+        # Whoever switches off plain reading from this machine has not asked for every page to be rendered.
+        asked_for = (need.provider, preferred)
+        seats = [seat for seat in seats if not seat.traits.renders or seat.placed or seat.name in asked_for]
     candidates = [
         _assess(seat, rank, need, snapshot, now)
         for rank, seat in enumerate(_by_merit(seats, need, preferred))
