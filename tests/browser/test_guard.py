@@ -91,6 +91,9 @@ def reached(targets):
 async def test_where_it_is_allowed_each_channel_works(site, targets, chain):
     """Or else the tests below would show nothing. Under `localhost`, a page may have a service worker."""
     try_all(site, targets)
+    # An unanswered request keeps the page open while a busy machine catches up.
+    site.pages["/"].body += "<script>fetch('/held')</script>"
+    site.pages["/held"] = lambda handler: handler.rfile.read()
     fetching = asyncio.ensure_future(chain().fetch(f"http://app.localhost:{site.port}/"))
     while not (fetching.done() or reached(targets) >= set(CHANNELS)):
         await asyncio.sleep(0.05)
