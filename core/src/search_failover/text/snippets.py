@@ -7,7 +7,7 @@ from search_failover.text.plain import shorten
 from search_failover.text.relevance import spaced, terms_of
 
 _SENTENCE_ENDS = (". ", "! ", "? ", "[...] ", "… ", "。", "！", "？")
-_MOST_SENTENCES_A_TERM = 8
+_COMMON = 12
 _USUAL_SENTENCE = 130
 _GAP = "… "
 MAX_TITLE_CHARS = 200
@@ -68,18 +68,22 @@ def _as_lines(text: str) -> str:
 def _scores(text: str, lines: str, query: str) -> dict[int, float]:
     """By the start of each sentence that has a term. Rare terms and short sentences score more."""
     words = spaced(text)
-    sentences = len(text) / _USUAL_SENTENCE
-    scores: dict[int, float] = {}
+    present = []
     for term in terms_of(query):
         searched = words if term.word.isascii() else text.lower() if term.word.islower() else text
-        holders: list[tuple[int, int]] = []
-        found = searched.find(term.needle)
-        while 0 <= found < len(lines) and len(holders) < _MOST_SENTENCES_A_TERM:
-            end = lines.find("\n", found) + 1
-            holders.append((lines.rfind("\n", 0, found) + 1, end))
-            found = searched.find(term.needle, end)
-        rarity = math.log(1 + sentences / (len(holders) + 0.5))
-        for start, end in holders:
+        if count := searched.count(term.needle):
+            present.append((count, term.needle, searched))
+    scores: dict[int, float] = {}
+    for count, needle, searched in sorted(present):
+        is_common = count > _COMMON
+        if is_common and scores:  # it tells the sentences apart too little to be worth a visit to each
+            break
+        rarity = math.log(1 + len(text) / _USUAL_SENTENCE / (count + 0.5))
+        end = 0
+        for _ in range(_COMMON // 2 if is_common else count):
+            if not 0 <= (found := searched.find(needle, end)) < len(lines):
+                break
+            start, end = lines.rfind("\n", 0, found) + 1, lines.find("\n", found) + 1
             scores[start] = scores.get(start, 0) + rarity / (4 + (end - start) / _USUAL_SENTENCE)
     return scores
 
