@@ -10,6 +10,8 @@ from tests.social.programs import POST_ID
 from tests.support.clock import run_in_virtual_time
 from tests.support.fakes import HANG, engine, gateway_with, outcome, trail
 
+OPTED_IN = {"providers": ["posts", "*"]}
+
 
 def in_virtual_time(test):
     return wraps(test)(lambda **fixtures: run_in_virtual_time(test(**fixtures)))
@@ -35,7 +37,7 @@ async def test_the_end_of_the_social_budget_is_kept_for_the_web(budget_ms, cut_a
     x = social(delay=HANG)
     config = {"defaults": {"social_budget_ms": budget_ms}}
     async with gateway_with(engine("web", delay=1), x, config=config) as gateway:
-        reply = await gateway.search("uv", source="x", use_cache=False)
+        reply = await gateway.search("uv", source="x")
     assert (statuses(reply), trail(reply)) == ({"web": "degraded"}, ["posts:timeout"])
     assert (reply.meta.elapsed_ms, x.seen[0].cancelled) == (cut_at_ms + 1000, True)
     assert "social_budget_ms" in reply.meta.note
@@ -44,8 +46,8 @@ async def test_the_end_of_the_social_budget_is_kept_for_the_web(budget_ms, cut_a
 @pytest.mark.parametrize("pause_s", [0, 20, 60])
 @in_virtual_time
 async def test_a_search_that_outlasts_the_call_runs_on_and_a_repeat_gets_its_posts(pause_s):
-    x = social(delay=75)
-    async with gateway_with(engine("web"), x, config={}) as gateway:
+    x = social(delay=75, opt_in=True)
+    async with gateway_with(engine("web"), x, config=OPTED_IN) as gateway:
         first = await gateway.search("uv", source="x")
         await asyncio.sleep(pause_s)
         again = await gateway.search("uv", source="x")
@@ -55,8 +57,8 @@ async def test_a_search_that_outlasts_the_call_runs_on_and_a_repeat_gets_its_pos
 
 @in_virtual_time
 async def test_no_other_engine_is_paid_once_the_call_has_ended():
-    slow, paid = social(delay=60, answer=ServerError("down")), social("paid", last_resort=True)
-    async with gateway_with(engine("web"), slow, paid, config={}) as gateway:
+    slow, paid = social(delay=60, answer=ServerError("down"), opt_in=True), social("paid", last_resort=True)
+    async with gateway_with(engine("web"), slow, paid, config=OPTED_IN) as gateway:
         await gateway.search("uv", source="x")
         await asyncio.sleep(300)
     assert (slow.seen[0].cancelled, paid.seen) == (False, [])
@@ -64,8 +66,8 @@ async def test_no_other_engine_is_paid_once_the_call_has_ended():
 
 @in_virtual_time
 async def test_a_cancelled_call_leaves_nothing_running():
-    x = social(delay=75)
-    async with gateway_with(engine("web"), x, config={}) as gateway:
+    x = social(delay=75, opt_in=True)
+    async with gateway_with(engine("web"), x, config=OPTED_IN) as gateway:
         with pytest.raises(TimeoutError):
             await asyncio.wait_for(gateway.search("uv", source="x"), 30)
         await asyncio.sleep(1)

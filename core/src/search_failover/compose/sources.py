@@ -14,7 +14,7 @@ from search_failover.notes import Mistake
 from search_failover.routing.planner import Need
 
 DEGRADING_S = 10
-# An X search may take longer than hosts let a call last, and is paid for whether or not we wait.
+# An X search may take longer than hosts let a call last, and an opt-in engine bills it either way.
 _X_RUNS_ON_S = 140
 _X_DOMAINS = {"x.com", "twitter.com"}
 
@@ -77,7 +77,8 @@ class Inquiry:
     async def _x(self, deadline: float) -> Part:
         request, own = (self._for_x(it) for it in (self.wish.request, self.wish.own))
         need = Need("social", own, self.provider, self.smart)
-        runs_on_s = _X_RUNS_ON_S if self.session.use_cache else 0
+        paid_for = any(seat.engine.opt_in for seat in self.session.lineup.chains["social"])
+        runs_on_s = _X_RUNS_ON_S if paid_for and self.session.use_cache else 0
         session = replace(self.session, deadline=deadline, runs_on_s=runs_on_s)
         return Part(self.wish, "x", await get_results(session, request, need))
 
