@@ -113,6 +113,15 @@ async def test_retries_leave_the_paid_engine_its_share_of_a_short_budget():
         assert (await gateway.search("q")).meta.provider_used == "z"
 
 
+@pytest.mark.parametrize(("budget_ms", "expected"), [(9500, "z"), (6000, None)])
+@virtual_time
+async def test_a_hang_leaves_the_paid_engine_some_of_a_short_budget_but_only_after_five_seconds(
+    budget_ms, expected
+):
+    async with gateway_with(engine("a", delay=HANG), engine("z", last_resort=True)) as gateway:
+        assert (await outcome(gateway.search("q", budget_ms=budget_ms))).meta.provider_used == expected
+
+
 @virtual_time
 async def test_a_paid_engine_that_the_user_put_first_is_no_fallback():
     async with gateway_with(

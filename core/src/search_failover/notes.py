@@ -187,7 +187,7 @@ class Trouble(Kind):
     SERVER_ERROR = "{engine} failed on its side{detail:aside}: try again shortly."
     SERVER_ERRORS = "{engine} failed on their side{detail:aside}: try again shortly."
     REQUEST_ERROR = "{engine} could not serve this request{detail:aside}."
-    BUDGET_EXHAUSTED = "{engine} ran out of time: defaults.total_budget_ms sets how long a call may take."
+    BUDGET_EXHAUSTED = "{engine} ran out of time: a call takes defaults.total_budget_ms at most."
     THIN = "{engine} got only a shell for scripts{detail:aside}."
     BLOCKED = "{engine} was blocked by the site{detail:aside}."
     NOT_FOUND = "{engine} found that the page does not exist{detail:aside}."

@@ -4,6 +4,7 @@ import math
 
 from search_failover.config.lineup import Lineup
 from search_failover.errors import EngineError
+from search_failover.ledger.cooling import BLIP_S
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.ledger import Ticket
 from search_failover.models import Step
@@ -55,10 +56,13 @@ class Turn:
         )
 
     def time_allowed_s(self, now: float) -> float:
-        """A retry that hangs must not keep the call from the engine that could be paid."""
+        """A request that hangs must not keep the call from the engine that could be paid."""
         if self._grace and self._retrying and self._after_blip:
             usual_s = self._runtime.ledger.engine(self.seat).patience_s
             return min(self.seat.timeout_s, max(self._grace.ends - now, usual_s))
+        share_s = (self._deadline - now) * 2 / 3
+        if self.candidate.spares_money and share_s >= BLIP_S and self.seat.engine.role != "social":
+            return min(self.seat.timeout_s, share_s)
         return self.seat.timeout_s
 
     async def claim(self) -> Ticket | Hold:
