@@ -16,10 +16,17 @@ from pathlib import Path
 import psutil
 
 from tests.benchmarks.stdio_client import StdioClient, clean_environ
-from tests.simulator import Simulator
+from tests.simulator import Reply, Simulator
 from tests.support.installation import COMMAND, Installation
+from tests.support.site import Site
 
 FLOOR = Path(__file__).with_name("floor.py")
+_MENU = "".join(f'<li class="item"><a href="/section/{n}">Section {n}</a></li>' for n in range(400))
+_TEXT = "".join(
+    f"<h2>Part {n}</h2>" + f"<p>{'A sentence about tides, with <b>some</b> words. ' * 9}</p>" * 7
+    for n in range(12)
+)
+ORDINARY_PAGE = f"<!doctype html><title>Tides</title><nav><ul>{_MENU}</ul></nav><article>{_TEXT}</article>"
 _numbers = itertools.count()
 
 
@@ -78,18 +85,21 @@ def command_s(installation, *arguments):
     return time.perf_counter() - began
 
 
-def starting(bench):
-    installation = bench.install()
+def starting(bench, site):
+    installation = bench.install(network={"allow": ["127.0.0.1"]})
+    site.pages["/"] = Reply(200, ORDINARY_PAGE, {"content-type": "text/html"})
     took = medians(
-        11,
+        21,
         floor=lambda: start_s(bench.floor),
         server=lambda: start_s(lambda: serve(installation)),
         search=lambda: command_s(installation, "search", new_query()["query"]),
+        fetch=lambda: command_s(installation, "fetch", site.url),
         status=lambda: command_s(installation, "status"),
         help=lambda: command_s(installation, "--help"),
     )
     row("Spawn to `tools/list`", took["server"], took["floor"])
     row("CLI `search`, whole process (floor: its start)", took["search"], took["floor"])
+    row("CLI `fetch` of a 60 kB page", took["fetch"], took["floor"])
     row("CLI `status`", took["status"], took["floor"])
     row("CLI `--help`", took["help"], took["floor"])
 
@@ -167,9 +177,9 @@ def main():
     )
     searches = parser.parse_args().searches
     print("| | Ours | Floor | Ratio |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder, Simulator() as simulator:
+    with tempfile.TemporaryDirectory() as folder, Simulator() as simulator, Site() as site:
         bench = Bench(Path(folder), simulator)
-        starting(bench)
+        starting(bench, site)
         calling(bench)
         if searches:
             growing(bench, searches)

@@ -39,7 +39,7 @@ def test_core_imports_no_host_and_no_provider():
 
 LAYERS = [
     {"__init__", "hosting", "testing", "tools"},
-    {"blocking", "tool_calls"},
+    {"blocking"},
     {"gateway"},
     {"replies"},
     {"compose"},
@@ -48,20 +48,9 @@ LAYERS = [
     {"ledger"},
     {"config"},
     {"plugin"},
-    {"net", "stores", "processes", "reading"},
-    {
-        "text",
-        "models",
-        "errors",
-        "notes",
-        "outcomes",
-        "arguments",
-        "lenient",
-        "locales",
-        "domains",
-        "spelling",
-    },
-    {"background", "lazy", "version"},
+    {"net", "stores", "processes", "reading", "calls"},
+    {"text"},
+    {"models", "background", "lazy", "version"},
 ]
 
 

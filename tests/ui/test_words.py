@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from search_failover.hosting import Condition, Outcome
-from search_failover.notes import Kind
+from search_failover.models.notes import Kind
 from search_failover_hosts import ui
 from search_failover_hosts.cli import cli, wording
 

@@ -9,7 +9,8 @@ from search_failover.lazy import loader
 
 if TYPE_CHECKING:
     from search_failover.blocking import fetch, search
-    from search_failover.errors import (
+    from search_failover.gateway import Gateway
+    from search_failover.models.errors import (
         AuthFailure,
         CallFailed,
         ConfigError,
@@ -28,9 +29,8 @@ if TYPE_CHECKING:
         ServerError,
         ThinPage,
     )
-    from search_failover.gateway import Gateway
-    from search_failover.locales import COUNTRY_NAMES
-    from search_failover.models import (
+    from search_failover.models.locales import COUNTRY_NAMES
+    from search_failover.models.values import (
         FRESHNESS_DAYS,
         Attempt,
         Caching,
@@ -108,8 +108,8 @@ if TYPE_CHECKING:
 else:
     __getattr__ = loader(
         globals(),
-        "version errors locales models net.extensions plugin.hookspecs plugin.engine plugin.wire "
-        "plugin.parameters plugin.refusals plugin.tool_calls "
+        "version models.errors models.locales models.values net.extensions plugin.hookspecs "
+        "plugin.engine plugin.wire plugin.parameters plugin.refusals plugin.tool_calls "
         "plugin.caching plugin.written plugin.posts plugin.programs plugin.discovery replies.status "
         "gateway blocking",
     )

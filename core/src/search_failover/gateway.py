@@ -12,7 +12,8 @@ from search_failover.answers.asking import Session
 from search_failover.answers.checking import KeyCheck
 from search_failover.answers.copies import Copies
 from search_failover.answers.page import page_of
-from search_failover.arguments import (
+from search_failover.background import Background
+from search_failover.calls.arguments import (
     DEFAULT_MAX_LENGTH,
     FETCH,
     LONGEST_PAGE,
@@ -20,7 +21,6 @@ from search_failover.arguments import (
     FetchOptions,
     SearchOptions,
 )
-from search_failover.background import Background
 from search_failover.compose.paging import get_piece
 from search_failover.compose.searching import find
 from search_failover.config.accounts import keyed_account
@@ -30,14 +30,14 @@ from search_failover.config.keys import as_key
 from search_failover.config.lineup import Lineup
 from search_failover.config.live import LiveLineup
 from search_failover.config.model import Config
-from search_failover.errors import CallFailed, ConfigError, GatewayError, InvalidRequest
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Clock, Ledger
 from search_failover.ledger.mirror import Mirror
-from search_failover.models import Call, FetchReply, Meta, SearchReply
+from search_failover.models.errors import CallFailed, ConfigError, GatewayError, InvalidRequest
+from search_failover.models.notes import Mistake, Note, Remark
+from search_failover.models.values import Call, FetchReply, Meta, SearchReply
 from search_failover.net.clients import Clients
 from search_failover.net.guard import Guard, Resolver, system_resolver
-from search_failover.notes import Mistake, Note, Remark
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Engine
 from search_failover.replies.describing import describe, standing_notes

@@ -9,24 +9,24 @@ from search_failover.lazy import loader
 
 if TYPE_CHECKING:
     from search_failover.answers.checking import KeyCheck
-    from search_failover.arguments import FETCH, MAX_RESULTS, SEARCH, Argument, Tool
+    from search_failover.calls.arguments import FETCH, MAX_RESULTS, SEARCH, Argument, Tool
+    from search_failover.calls.tool_text import ToolText, call_tool, tool_error
     from search_failover.config.arranging import Arrangement
     from search_failover.config.files import Locations, blaming, locked, read_json, write_atomically
     from search_failover.config.installing import how_to_install, installer, plugin_command, shell_command
     from search_failover.config.jsonc import blank_comments
     from search_failover.config.keys import KeyFile, StoredAccount
     from search_failover.config.model import Config
-    from search_failover.notes import Fix, Mistake, Note, Remark, duration, in_words
-    from search_failover.outcomes import Condition, Outcome
+    from search_failover.models.notes import Fix, Mistake, Note, Remark, duration, in_words
+    from search_failover.models.outcomes import Condition, Outcome
     from search_failover.plugin.engine import Traits
     from search_failover.text.plain import without_controls
     from search_failover.text.variables import variable
-    from search_failover.tool_calls import ToolResult, call_tool, tool_error
 else:
     __getattr__ = loader(
         globals(),
-        "notes outcomes errors text.plain text.variables arguments tool_calls config.jsonc "
-        "config.files config.installing plugin.engine config.model config.keys "
+        "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
+        "calls.tool_text config.jsonc config.files config.installing plugin.engine config.model config.keys "
         "config.arranging answers.checking",
     )
 
@@ -48,7 +48,7 @@ __all__ = [
     "Remark",
     "StoredAccount",
     "Tool",
-    "ToolResult",
+    "ToolText",
     "Traits",
     "blaming",
     "blank_comments",

@@ -9,10 +9,10 @@ from typing import Annotated, Any, TypeVar, Unpack
 
 from pydantic import Field, WithJsonSchema
 
-from search_failover.arguments import FETCH, SEARCH, Argument, FetchToolOptions, SearchToolOptions, Tool
 from search_failover.blocking import shared_worker
+from search_failover.calls.arguments import FETCH, SEARCH, Argument, FetchToolOptions, SearchToolOptions, Tool
+from search_failover.calls.tool_text import call_tool
 from search_failover.gateway import Gateway
-from search_failover.tool_calls import call_tool
 
 __all__ = ["web_fetch", "web_fetch_async", "web_search", "web_search_async"]
 

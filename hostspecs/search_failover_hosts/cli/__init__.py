@@ -79,11 +79,19 @@ def cli(
 
     set_up_logging()
     if context.invoked_subcommand is None:
+        _build_models_on_first_use()
         from search_failover_hosts.cli.serve import serve
 
         serve((host, port) if http else None, smart=False if no_smart else None, without=without)
     gc.freeze()
     gc.enable()
+
+
+def _build_models_on_first_use() -> None:
+    """The MCP SDK defines hundreds of models, of which a server uses a dozen."""
+    from pydantic import BaseModel
+
+    BaseModel.model_config["defer_build"] = True
 
 
 def main() -> NoReturn:

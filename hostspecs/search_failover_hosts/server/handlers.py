@@ -14,7 +14,7 @@ from mcp.shared.exceptions import MCPError
 from mcp.types import INVALID_PARAMS, CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
 
 from search_failover import ConfigError
-from search_failover.hosting import FETCH, SEARCH, Locations, ToolResult, call_tool, read_json, tool_error
+from search_failover.hosting import FETCH, SEARCH, Locations, ToolText, call_tool, read_json, tool_error
 from search_failover_hosts import __version__
 from search_failover_hosts.server.tools import INSTRUCTIONS, tools
 
@@ -82,7 +82,7 @@ class Handlers:
         try:
             gateway = context.request.scope[VISIT] if context.request else self.gateway
             if params.name == "status":
-                result = ToolResult((await gateway.status(smart=smart)).to_text(), is_error=False)
+                result = ToolText((await gateway.status(smart=smart)).to_text(), is_error=False)
             else:
                 ask = partial(getattr(gateway, params.name), smart=smart)
                 result = await call_tool(_TOOLS[params.name], params.arguments or {}, ask)
@@ -110,7 +110,7 @@ async def _report_progress(context: ServerRequestContext[None]) -> None:
         )
 
 
-def _for_mcp(result: ToolResult, *, structured: bool) -> CallToolResult:
+def _for_mcp(result: ToolText, *, structured: bool) -> CallToolResult:
     sent = CallToolResult(content=[TextContent(type="text", text=result.text)], is_error=result.is_error)
     # For bridges only: a host that is given both channels may show the model the wrong one.
     if structured and (reply := result.reply):

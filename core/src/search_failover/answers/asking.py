@@ -2,13 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
-from dataclasses import dataclass
 from typing import TypeVar
 
 from search_failover.answers import usage
 from search_failover.config.lineup import Lineup
-from search_failover.models import SKIPPED, Step
-from search_failover.outcomes import Outcome
+from search_failover.models import declaring
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import SKIPPED, Step
 from search_failover.routing.flight import Job
 from search_failover.routing.planner import Candidate, Need, plan
 from search_failover.routing.race import Finish, Race, Trail
@@ -19,7 +19,7 @@ _WINDING_UP_S = 0.1
 _WORTH_ASKING_AGAIN_S = 1
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Session:
     """What one call works with, and when it must end."""
 

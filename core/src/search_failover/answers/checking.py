@@ -8,8 +8,8 @@ from search_failover.answers.asking import Session
 from search_failover.answers.search import get_results
 from search_failover.config.accounts import Account
 from search_failover.config.seats import Seat
-from search_failover.models import SearchRequest
-from search_failover.outcomes import SEARCHED, Outcome
+from search_failover.models.outcomes import SEARCHED, Outcome
+from search_failover.models.values import SearchRequest
 from search_failover.plugin.engine import SearchEngine, offers_usage
 from search_failover.routing.planner import Need
 

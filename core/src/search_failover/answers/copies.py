@@ -2,17 +2,18 @@
 
 from collections import OrderedDict
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from search_failover.answers.documents import Document
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.cache import Cache, largest_page
+from search_failover.models import declaring
 
 _PAGES_IN_MEMORY = 128
 _CHARS_IN_MEMORY = 20_000_000
 
 
-@dataclass(slots=True)
+@declaring.state
 class Copy:
     """One download of a page."""
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import httpx
 
-from search_failover.models import Caching, Model, Page
+from search_failover.models.values import Caching, Model, Page
 from search_failover.text.dates import read_date
 from search_failover.text.plain import plain, shorten, without_controls
 from search_failover.text.redaction import Redactor

@@ -1,6 +1,6 @@
 """One whole page: from a copy that may still be used, or else from a race."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -12,17 +12,17 @@ from search_failover.answers.documents import Document, document_of, shown
 from search_failover.answers.privacy import audience_of
 from search_failover.background import aside
 from search_failover.config.seats import Seat
-from search_failover.errors import PageBlocked, PageError, ThinPage
 from search_failover.ledger.cache import STALE_FOR_S, page_key
-from search_failover.models import Caching, Page, PageRequest
+from search_failover.models import declaring
+from search_failover.models.errors import PageBlocked, PageError, ThinPage
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import Caching, Page, PageRequest
 from search_failover.net.addresses import literal_address
-from search_failover.outcomes import Outcome
 from search_failover.plugin.engine import Context, FetchEngine
 from search_failover.plugin.failures import safe_notes
 from search_failover.routing.planner import Audience, Need
 from search_failover.routing.race import Finish, Trail
 from search_failover.text.secrets import Secrecy, for_provider, secrecy
-from search_failover.text.walls import looks_like_wall
 
 SNAPSHOT_S = 300
 _LOOKUP_PATIENCE_S = 0.1
@@ -38,7 +38,7 @@ class Purpose(Enum):
     """A later part, which must come from the same copy as the one before."""
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class PageAnswer:
     """What came of fetching one page. It failed if there is no `document`."""
 
@@ -136,7 +136,7 @@ class _Thin(PageError):
         self.document = document
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class _Fetch:
     """Asks engines for one page, and keeps what they find wherever it may be kept."""
 
@@ -152,6 +152,8 @@ class _Fetch:
         return self.url.host
 
     async def ask(self, seat: Seat, context: Context[Any]) -> Copy:
+        from search_failover.text.walls import looks_like_wall  # Its patterns are slow to compile.
+
         assert isinstance(seat.engine, FetchEngine)
         known = self.earlier.document if self.earlier and self.session.use_cache else None
         conditions = (

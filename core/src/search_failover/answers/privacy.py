@@ -5,7 +5,7 @@ import asyncio
 import httpx
 
 from search_failover.answers.asking import Session
-from search_failover.domains import under
+from search_failover.models.domains import under
 from search_failover.routing.planner import Audience
 from search_failover.text.secrets import Secrecy, for_provider, secrecy
 

@@ -1,14 +1,15 @@
 """One search of one source: from the cache or a race, telling "not found" from "not searched"."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from search_failover.answers.asking import Session, ask_engines
 from search_failover.config.seats import Seat
 from search_failover.ledger.cache import STALE_FOR_S, cache_key
-from search_failover.models import Model, Result, SearchRequest
-from search_failover.notes import Note, Remark
+from search_failover.models import declaring
+from search_failover.models.notes import Note, Remark
+from search_failover.models.values import Model, Result, SearchRequest
 from search_failover.plugin.engine import Context, SearchEngine
 from search_failover.plugin.failures import safe_notes
 from search_failover.plugin.tailoring import tailor
@@ -35,7 +36,7 @@ class Found(Model):
         return [Remark[name](**facts) for name, facts in self.remarks if name in Remark.__members__]
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class SearchAnswer:
     """What came of one search: results, proof that there are none, or a failure."""
 
@@ -84,7 +85,7 @@ async def get_results(session: Session, request: SearchRequest, need: Need) -> S
     return answer
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class _Search:
     session: Session
     request: SearchRequest

@@ -7,9 +7,9 @@ from contextlib import suppress
 from search_failover.config.accounts import Account
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError, NetworkError, ServerError
-from search_failover.models import Usage
-from search_failover.outcomes import Outcome
+from search_failover.models.errors import EngineError, NetworkError, ServerError
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import Usage
 from search_failover.plugin.engine import Engine, offers_usage
 from search_failover.plugin.failures import safe_error, safe_usage
 from search_failover.routing.planner import Candidate

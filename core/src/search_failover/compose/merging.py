@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from search_failover.compose.sources import Part
-from search_failover.models import Result
+from search_failover.models.values import Result
 from search_failover.plugin.posts import Post
 from search_failover.text.cleaning import identity
 

@@ -1,18 +1,18 @@
 """The piece of a page that was asked for: a part, the place that a fragment names, or a query's passages."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import httpx
 
-from search_failover import reading
 from search_failover.answers.asking import Session
 from search_failover.answers.copies import Copies
 from search_failover.answers.documents import Document
 from search_failover.answers.page import PageAnswer, Purpose, get_page, page_of
 from search_failover.background import aside
-from search_failover.errors import PastTheEnd
-from search_failover.notes import Mistake, Note, Remark
+from search_failover.models import declaring
+from search_failover.models.errors import PastTheEnd
+from search_failover.models.notes import Mistake, Note, Remark
 from search_failover.routing.planner import Need
 from search_failover.text.plain import plain
 
@@ -21,7 +21,7 @@ _CHANGE_MATTERS_S = 3600
 _LEAST_TIME_S = 0.25
 
 
-@dataclass(slots=True)
+@declaring.state
 class Piece:
     """Some of a page's text. It is empty if the `answer` is a failure."""
 
@@ -61,6 +61,8 @@ async def get_piece(
 async def _choose_passages(
     piece: Piece, document: Document, query: str, start: int, limit: int, deadline: float
 ) -> None:
+    from search_failover import reading
+
     markdown, now = document.markdown, asyncio.get_running_loop().time()
     try:
         async with asyncio.timeout_at(max(deadline, now + _LEAST_TIME_S)):
@@ -79,6 +81,11 @@ async def _choose_passages(
 
 def _take_part(piece: Piece, document: Document, fragment: str, start: int, limit: int) -> None:
     markdown = document.markdown
+    if not fragment and len(markdown) - start <= limit:
+        piece.content = markdown[start:]
+        return
+    from search_failover import reading  # A search, or a short page, has no use for it.
+
     if fragment and (place := reading.locate(markdown, fragment, document.anchors)):
         start = place.start
         if place.end is not None and place.end - start <= limit:

@@ -2,21 +2,22 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from search_failover.answers.asking import Session
 from search_failover.answers.copies import Copies
-from search_failover.arguments import DEFAULT_MAX_LENGTH
+from search_failover.calls.arguments import DEFAULT_MAX_LENGTH
 from search_failover.compose.merging import merge
 from search_failover.compose.sources import Inquiry, Part
 from search_failover.compose.top_pages import Skim, read_top_pages
 from search_failover.compose.wishes import wishes_of
-from search_failover.models import Result
-from search_failover.notes import Note
+from search_failover.models import declaring
+from search_failover.models.notes import Note
+from search_failover.models.values import Result
 
 
-@dataclass(slots=True)
+@declaring.state
 class Findings:
     """All that a search found, with its snippets still whole."""
 

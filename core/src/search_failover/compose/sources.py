@@ -1,16 +1,17 @@
 """Sends one query to the web, to X or to both, and asks the web instead when X could not be asked."""
 
 import asyncio
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
 from search_failover.answers.asking import Session
 from search_failover.answers.search import SearchAnswer, get_results
 from search_failover.compose.wishes import Wish
 from search_failover.compose.x_detection import is_about_x
-from search_failover.errors import InvalidRequest
-from search_failover.models import SearchRequest
-from search_failover.notes import Mistake
+from search_failover.models import declaring
+from search_failover.models.errors import InvalidRequest
+from search_failover.models.notes import Mistake
+from search_failover.models.values import SearchRequest
 from search_failover.routing.planner import Need
 
 DEGRADING_S = 10
@@ -19,7 +20,7 @@ _X_RUNS_ON_S = 140
 _X_DOMAINS = {"x.com", "twitter.com"}
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Part:
     """One answer among those that a reply is made of."""
 
@@ -29,7 +30,7 @@ class Part:
     instead_of_x: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Inquiry:
     """One query, to one forced engine or to the usual ones."""
 

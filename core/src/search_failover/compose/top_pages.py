@@ -1,23 +1,23 @@
 """Reads the top results of a search side by side, and gives each its best passages."""
 
 import asyncio
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import httpx
 
-from search_failover import reading
 from search_failover.answers.asking import Session
 from search_failover.answers.copies import Copies
 from search_failover.answers.page import PageAnswer, Purpose, get_page
 from search_failover.background import INLINE_CHARS, aside
-from search_failover.models import Result
+from search_failover.models import declaring
+from search_failover.models.values import Result
 from search_failover.routing.planner import Need
 
 # For choosing passages, when the downloads have taken all the time.
 _CHOOSING_S = 0.25
 
 
-@dataclass(slots=True)
+@declaring.state
 class Skim:
     """How reading the top pages went, by each result's rank from 1."""
 
@@ -31,6 +31,8 @@ async def read_top_pages(
     session: Session, copies: Copies, results: list[Result], query: str, limit: int, *, smart: bool
 ) -> Skim:
     """Puts the passages in each result's `content`, in place of its snippet."""
+    from search_failover import reading  # A plain search has no use for it.
+
     now = asyncio.get_running_loop().time
     budget_s = session.lineup.config.defaults.read_budget_ms / 1000
     session = replace(session, deadline=min(session.deadline - _CHOOSING_S, now() + budget_s))

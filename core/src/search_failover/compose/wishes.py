@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from search_failover.config.model import Defaults
-from search_failover.domains import domain_named, hosts_of, under
-from search_failover.errors import InvalidRequest
-from search_failover.locales import Language, language_named
-from search_failover.models import SearchRequest
-from search_failover.notes import Mistake, Note, Remark
+from search_failover.models import declaring
+from search_failover.models.domains import domain_named, hosts_of, under
+from search_failover.models.errors import InvalidRequest
+from search_failover.models.locales import Language, language_named
+from search_failover.models.notes import Mistake, Note, Remark
+from search_failover.models.values import SearchRequest
 from search_failover.plugin.engine import FILTER_NAMES
 
 _SITE = r"""(-?)site:(?:"([^"\s]+)"|([^\s()"]+))"""
@@ -20,7 +21,7 @@ _SITES = re.compile(
 )
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Wish:
     """One query of a call."""
 

@@ -9,8 +9,8 @@ from search_failover.config.chain import EVERY_OTHER
 from search_failover.config.lineup import Lineup
 from search_failover.config.provider_list import ProviderList, refill
 from search_failover.config.seats import Seat
-from search_failover.models import Role
-from search_failover.notes import Fix
+from search_failover.models.notes import Fix
+from search_failover.models.values import Role
 from search_failover.plugin.discovery import facts
 from search_failover.plugin.engine import Traits
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from search_failover.config import jsonc
-from search_failover.errors import ConfigError
-from search_failover.notes import Mistake
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Mistake
 from search_failover.text.variables import variable
 
 MAX_FILE_BYTES = 1_000_000

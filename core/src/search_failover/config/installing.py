@@ -8,7 +8,7 @@ from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
 
-from search_failover.notes import Fix, Note
+from search_failover.models.notes import Fix, Note
 
 _DISTRIBUTION = "search-failover"
 

@@ -4,8 +4,8 @@ import copy
 from collections.abc import Sequence
 
 from search_failover.config.model import ProviderSettings
-from search_failover.errors import ConfigError
-from search_failover.notes import Mistake
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Mistake
 from search_failover.plugin.discovery import Roster
 from search_failover.plugin.engine import Engine
 from search_failover.plugin.validation import NAME

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from typing import Any
 
-from search_failover.errors import ConfigError
-from search_failover.notes import Mistake
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Mistake
 
 # An unclosed string or comment matches to its end, so that scanning stays linear.
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'

@@ -10,10 +10,10 @@ from pydantic import Field
 
 from search_failover.config.files import blaming, locked, read_json, write_atomically
 from search_failover.config.model import Name, Section, validate
-from search_failover.errors import ConfigError
-from search_failover.notes import Mistake, Note
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Mistake, Note
+from search_failover.models.spelling import did_you_mean
 from search_failover.plugin.engine import Engine
-from search_failover.spelling import did_you_mean
 from search_failover.text.variables import bare, is_unexpanded
 
 FORMAT_VERSION = 1
@@ -76,7 +76,9 @@ class KeyFile:
 
     def accounts(self) -> list[StoredAccount]:
         with blaming(self.path):
-            contents = validate(_Contents, read_json(self.path) or {})
+            if not (stored := read_json(self.path)):
+                return []
+            contents = validate(_Contents, stored)
             if contents.version != FORMAT_VERSION:
                 raise ConfigError(Mistake.NEWER_FORMAT(version=contents.version))
         return [

@@ -3,7 +3,7 @@
 import hashlib
 import socket
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import get_args
 
 from search_failover.config.accounts import Keyring, digest
@@ -24,11 +24,12 @@ from search_failover.config.keys import StoredAccount
 from search_failover.config.model import Config, ProviderSettings
 from search_failover.config.project import FILE, ProjectOverlay
 from search_failover.config.seats import Seat, build_seat
-from search_failover.errors import ConfigError, InvalidRequest
-from search_failover.models import Role
+from search_failover.models import declaring
+from search_failover.models.errors import ConfigError, InvalidRequest
+from search_failover.models.notes import Fix, Mistake, Note, Remark
+from search_failover.models.values import Role
 from search_failover.net.proxies import Proxies
 from search_failover.net.settings import NetworkSettings
-from search_failover.notes import Fix, Mistake, Note, Remark
 from search_failover.plugin.discovery import Roster, facts
 from search_failover.text.plain import plain
 from search_failover.text.redaction import Redactor
@@ -38,7 +39,7 @@ ROLES: tuple[Role, ...] = get_args(Role)
 PROVIDERS_VARIABLE = "SEARCH_FAILOVER_PROVIDERS"
 
 
-@dataclass(frozen=True, eq=False)
+@declaring.value
 class Lineup:
     """The settings, keys and plugins of one moment, added up. An edit to a file makes a new one."""
 

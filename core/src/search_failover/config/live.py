@@ -13,10 +13,10 @@ from search_failover.config.keys import KeyFile
 from search_failover.config.lineup import PROVIDERS_VARIABLE, Lineup, build_lineup
 from search_failover.config.model import Config, validate
 from search_failover.config.project import FILE
-from search_failover.errors import ConfigError
-from search_failover.notes import Mistake, Remark
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Mistake, Remark
+from search_failover.models.spelling import misspelt
 from search_failover.plugin.discovery import Plugins
-from search_failover.spelling import misspelt
 from search_failover.text.variables import variable
 
 # Programs get installed and signed in to without any file of ours changing.

@@ -18,14 +18,14 @@ from pydantic import (
     model_validator,
 )
 
-from search_failover import lenient
-from search_failover.arguments import MAX_RESULTS
-from search_failover.errors import ConfigError, InvalidRequest
+from search_failover.calls import lenient
+from search_failover.calls.arguments import MAX_RESULTS
+from search_failover.models.errors import ConfigError, InvalidRequest
+from search_failover.models.notes import Mistake, Note, Phrase
+from search_failover.models.spelling import did_you_mean
 from search_failover.net.guard import allow_entry
 from search_failover.net.proxies import proxy_url
-from search_failover.notes import Mistake, Note, Phrase
 from search_failover.plugin.engine import QuotaType, Retention
-from search_failover.spelling import did_you_mean
 from search_failover.text.plain import plain
 
 ModelT = TypeVar("ModelT", bound=BaseModel)

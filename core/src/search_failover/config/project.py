@@ -6,8 +6,8 @@ from itertools import pairwise
 from search_failover.config.chain import EVERY_OTHER, Link, read_chain
 from search_failover.config.model import Config, ProviderSettings, Section, validate
 from search_failover.config.seats import Seat, configured_rates, lay_quota
-from search_failover.errors import ConfigError
-from search_failover.notes import Fix, Note, Remark
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Fix, Note, Remark
 from search_failover.plugin.discovery import Roster
 from search_failover.text.plain import plain
 

@@ -13,7 +13,7 @@ from typing import Any, Self, get_args
 
 from search_failover.config.chain import EVERY_OTHER, Link, in_order, read_chain, trailing, why_off
 from search_failover.config.model import ProviderSettings
-from search_failover.models import Role
+from search_failover.models.values import Role
 from search_failover.plugin.discovery import Roster, facts
 from search_failover.plugin.engine import Engine
 

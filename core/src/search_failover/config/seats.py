@@ -1,15 +1,16 @@
 """Lays a provider's settings over an engine's declared facts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from search_failover.config.accounts import Account, digest, keyless_account
 from search_failover.config.chain import Link
 from search_failover.config.model import Config, ProviderSettings, QuotaSettings, http_url, validate
-from search_failover.errors import ConfigError
-from search_failover.notes import Fix, Mistake, Note
+from search_failover.models import declaring
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Fix, Mistake, Note
+from search_failover.models.spelling import did_you_mean
 from search_failover.plugin.engine import Engine, Options, Quota, Rate, Retention, Traits
-from search_failover.spelling import did_you_mean
 from search_failover.text.variables import variable
 
 DEFAULT_QUOTA_RETRY_S = 6 * 3600
@@ -18,7 +19,7 @@ RATE_MARGIN_S = 0.1
 _SNAPSHOT_FRESH_S = 600
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@declaring.value
 class Seat:
     """One engine as configured: everything the planner and the race need to know about it."""
 

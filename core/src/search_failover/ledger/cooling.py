@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError
-from search_failover.outcomes import TRANSIENT, Outcome
+from search_failover.models.errors import EngineError
+from search_failover.models.outcomes import TRANSIENT, Outcome
 from search_failover.plugin.wire import seconds
 
 BLIP_S = 5

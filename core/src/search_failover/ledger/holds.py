@@ -5,20 +5,20 @@ It is pure: it is handed records and the time.
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
 
 from search_failover.config.seats import Seat
 from search_failover.ledger.cooling import BLIP_S, Health
 from search_failover.ledger.counts import Tally, add_up, renews_in
 from search_failover.ledger.records import EVERY_ROLE, AccountRecord, EngineRecord
-from search_failover.outcomes import TRANSIENT, Outcome
+from search_failover.models import declaring
+from search_failover.models.outcomes import TRANSIENT, Outcome
 
 RECHECK_EVERY_S = 60
 _PREPAID_HOLDS_S = 86400
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Hold:
     """A reason not to send just now."""
 

@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 
 from search_failover.config.accounts import Account, digest
 from search_failover.config.seats import Seat
-from search_failover.errors import AuthFailure, EngineError, EngineTimeout
 from search_failover.ledger import holds
 from search_failover.ledger.cooling import Health, named_wait_of
 from search_failover.ledger.counts import Meter, renews_in
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.mirror import Mirror
 from search_failover.ledger.records import EVERY_ROLE, AccountRecord, CallerRecord, EngineRecord
-from search_failover.models import Usage
-from search_failover.outcomes import ACCOUNT_FAULTS, TRANSIENT, Outcome
+from search_failover.models import declaring
+from search_failover.models.errors import AuthFailure, EngineError, EngineTimeout
+from search_failover.models.outcomes import ACCOUNT_FAULTS, TRANSIENT, Outcome
+from search_failover.models.values import Usage
 from search_failover.plugin.engine import Quota
 
 Clock = Callable[[], float]
@@ -23,7 +23,7 @@ _SITES_TO_COOL = 3
 _CALLERS_DAY = Quota("daily", utc_offset_hours=0)
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Ticket:
     """Leave to send one request, which is already counted."""
 

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from search_failover.ledger.cooling import Health
 from search_failover.ledger.counts import Meter
 from search_failover.ledger.patience import patience_s, quantile
-from search_failover.models import Usage
+from search_failover.models.values import Usage
 
 EVERY_ROLE = "all"
 CACHE_KEY = "cache/facts"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import httpx
 
-from search_failover.errors import EngineError
+from search_failover.models.errors import EngineError
 from search_failover.net.codings import decoder_for
 from search_failover.net.journey import Journey
 

@@ -5,7 +5,7 @@ import ssl
 import sys
 from functools import lru_cache
 
-from search_failover.errors import NetworkError
+from search_failover.models.errors import NetworkError
 from search_failover.text.variables import variable
 
 

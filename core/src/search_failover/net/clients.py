@@ -15,7 +15,7 @@ from typing import Any
 
 import httpx
 
-from search_failover.errors import (
+from search_failover.models.errors import (
     EngineError,
     EngineTimeout,
     NetworkError,

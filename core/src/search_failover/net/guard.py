@@ -7,7 +7,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 
 import httpx
 
-from search_failover.errors import PageBlocked, PageRefused
+from search_failover.models.errors import PageBlocked, PageRefused
 from search_failover.net.addresses import FAKE_IP, Address, is_public, leads_outside, literal_address
 from search_failover.net.names import Names, Resolver, system_resolver
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 import h11
 import httpx
 
-from search_failover.errors import EngineError, PageError
+from search_failover.models.errors import EngineError, PageError
 from search_failover.net.addresses import leads_outside
 from search_failover.net.bodies import BodyLimit
 from search_failover.net.connections import Connections, spare_files

@@ -9,7 +9,7 @@ from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from urllib.parse import urlsplit
 
-from search_failover.errors import NetworkError
+from search_failover.models.errors import NetworkError
 from search_failover.text.variables import variable
 
 _DOTLESS = "<local>"

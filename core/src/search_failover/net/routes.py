@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import httpx
 
-from search_failover.errors import PageError
+from search_failover.models.errors import PageError
 from search_failover.net.addresses import Address
 from search_failover.net.guard import Guard
 from search_failover.net.settings import NetworkSettings

@@ -4,7 +4,7 @@ import re
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING
 
-from search_failover.models import Caching
+from search_failover.models.values import Caching
 from search_failover.plugin.wire import seconds
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 
 import pluggy
 
-from search_failover.models import Role
+from search_failover.models.values import Role
 from search_failover.plugin import hookspecs
 from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
 from search_failover.plugin.validation import checked

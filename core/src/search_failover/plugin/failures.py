@@ -5,11 +5,11 @@ import math
 import httpx
 from pydantic import ValidationError
 
-from search_failover.errors import EngineError, ServerError
-from search_failover.models import Usage
+from search_failover.models.errors import EngineError, ServerError
+from search_failover.models.notes import Note, Remark
+from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
+from search_failover.models.values import Usage
 from search_failover.net import clients
-from search_failover.notes import Note, Remark
-from search_failover.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
 from search_failover.plugin.wire import http_error
 from search_failover.text.redaction import Redactor
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pluggy
 
-from search_failover.models import Attempt, Call
+from search_failover.models.values import Attempt, Call
 from search_failover.plugin.engine import FetchEngine, SearchEngine
 
 GROUP = "search_failover"

@@ -2,8 +2,8 @@
 
 from datetime import date, datetime, timedelta
 
-from search_failover.locales import COUNTRY_NAMES
-from search_failover.models import FRESHNESS_DAYS, SearchRequest
+from search_failover.models.locales import COUNTRY_NAMES
+from search_failover.models.values import FRESHNESS_DAYS, SearchRequest
 from search_failover.plugin.engine import ANY_FRESHNESS, Filters
 from search_failover.plugin.wire import present
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any, NamedTuple
 
-from search_failover.errors import ServerError
-from search_failover.models import Hit, SearchRequest
+from search_failover.models.errors import ServerError
+from search_failover.models.values import Hit, SearchRequest
 from search_failover.plugin.engine import Context
 from search_failover.plugin.parameters import earliest_day
 from search_failover.plugin.written import results_instructions

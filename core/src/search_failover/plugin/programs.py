@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any, ClassVar, NamedTuple
 
-from search_failover.errors import ServerError
-from search_failover.models import Hit, Page, PageRequest, SearchRequest
+from search_failover.models.errors import ServerError
+from search_failover.models.values import Hit, Page, PageRequest, SearchRequest
 from search_failover.plugin.engine import Context, Engine, FetchEngine, Options, SearchEngine
 from search_failover.plugin.written import prompt_for
 from search_failover.processes.finding import find_program

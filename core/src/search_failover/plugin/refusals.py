@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from search_failover.errors import AuthFailure, EngineError, QuotaExhausted, RateLimited, RequestError
+from search_failover.models.errors import AuthFailure, EngineError, QuotaExhausted, RateLimited, RequestError
 from search_failover.plugin.wire import dig, http_error, json_body
 
 if TYPE_CHECKING:

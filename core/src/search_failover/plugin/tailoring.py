@@ -4,9 +4,9 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from search_failover.domains import hosts_of
-from search_failover.models import FRESHNESS_DAYS, SearchRequest
-from search_failover.notes import Note, Remark
+from search_failover.models.domains import hosts_of
+from search_failover.models.notes import Note, Remark
+from search_failover.models.values import FRESHNESS_DAYS, SearchRequest
 from search_failover.plugin.engine import FILTER_NAMES, Filters, QueryLimit, SearchEngine
 from search_failover.plugin.parameters import FIRST_DAY, earliest_day
 from search_failover.text.scripts import language_of

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from search_failover.errors import AuthFailure, EngineError, QuotaExhausted, RateLimited, ServerError
+from search_failover.models.errors import AuthFailure, EngineError, QuotaExhausted, RateLimited, ServerError
 from search_failover.plugin.engine import Context
 from search_failover.plugin.refusals import UNKNOWN_LIMIT_S, keyless_error
 from search_failover.plugin.wire import dig, objects

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from types import UnionType
 from typing import get_args
 
-from search_failover.models import FRESHNESS_DAYS
+from search_failover.models.values import FRESHNESS_DAYS
 from search_failover.plugin.engine import (
     Engine,
     Filters,

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TYPE_CHECKING, Any
 
-from search_failover.errors import (
+from search_failover.models.errors import (
     AuthFailure,
     EngineError,
     PageBlocked,
@@ -19,7 +19,7 @@ from search_failover.errors import (
     RequestError,
     ServerError,
 )
-from search_failover.models import SearchRequest
+from search_failover.models.values import SearchRequest
 
 if TYPE_CHECKING:
     import httpx

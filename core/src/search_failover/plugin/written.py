@@ -5,8 +5,8 @@ import re
 from datetime import datetime
 from typing import Any
 
-from search_failover.errors import ServerError
-from search_failover.models import Hit, SearchRequest
+from search_failover.models.errors import ServerError
+from search_failover.models.values import Hit, SearchRequest
 from search_failover.plugin.parameters import earliest_day, language_code
 from search_failover.plugin.wire import objects
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
-from search_failover.errors import ServerError
+from search_failover.models.errors import ServerError
 
 if sys.platform == "win32":
     from search_failover.processes.windows import ProcessTree

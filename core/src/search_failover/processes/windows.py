@@ -10,7 +10,7 @@ from ctypes import wintypes
 from pathlib import Path
 from typing import Any
 
-from search_failover.errors import RequestError
+from search_failover.models.errors import RequestError
 from search_failover.processes.finding import BATCH_SUFFIXES
 
 assert sys.platform == "win32"

@@ -1,8 +1,9 @@
 """A page as a row of short blocks, each of which knows the block that owns it."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 
+from search_failover.models import declaring
 from search_failover.reading.scanning import past_link, soft_end
 
 BLOCK_CHARS = 450
@@ -33,7 +34,7 @@ class Kind(Enum):
     """The names of a table's columns."""
 
 
-@dataclass(slots=True)
+@declaring.state
 class Blocks:
     """The blocks of `text`, as columns. They leave no gaps, and what one owns comes right after it."""
 

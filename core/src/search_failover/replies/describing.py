@@ -12,9 +12,9 @@ from search_failover.ledger.cooling import BLIP_S
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.ledger import Ledger
 from search_failover.ledger.records import AccountRecord
-from search_failover.models import Role
-from search_failover.notes import Note, Remark
-from search_failover.outcomes import Condition, Outcome
+from search_failover.models.notes import Note, Remark
+from search_failover.models.outcomes import Condition, Outcome
+from search_failover.models.values import Role
 from search_failover.plugin.engine import Quota, offers_usage
 from search_failover.plugin.programs import ProgramEngine
 from search_failover.replies.explaining import best_free_key

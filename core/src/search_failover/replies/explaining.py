@@ -2,9 +2,9 @@
 
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
-from search_failover.models import Step
-from search_failover.notes import Fix, Note, Phrase, Remark, Trouble
-from search_failover.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
+from search_failover.models.notes import Fix, Note, Phrase, Remark, Trouble
+from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
+from search_failover.models.values import Step
 from search_failover.plugin.engine import Quota
 from search_failover.plugin.programs import ProgramEngine
 from search_failover.routing.planner import Need, allows

@@ -9,9 +9,9 @@ from search_failover.answers.page import PageAnswer
 from search_failover.compose.paging import Piece
 from search_failover.config.installing import how_to_install
 from search_failover.config.lineup import Lineup
-from search_failover.models import FetchReply, Meta
-from search_failover.notes import Note, Remark
-from search_failover.outcomes import Outcome
+from search_failover.models.notes import Note, Remark
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import FetchReply, Meta
 from search_failover.replies.explaining import spending_notes, why_no_answer
 from search_failover.routing.planner import Audience
 

@@ -7,9 +7,9 @@ from search_failover.compose.searching import Findings
 from search_failover.compose.sources import Part, filters_exclude_x
 from search_failover.compose.top_pages import Skim
 from search_failover.config.lineup import Lineup
-from search_failover.models import Meta, SearchReply, SourceStatus
-from search_failover.notes import Note, Phrase, Remark
-from search_failover.outcomes import Outcome
+from search_failover.models.notes import Note, Phrase, Remark
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import Meta, SearchReply, SourceStatus
 from search_failover.replies.explaining import spending_notes, why_no_answer
 from search_failover.text.snippets import fit
 

@@ -8,9 +8,9 @@ from pydantic import Field, InstanceOf
 
 from search_failover.answers.checking import Method
 from search_failover.config.accounts import Origin
-from search_failover.models import Model, Role, Usage
-from search_failover.notes import Note
-from search_failover.outcomes import Condition, Outcome
+from search_failover.models.notes import Note
+from search_failover.models.outcomes import Condition, Outcome
+from search_failover.models.values import Model, Role, Usage
 from search_failover.plugin.engine import QuotaType
 
 

@@ -1,18 +1,19 @@
 """One request to one engine: sent, timed, classified and written to the ledger."""
 
 import asyncio
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any, Generic, Protocol, TypeVar
 
 import httpx
 
 from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
-from search_failover.errors import EngineError, EngineTimeout, NetworkError, RateLimited
 from search_failover.ledger.ledger import Ticket
-from search_failover.models import Attempt
+from search_failover.models import declaring
+from search_failover.models.errors import EngineError, EngineTimeout, NetworkError, RateLimited
+from search_failover.models.outcomes import SEARCHED, Outcome
+from search_failover.models.values import Attempt
 from search_failover.net.journey import Journey, current_journey
-from search_failover.outcomes import SEARCHED, Outcome
 from search_failover.plugin.engine import Context
 from search_failover.plugin.failures import safe_error, safe_usage
 from search_failover.plugin.wire import seconds
@@ -37,7 +38,7 @@ class Job(Protocol[T_co]):
         """A clean, non-empty answer from this engine, or an error."""
 
 
-@dataclass(slots=True)
+@declaring.state
 class Reach:
     """Whether any request of a race has left this machine. Until one has, the fault may well be here."""
 

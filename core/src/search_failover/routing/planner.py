@@ -13,8 +13,9 @@ from search_failover.config.seats import Seat
 from search_failover.ledger import holds
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.records import AccountRecord, EngineRecord
-from search_failover.models import PageRequest, Role, SearchRequest
-from search_failover.outcomes import Outcome
+from search_failover.models import declaring
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import PageRequest, Role, SearchRequest
 from search_failover.plugin.engine import FetchEngine, SearchEngine
 from search_failover.plugin.tailoring import unapplied
 from search_failover.text.scripts import possible_languages
@@ -48,7 +49,7 @@ class Need:
     """The page is not worth any quota, nor the time to render it."""
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Candidate:
     """An engine that a race may ask, and on what terms."""
 

@@ -3,15 +3,16 @@
 import asyncio
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Generic, TypeVar
 
 from search_failover.config.lineup import Lineup
-from search_failover.errors import EngineError, PageError
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.ledger import Ticket
-from search_failover.models import SKIPPED, Step
-from search_failover.outcomes import Outcome
+from search_failover.models import declaring
+from search_failover.models.errors import EngineError, PageError
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import SKIPPED, Step
 from search_failover.routing import spending
 from search_failover.routing.flight import Flight, Job, Reach
 from search_failover.routing.planner import Candidate, hold_on
@@ -23,7 +24,7 @@ T = TypeVar("T")
 _LAGGING_S = 0.05
 
 
-@dataclass(slots=True)
+@declaring.state
 class Trail:
     """What became of each engine in one race. Callers share it, so it is not changed afterwards."""
 
@@ -38,7 +39,7 @@ class Trail:
     """The call's time is up, but its request is left to finish."""
 
 
-@dataclass(slots=True)
+@declaring.state
 class Finish(Generic[T]):
     """How a race ended. A failure is a finish with no answer."""
 

@@ -1,7 +1,7 @@
 """What all the calls of one gateway share."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -12,9 +12,10 @@ from search_failover.config.lineup import Lineup
 from search_failover.config.seats import Seat
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Ledger
+from search_failover.models import declaring
+from search_failover.models.outcomes import Outcome
 from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard
-from search_failover.outcomes import Outcome
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Context
 from search_failover.routing.sharing import Sharing
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 EngineId = tuple[str, str]
 
 
-@dataclass
+@declaring.state
 class Runtime:
     """One store's ledger and cache, and the connections and tasks of one event loop."""
 

@@ -5,14 +5,14 @@ It is pure. A costly engine is never a hedge, a spill or a way round a blip.
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
-from search_failover.errors import EngineError
 from search_failover.ledger.cooling import BLIP_S, may_pass_at_once, named_wait_of
 from search_failover.ledger.holds import Hold, Leeway
-from search_failover.models import Step
-from search_failover.outcomes import SEARCHED, TRANSIENT, Outcome
+from search_failover.models import declaring
+from search_failover.models.errors import EngineError
+from search_failover.models.outcomes import SEARCHED, TRANSIENT, Outcome
+from search_failover.models.values import Step
 from search_failover.routing.planner import Candidate
 
 # A request that starts this close to the deadline would be counted, and then cut off.
@@ -30,7 +30,7 @@ class Verdict(Enum):
     NEEDLESS = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class Standing:
     """How a race stands, as the engine whose turn has come sees it."""
 

@@ -3,12 +3,12 @@
 import math
 
 from search_failover.config.lineup import Lineup
-from search_failover.errors import EngineError
 from search_failover.ledger.cooling import BLIP_S
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.ledger import Ticket
-from search_failover.models import Step
-from search_failover.outcomes import ACCOUNT_FAULTS, Outcome
+from search_failover.models.errors import EngineError
+from search_failover.models.outcomes import ACCOUNT_FAULTS, Outcome
+from search_failover.models.values import Step
 from search_failover.routing import spending
 from search_failover.routing.planner import Candidate, order_accounts
 from search_failover.routing.runtime import Runtime

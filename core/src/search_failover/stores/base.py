@@ -1,7 +1,8 @@
 """The few atomic operations that the ledger needs from a store."""
 
-from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+from search_failover.models import declaring
 
 FORMAT_VERSION = 1
 PAGE_PREFIX = "page/"
@@ -18,7 +19,7 @@ class Cursor(NamedTuple):
     """Within an epoch, grows with every write."""
 
 
-@dataclass(frozen=True, slots=True)
+@declaring.value
 class CacheBounds:
     entries: int
     bytes: int

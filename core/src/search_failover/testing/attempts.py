@@ -10,8 +10,8 @@ from typing import Any
 import httpx
 from pydantic import Field
 
-from search_failover.errors import EngineError, PageBlocked, PageError
-from search_failover.models import Hit, Model, Page, PageRequest, SearchRequest, Usage
+from search_failover.models.errors import EngineError, PageBlocked, PageError
+from search_failover.models.values import Hit, Model, Page, PageRequest, SearchRequest, Usage
 from search_failover.plugin.engine import Context, Engine, FetchEngine, SearchEngine, Traits
 from search_failover.plugin.failures import classify
 from search_failover.plugin.tailoring import tailor

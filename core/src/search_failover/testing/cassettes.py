@@ -10,7 +10,7 @@ from typing import Any
 import httpx
 from pydantic import SecretStr
 
-from search_failover.models import Model, Role
+from search_failover.models.values import Model, Role
 from search_failover.plugin.discovery import installed_engines
 from search_failover.plugin.engine import Context, Engine
 from search_failover.testing.attempts import Reading, Setup, StandIn, attempt, context_for

@@ -11,16 +11,16 @@ from typing import Literal
 
 from search_failover.config.live import LiveLineup
 from search_failover.config.seats import Seat
-from search_failover.errors import InvalidRequest
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.ledger import Ledger
 from search_failover.ledger.mirror import Mirror
+from search_failover.models.errors import InvalidRequest
+from search_failover.models.outcomes import ACCOUNT_FAULTS, Outcome
+from search_failover.models.spelling import did_you_mean
 from search_failover.net.clients import REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard, system_resolver
-from search_failover.outcomes import ACCOUNT_FAULTS, Outcome
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.programs import ProgramEngine
-from search_failover.spelling import did_you_mean
 from search_failover.stores.opening import open_store
 from search_failover.testing.attempts import Setup
 from search_failover.testing.cassettes import Capture, capture

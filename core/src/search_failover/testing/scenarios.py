@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-from search_failover.models import PageRequest, SearchRequest
+from search_failover.models.values import PageRequest, SearchRequest
 from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine, offers_usage
 from search_failover.testing.attempts import Request
 

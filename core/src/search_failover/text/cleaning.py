@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import date, datetime
 
-from search_failover.domains import under
-from search_failover.errors import EngineError, ServerError
-from search_failover.models import Hit, Result, SearchRequest
-from search_failover.outcomes import Outcome
+from search_failover.models.domains import under
+from search_failover.models.errors import EngineError, ServerError
+from search_failover.models.outcomes import Outcome
+from search_failover.models.values import Hit, Result, SearchRequest
 from search_failover.text.dates import read_date
 from search_failover.text.plain import plain, shorten
 from search_failover.text.redaction import Redactor

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from Stemmer import Stemmer  # type: ignore[import-not-found]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_WORD = re.compile(rf"([{_CJK}]+)|[^\W_{_CJK}]+")
+# Compiled on first use, since such ranges take milliseconds.
+_WORD = rf"([{_CJK}]+)|[^\W_{_CJK}]+"
 _FILLER = frozenset(
     re.findall(
         r"\w+",
@@ -41,7 +42,7 @@ def is_filler(word: str) -> bool:
 def terms_of(query: str) -> tuple[Term, ...]:
     """In the query's order, each once."""
     words: list[str] = []
-    for match in _WORD.finditer(_QUESTION_WORD.sub(" ", query.lower()).strip() or query):
+    for match in re.finditer(_WORD, _QUESTION_WORD.sub(" ", query.lower()).strip() or query):
         run = match[0]
         words += [run[i : i + 2] for i in range(max(1, len(run) - 1))] if match[1] else [run[:_LONGEST_WORD]]
     telling = [word for word in words if word not in _FILLER] or words

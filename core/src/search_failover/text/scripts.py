@@ -4,11 +4,10 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
-from search_failover.locales import Language
+from search_failover.models.locales import Language
 
-_KANA = re.compile("[\u3041-\u30fa]")
-_HANGUL = re.compile("[\uac00-\ud7af]")
-_HAN = re.compile("[\u3400-\u9fff]")
+# Compiled on first use, since such ranges take milliseconds.
+_KANA, _HANGUL, _HAN = "[\u3041-\u30fa]", "[\uac00-\ud7af]", "[\u3400-\u9fff]"
 # Names of things are in Latin letters in any language, but these words make a sentence English.
 _ENGLISH = re.compile(
     r"\b(?:what|how|why|who|when|where|does|is|are|the|of|in|to|for|from|means?|meaning|translat\w+|english)\b"
@@ -32,7 +31,7 @@ def possible_languages(query: str) -> tuple[Language, ...]:
     """Those of Chinese, Japanese and Korean that the query may be written in; none if it only quotes them."""
     if query.isascii():
         return ()
-    kana, hangul, han = (script.findall(query) for script in (_KANA, _HANGUL, _HAN))
+    kana, hangul, han = (re.findall(script, query) for script in (_KANA, _HANGUL, _HAN))
     characters, words = len(kana) + len(hangul) + len(han), len(re.findall("[a-zA-Z]+", query))
     quoted = words and (characters == 1 or (_ENGLISH.search(query.lower()) and 2 * words > characters))
     if quoted or not characters:

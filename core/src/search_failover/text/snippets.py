@@ -2,7 +2,7 @@
 
 import math
 
-from search_failover.models import Result
+from search_failover.models.values import Result
 from search_failover.text.plain import shorten
 from search_failover.text.relevance import spaced, terms_of
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from datetime import date
 from typing import Any, ClassVar
 
-from search_failover.errors import AuthFailure, EngineError, PageError
-from search_failover.models import PageRequest, SearchRequest
-from search_failover.outcomes import ACCOUNT_FAULTS
+from search_failover.models.errors import AuthFailure, EngineError, PageError
+from search_failover.models.outcomes import ACCOUNT_FAULTS
+from search_failover.models.values import PageRequest, SearchRequest
 from search_failover.plugin.engine import Engine, SearchEngine
 from search_failover.plugin.validation import fact_mistakes
 from search_failover.testing.attempts import Reading, Request

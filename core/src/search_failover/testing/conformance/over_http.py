@@ -8,7 +8,7 @@ from urllib.parse import unquote_plus
 
 import httpx
 
-from search_failover.errors import PageError
+from search_failover.models.errors import PageError
 from search_failover.plugin.engine import Traits, offers_usage
 from search_failover.testing.attempts import (
     Reading,

@@ -5,21 +5,21 @@ It is light to import, so that a server can list its tools before it loads the r
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from search_failover.arguments import Tool
-from search_failover.errors import CallFailed, GatewayError, PastTheEnd
-from search_failover.notes import Note, in_words
+from search_failover.calls.arguments import Tool
+from search_failover.models import declaring
+from search_failover.models.errors import CallFailed, GatewayError, PastTheEnd
+from search_failover.models.notes import Note, in_words
 
 if TYPE_CHECKING:
-    from search_failover.models import FetchReply, SearchReply
+    from search_failover.models.values import FetchReply, SearchReply
 
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class ToolResult:
+@declaring.value
+class ToolText:
     """What came of a model's call. It has no `reply` if the call was refused."""
 
     text: str
@@ -29,7 +29,7 @@ class ToolResult:
 
 async def call_tool(
     tool: Tool, sent: Mapping[str, object], ask: Callable[..., Awaitable["SearchReply | FetchReply"]]
-) -> ToolResult:
+) -> ToolText:
     """`ask` is a gateway's method for the tool. Whatever goes wrong is in the result, and never raised."""
     subject, options, ignored = tool.sort(sent, from_model=True)
     try:
@@ -39,13 +39,13 @@ async def call_tool(
     except Exception as error:
         return tool_error(tool.name, error, *ignored)
     reply.meta.add_notes(ignored)
-    return ToolResult(reply.to_text(), failed, reply)
+    return ToolText(reply.to_text(), failed, reply)
 
 
-def tool_error(tool: str, error: Exception, *notes: Note) -> ToolResult:
+def tool_error(tool: str, error: Exception, *notes: Note) -> ToolText:
     """Some hosts do not show the model that a result is an error, so the text must."""
     if not isinstance(error, GatewayError):
         log.error("The %s tool failed", tool, exc_info=error)
-        return ToolResult(f"Error: {tool} failed inside the gateway ({type(error).__name__}).", True)
+        return ToolText(f"Error: {tool} failed inside the gateway ({type(error).__name__}).", True)
     start = "Error:" if isinstance(error, PastTheEnd) else "Error, and no engine was asked."
-    return ToolResult(f"{start} {in_words([error.note, *notes])}", True)
+    return ToolText(f"{start} {in_words([error.note, *notes])}", True)

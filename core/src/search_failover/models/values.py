@@ -7,8 +7,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, SerializerFunctionWrapHandler, model_serializer
 
-from search_failover.notes import Note, in_words
-from search_failover.outcomes import Outcome
+from search_failover.models.notes import Note, in_words
+from search_failover.models.outcomes import Outcome
 
 SKIPPED = "skipped:"
 Role = Literal["search", "fetch", "social"]

@@ -12,11 +12,11 @@ from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, TypeVar
 
-from search_failover.domains import domain_named
-from search_failover.errors import InvalidRequest
-from search_failover.locales import Language, country_named, language_named
-from search_failover.notes import Mistake, Note, Remark
-from search_failover.spelling import did_you_mean
+from search_failover.models.domains import domain_named
+from search_failover.models.errors import InvalidRequest
+from search_failover.models.locales import Language, country_named, language_named
+from search_failover.models.notes import Mistake, Note, Remark
+from search_failover.models.spelling import did_you_mean
 from search_failover.text.plain import without_controls
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from search_failover.notes import Note, Phrase
+from search_failover.models.notes import Note, Phrase
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> Note:

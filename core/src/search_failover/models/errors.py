@@ -16,11 +16,11 @@ EngineError                 raised by engines; the class decides cooling and fai
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from search_failover.notes import Mistake, Note
-from search_failover.outcomes import Outcome
+from search_failover.models.notes import Mistake, Note
+from search_failover.models.outcomes import Outcome
 
 if TYPE_CHECKING:
-    from search_failover.models import FetchReply, Page, SearchReply, Step
+    from search_failover.models.values import FetchReply, Page, SearchReply, Step
 
 
 class GatewayError(Exception):

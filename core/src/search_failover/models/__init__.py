@@ -1,0 +1,1 @@
+"""What every layer speaks in: requests and replies, errors, notes and outcomes."""
