@@ -13,6 +13,15 @@ from tests.support.site import Site
 
 _PERSONAL = re.compile(r".*_API_KEY|SEARCH_FAILOVER_.*|SEARXNG_URL|ZHIPU_.*|(HTTPS?|ALL|NO)_PROXY|LOG", re.I)
 
+_INSTALLING_GROUPS = ("apps", "hosts", "packaging", "sdks")
+
+
+def pytest_collection_modifyitems(items):
+    """A test that installs programs gets a longer time limit than pyproject's."""
+    for item in items:
+        if any(map(item.get_closest_marker, _INSTALLING_GROUPS)):
+            item.add_marker(pytest.mark.timeout(1200))
+
 
 @pytest.fixture(autouse=True)
 def home(request, tmp_path, monkeypatch):
