@@ -27,3 +27,13 @@ jobs:
         run: sudo apt-get update && sudo apt-get install -y redis-server
       - run: bash .ci/run
         shell: bash
+
+  lowest:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+      - uses: astral-sh/setup-uv@v7
+        with:
+          python-version: "3.11"
+      - run: bash .ci/lowest
