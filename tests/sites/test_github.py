@@ -177,6 +177,7 @@ async def test_a_gist_has_its_whole_files_and_its_comments(github, chain):
     places = {
         "file-sort-py": "## Sort.py",
         "file-sort-py-L18": "line(18)",
+        "file-sort-py-L18-L30": "line(18)",
         "gistcomment-5": "## ada commented",
     }
     for fragment, start in places.items():

@@ -99,6 +99,8 @@ def main() -> NoReturn:
     gc.disable()
     # httpx would load its own command line, and with it rich and pygments.
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    # pydantic would read the metadata of every installed distribution, in search of plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A console has its own encoding, but a file or a pipe should lose no character.

@@ -2,8 +2,9 @@
 
 import json
 import sys
-from collections.abc import Awaitable, Callable
-from contextlib import AbstractContextManager, nullcontext
+import threading
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TypeVar, cast
 
 import click
@@ -13,6 +14,7 @@ from search_failover_hosts.cli import wording
 from search_failover_hosts.cli.runtime import with_gateway
 
 Reply = TypeVar("Reply", SearchReply, FetchReply)
+_NOTICEABLE_S = 0.3
 
 
 def call(
@@ -40,12 +42,26 @@ def print_json(text: str) -> None:
     click.echo(text if sys.stdout.encoding.lower() == "utf-8" else json.dumps(json.loads(text)))
 
 
-def spinner(doing: str) -> AbstractContextManager[object]:
+@contextmanager
+def spinner(doing: str) -> Iterator[None]:
+    """Shown only once the wait is noticeable: drawing it takes longer to import than a cached call."""
     if not sys.stderr.isatty():
-        return nullcontext()
-    from rich.console import Console
+        yield
+        return
+    with ExitStack() as shown:
 
-    return Console(stderr=True).status(f"{doing}…")
+        def show() -> None:
+            from rich.console import Console
+
+            shown.enter_context(Console(stderr=True).status(f"{doing}…"))
+
+        timer = threading.Timer(_NOTICEABLE_S, show)
+        timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            timer.join()
 
 
 def _show_trail(meta: Meta, *, failed: bool) -> None:

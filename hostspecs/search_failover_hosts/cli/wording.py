@@ -36,4 +36,4 @@ def step(taken: Step) -> str:
     if taken.skipped:
         return f"skipped, {words}{rest}"
     said = (taken.detail or "").replace(f"http_{taken.status}", f"HTTP {taken.status}", 1)
-    return f"{words}{f' ({said})' if said else ''} in {taken.elapsed_ms} ms{rest}"
+    return f"{words}{f' ({said})' if said not in ('', words) else ''} in {taken.elapsed_ms} ms{rest}"

@@ -13,6 +13,7 @@ from search_failover.reading.scanning import WINDOW, without_targets
 from search_failover.reading.structure import structure_of
 
 _LINES = re.compile(r"L([0-9]{1,9})(?:C[0-9]+)?(?:-L?([0-9]{1,9})(?:C[0-9]+)?)?")
+_END_OF_RANGE = re.compile(r"(?<=[0-9])-L[0-9]+$")
 _PAGE = re.compile(r"(?:^|&)page=0*([0-9]{1,9})(?:&|$)")
 _USER_CONTENT = "user-content-"
 _OWN_ID = re.compile(r"\{ ?:? ?#([^\s{}]+) ?\}")
@@ -42,6 +43,8 @@ def locate(markdown: str, fragment: str, anchors: Mapping[str, int] | None) -> P
         if not anchors:
             return _lines(markdown, *sorted(int(number) for number in lines.groups(lines[1])))
         start = _anchored(f"L{lines[1]}", anchors) if start is None else start
+    if start is None:
+        start = _anchored(_END_OF_RANGE.sub("", name), anchors or {})
     if start is None:
         start = _titled(markdown, unquote(name).removeprefix(_USER_CONTENT))
     if start is None or not 0 <= start < len(markdown):
