@@ -1,4 +1,4 @@
-"""What the gateway itself costs, with every engine installed and an instant provider, beside the floor.
+"""What the gateway itself costs, with every engine installed and an instant provider, beside a bare server.
 
 uv run python -m tests.benchmarks.overhead
 """
@@ -20,7 +20,7 @@ from tests.simulator import Reply, Simulator
 from tests.support.installation import COMMAND, Installation
 from tests.support.site import Site
 
-FLOOR = Path(__file__).with_name("floor.py")
+BARE_SERVER = Path(__file__).with_name("bare_server.py")
 _MENU = "".join(f'<li class="item"><a href="/section/{n}">Section {n}</a></li>' for n in range(400))
 _TEXT = "".join(
     f"<h2>Part {n}</h2>" + f"<p>{'A sentence about tides, with <b>some</b> words. ' * 9}</p>" * 7
@@ -44,10 +44,10 @@ def batch(client, arguments, calls=20):
     return lambda: statistics.median(client.call("search", arguments())[0] for _ in range(calls))
 
 
-def row(name, ours, floor, unit="ms"):
-    scale, digits = {"ms": (1000, 2 if floor < 0.01 else 0), "MB": (1e-6, 0)}[unit]
-    figures = (f"{value * scale:.{digits}f} {unit}" for value in (ours, floor))
-    print(f"| {name} | {' | '.join(figures)} | {ours / floor:.2f}× |", flush=True)
+def row(name, ours, bare, unit="ms"):
+    scale, digits = {"ms": (1000, 2 if bare < 0.01 else 0), "MB": (1e-6, 0)}[unit]
+    figures = (f"{value * scale:.{digits}f} {unit}" for value in (ours, bare))
+    print(f"| {name} | {' | '.join(figures)} | {ours / bare:.2f}× |", flush=True)
 
 
 class Bench:
@@ -64,8 +64,8 @@ class Bench:
         installation.configure({"name": "firecrawl", **limits}, "duckduckgo", **settings)
         return installation
 
-    def floor(self):
-        return StdioClient([sys.executable, FLOOR, f"{self.provider.base_url}/v2/search"], {})
+    def bare(self):
+        return StdioClient([sys.executable, BARE_SERVER, f"{self.provider.base_url}/v2/search"], {})
 
 
 def serve(installation):
@@ -90,22 +90,22 @@ def starting(bench, site):
     site.pages["/"] = Reply(200, ORDINARY_PAGE, {"content-type": "text/html"})
     took = medians(
         21,
-        floor=lambda: start_s(bench.floor),
+        bare=lambda: start_s(bench.bare),
         server=lambda: start_s(lambda: serve(installation)),
         search=lambda: command_s(installation, "search", new_query()["query"]),
         fetch=lambda: command_s(installation, "fetch", site.url),
         status=lambda: command_s(installation, "status"),
         help=lambda: command_s(installation, "--help"),
     )
-    row("Spawn to `tools/list`", took["server"], took["floor"])
-    row("CLI `search`, whole process (floor: its start)", took["search"], took["floor"])
-    row("CLI `fetch` of a 60 kB page", took["fetch"], took["floor"])
-    row("CLI `status`", took["status"], took["floor"])
-    row("CLI `--help`", took["help"], took["floor"])
+    row("Spawn to `tools/list`", took["server"], took["bare"])
+    row("CLI `search`, whole process (bare: its start)", took["search"], took["bare"])
+    row("CLI `fetch` of a 60 kB page", took["fetch"], took["bare"])
+    row("CLI `status`", took["status"], took["bare"])
+    row("CLI `--help`", took["help"], took["bare"])
 
 
 def calling(bench):
-    with bench.floor() as floor, serve(bench.install()) as ours, asyncio.Runner() as runner:
+    with bench.bare() as bare, serve(bench.install()) as ours, asyncio.Runner() as runner:
         gateway = bench.install().gateway()
 
         async def library():
@@ -116,14 +116,14 @@ def calling(bench):
 
         took = medians(
             40,
-            floor=batch(floor, new_query),
+            bare=batch(bare, new_query),
             uncached=batch(ours, new_query),
             cached=batch(ours, lambda: {"query": "the same"}),
             library=lambda: runner.run(library()),
         )
-        row("Uncached search, ledger and cache writes included", took["uncached"], took["floor"])
-        row("Cache hit", took["cached"], took["floor"])
-        row("Uncached search through the library", took["library"], took["floor"])
+        row("Uncached search, ledger and cache writes included", took["uncached"], took["bare"])
+        row("Cache hit", took["cached"], took["bare"])
+        row("Uncached search through the library", took["library"], took["bare"])
         runner.run(gateway.aclose())
 
         sentences = (
@@ -133,8 +133,8 @@ def calling(bench):
         bench.provider.results = [
             {"url": f"https://a.example/{n}", "title": "Title", "snippet": snippet} for n in range(8)
         ]
-        took = medians(20, floor=batch(floor, new_query), long=batch(ours, new_query))
-        row("Uncached search, 8 snippets of 3,000 characters to shorten", took["long"], took["floor"])
+        took = medians(20, bare=batch(bare, new_query), long=batch(ours, new_query))
+        row("Uncached search, 8 snippets of 3,000 characters to shorten", took["long"], took["bare"])
         bench.provider.results = None
 
 
@@ -143,19 +143,19 @@ def growing(bench, searches):
     large_installation = bench.install(accounts=100, cache={"max_entries": 5120})
     asyncio.run(age(large_installation))
     with (
-        bench.floor() as floor,
+        bench.bare() as bare,
         serve(bench.install(accounts=10)) as usual,
         serve(large_installation) as large,
     ):
         for _ in range(searches // 20):
-            for client in (floor, usual, large):
+            for client in (bare, usual, large):
                 client.call_together("search", [new_query() for _ in range(20)])
             bench.provider.requests.clear()
-        resident = [psutil.Process(client.process.pid).memory_info().rss for client in (usual, floor)]
+        resident = [psutil.Process(client.process.pid).memory_info().rss for client in (usual, bare)]
         row(f"Resident memory after {searches:,} searches", *resident, "MB")
         took = medians(40, usual=batch(usual, new_query), large=batch(large, new_query))
         row(
-            "100 accounts, 5,120 cached, a year's counts (floor: ours with 10 and 512)",
+            "100 accounts, 5,120 cached, a year's counts (beside ours with 10 and 512)",
             took["large"],
             took["usual"],
         )
@@ -176,7 +176,7 @@ def main():
         "--searches", type=int, default=10_000, help="before memory is measured; 0 skips that"
     )
     searches = parser.parse_args().searches
-    print("| | Ours | Floor | Ratio |\n|---|---|---|---|")
+    print("| | Ours | Bare | Ratio |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, Simulator() as simulator, Site() as site:
         bench = Bench(Path(folder), simulator)
         starting(bench, site)

@@ -42,7 +42,7 @@ def test_a_slow_call_shows_a_spinner_on_a_terminal(installation, simulator):
         "search", "tides", stderr=theirs, stdout=subprocess.DEVNULL, environ={"TERM": "xterm"}
     ) as command:
         os.close(theirs)
-        with open(ours, "rb") as terminal:
+        with os.fdopen(ours, "rb") as terminal:
             shown = terminal.read(40)
         command.kill()
     assert b"Searching" in shown

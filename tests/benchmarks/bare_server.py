@@ -1,11 +1,11 @@
-"""The floor: a bare SDK server whose one tool makes one httpx call. `python floor.py URL`"""
+"""A bare SDK server whose one tool makes one httpx call. `python bare_server.py URL`"""
 
 import sys
 
 import httpx
 from mcp.server import MCPServer
 
-server = MCPServer("floor", log_level=None)
+server = MCPServer("bare", log_level=None)
 http = httpx.AsyncClient(limits=httpx.Limits(max_connections=None), timeout=None)
 
 
