@@ -6,6 +6,7 @@ import pickle
 import pytest
 
 import search_failover
+from tests.simulator import Reply
 from tests.support.site import text
 
 
@@ -42,3 +43,11 @@ def test_a_key_set_between_two_blocking_calls_is_used(configured, simulator, mon
 def test_one_gateway_serves_one_asyncio_run_after_another(configured):
     gateway = search_failover.Gateway()
     assert [asyncio.run(gateway.search(query)).meta.fallback_chain for query in "ab"] == [[], []]
+
+
+async def test_a_providers_malformed_redirect_is_its_failure(installation, simulator):
+    installation.configure("tavily", "firecrawl")
+    simulator["tavily"].fail(Reply(301, "", {"location": "mailto:someone"}))
+    async with installation.gateway() as gateway:
+        meta = (await gateway.search("tides")).meta
+    assert (meta.provider_used, meta.fallback_chain[0].outcome) == ("firecrawl", "server_error")

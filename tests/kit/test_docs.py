@@ -43,7 +43,9 @@ def test_the_reference_names_every_public_helper_and_gives_each_error_its_outcom
 def test_the_architecture_names_only_files_that_exist_and_every_folder():
     text = (REPOSITORY / "CONTRIBUTING.md").read_text(encoding="utf-8").partition("## Checks")[0]
     core = REPOSITORY / "core" / "src" / "search_failover"
-    named = {core / path for path in re.findall(r"`(\w+/|[\w/]+\.py)`", text)}
+    hosts = REPOSITORY / "hostspecs" / "search_failover_hosts"
+    paths = re.findall(r"`((?:server/)?\w+/|[\w/]+\.py)`", text)
+    named = {(hosts if path.startswith("server/") else core) / path for path in paths}
 
     assert [path for path in named if not path.exists()] == []
     assert {path.parent for path in core.glob("*/__init__.py")} <= named

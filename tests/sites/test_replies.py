@@ -206,6 +206,7 @@ async def test_a_mutated_reply_gives_a_page_or_a_classified_error(url, usual):
         return httpx.Response(status, content=content, headers=headers)
 
     for _ in range(ROUNDS):
-        with suppress(EngineError, httpx.HTTPError):
+        # Core classifies what the client itself raises, as it does for a malformed `Location`.
+        with suppress(EngineError, httpx.HTTPError, httpx.InvalidURL):
             page, _ = await read(url, answer)
             assert all(0 <= offset < len(page.markdown) for offset in page.anchors.values())
