@@ -12,7 +12,7 @@ def three_engines(installation):
 
 async def search(installation):
     async with installation.gateway() as gateway:
-        return await gateway.search("anything")
+        return await gateway.search("anything", budget_ms=3000)
 
 
 @pytest.mark.parametrize(

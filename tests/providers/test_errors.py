@@ -293,7 +293,7 @@ async def test_the_simulators_replies_get_the_class_that_they_stand_for(rig, nam
     engine = rig(name)
     for fault in ("no_results", *engine.provider.errors):
         engine.provider.fail(fault, times=1)
-        assert outcome(await engine.search()) == fault
+        assert outcome(await engine.search(budget_ms=1000)) == fault
         await engine.gateway.reset()
 
 
@@ -322,7 +322,7 @@ async def test_retry_after_is_obeyed_unless_it_is_junk(rig, retry_after, cooling
     engine = rig(
         "tavily", Reply(429, {}, {"Retry-After": retry_after, "Date": "Tue, 08 Sep 2026 18:00:00 GMT"})
     )
-    await engine.search()
+    await engine.search(budget_ms=1000)
     assert await engine.cooling_s() == cooling_s
 
 

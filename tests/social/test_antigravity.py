@@ -53,7 +53,7 @@ async def test_it_is_asked_only_when_the_other_engines_fail(agy, installation, s
     simulator["tavily"].fail("no_results", times=1)
     assert trail(await search()) == ["tavily:no_results"]
     assert not agy.runs
-    simulator["tavily"].fail("server_error")
+    simulator["tavily"].fail("quota_exhausted")
     assert (await search()).meta.provider_used == "antigravity"
 
 
