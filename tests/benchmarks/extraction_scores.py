@@ -22,6 +22,7 @@ _MARKUP = [
 _FENCED = re.compile(r"^([> \t]*)(?:[-*+] +|\d+\. +)*(`{3,}|~{3,})[^`\n]*\n(.*?)^[> \t]*\2 *$", re.M | re.S)
 _PIPE_TABLE = re.compile(r"(?:^[> \t]*\|.*\n)+", re.MULTILINE)
 _HEADER_RULE = re.compile(r"\| *:?-{3,}")
+_MASK = re.escape("[email protected]")
 _NEARLY_ALL = 0.9
 
 
@@ -38,15 +39,14 @@ def f1(markdown, label):
 
 
 def structures(page, label):
-    """The code blocks, as lines, and the data tables, as words, that lie in the labelled content."""
+    """The code blocks, as text, and the data tables, as words, that lie in the labelled content."""
     document = turbohtml.parse(page)
     document.remove("script, style")
     for line_break in document.select("br"):
         line_break.replace_with(turbohtml.Text("\n"))
     labelled = "".join(label.split())
-    code = [_lines(pre.text) for pre in document.select("pre")]
-    code = [lines for lines in code if len(lines) > 1 and "".join("".join(lines).split()) in labelled]
-    code = [lines for lines in code if not _is_garbled(lines)]
+    code = [pre.text for pre in document.select("pre")]
+    code = [text for text in code if len(_lines(text)) > 1 and "".join(text.split()) in labelled]
     tables = [
         words(" ".join(cell.text for cell in table.select("td, th")))
         for table in document.select("table:not(:has(table, pre))")
@@ -63,7 +63,7 @@ def intact_code(markdown, blocks):
         "\n".join(["", *_lines(re.sub(rf"(?m)^[> \t]{{0,{len(prefix)}}}", "", body)), ""])
         for prefix, _, body in _FENCED.findall(markdown)
     ]
-    return sum(any("\n".join(["", *lines, ""]) in fence for fence in fenced) for lines in blocks)
+    return sum(any(map(_either_form(block).search, fenced)) for block in blocks)
 
 
 def intact_tables(markdown, tables):
@@ -72,10 +72,14 @@ def intact_tables(markdown, tables):
     return sum(any(_covers(found, table) for found in piped) for table in tables)
 
 
-def _is_garbled(lines):
-    """Line numbers run into the code, or a proxy has masked an address: a reader sees something else."""
-    numbered = all(line.lstrip().startswith(str(number)) for number, line in enumerate(lines[:9], 1))
-    return numbered or any("[email protected]" in line for line in lines)
+def _either_form(block):
+    """As the markup has it, or as a reader sees it: without line numbers, and with no address masked."""
+    lines = list(enumerate(block.strip("\n").splitlines(), 1))
+    forms = [block]
+    if all(line.startswith(str(number)) for number, line in lines):
+        forms.append("\n".join(line.removeprefix(str(number)) for number, line in lines))
+    pattern = "|".join(re.escape("\n".join(["", *_lines(form), ""])) for form in forms)
+    return re.compile(pattern.replace(_MASK, rf"(?:{_MASK}|\S+@\S+)"))
 
 
 def _covers(found, wanted):
