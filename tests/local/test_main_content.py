@@ -81,7 +81,7 @@ def test_a_short_introduction_stays_on_a_page_with_no_headline():
 
 
 def test_the_longest_post_of_an_unmarked_thread_is_not_taken_for_the_page():
-    text = markdown(post("ana", story(1)) + post("ben", story(20)) + post("cho", story(1)))
+    text = markdown(post("ana", story(1)) + post("ben", story(20)) + post("cho", story(2)))
     assert text.count("Tide 0") == 3
 
 
@@ -242,3 +242,107 @@ def test_what_every_post_says_is_said_once_and_authors_stay():
     )
     text = markdown(f"<h1>Why?</h1>{posts}", url=THREAD)
     assert [text.count(words) for words in ("Re: Why?", "ana", "ben", "Thanks")] == [1, 3, 2, 5]
+
+
+@pytest.mark.parametrize(
+    "place",
+    [
+        "<aside><ul><li><span class='title'>Tides - Example</span></li>{}</ul></aside>",
+        "<div class='sidebar'><div hidden><h1>Tides - Example</h1></div><ul>{}</ul></div>",
+    ],
+)
+def test_a_copy_of_the_title_in_a_sidebar_is_not_the_headline(place):
+    assert "Clutter" not in markdown(article(after=place.format(links("Clutter"))))
+
+
+def test_a_list_in_main_stays_whatever_its_wrapper_is_called():
+    html = f'{ARTICLE}<div><h1>Pies</h1>{story(4)}</div><div class="sidebar-wrap"><main>{links("Pie")}</main>'
+    assert markdown(html).count("[Pie") == 6
+
+
+def test_a_listing_that_calls_itself_an_article_keeps_its_list():
+    intro = "".join(f"<div><p>{sentence(f'Intro {n}')}</p></div>" for n in range(2))
+    html = f"{ARTICLE}<h1>Games</h1>{intro}<section><h2>Latest news</h2>{cards('Item', 5)}</section>"
+    assert markdown(html).count("[Item") == 5
+
+
+@pytest.mark.parametrize("heading", ["You may also like", "其他人也在看"])
+def test_suggestions_go_however_short_and_undeclared_the_story(heading):
+    html = f"<h1>Tides</h1>{story(2)}<section><h2>{heading}</h2>{cards('Clutter', 9)}</section>"
+    assert "Clutter" not in markdown(html)
+
+
+def test_a_long_story_among_longer_menus_is_no_listing():
+    assert "Clutter" not in markdown(
+        article(after=f"<div>{links('Clutter', 300)}</div>", inside=story(6), head="")
+    )
+
+
+@pytest.mark.parametrize(
+    ("url", "kept"),
+    [("/blog/why-the-tide-turns", False), ("/t/why-the-tide-turns/12", True), ("/blog/", True)],
+)
+def test_an_address_tells_whether_comments_are_content(url, kept):
+    html = article(f'<div id="comments"><p>{sentence("Reply")}</p></div>', head="")
+    assert ("Reply" in markdown(html, url=f"https://example.com{url}")) == kept
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<div role="button">Is this Wanted by the reader?</div>',
+        '<div class="buttons"><a class="btn" href="/tides.pdf">Wanted</a></div>',
+        '<form id="form-7"><p>Wanted</p></form>',
+        '<div class="search-result-card"><a href="/a">Wanted</a></div>',
+        '<article><h3><a href="/a">A story</a></h3><footer>By Wanted</footer></article>',
+        '<p><a href="/a" aria-hidden="true" tabindex="-1">Wanted</a></p>',
+        '<div class="md:hidden">Wanted</div><div class="hidden md:block"></div>',
+    ],
+)
+def test_what_only_looks_like_a_control_stays(part):
+    assert "Wanted" in markdown(f"<main><h1>Tides</h1><div>{story()}{part}</div></main>")
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<div class="wide"><div>{0}</div>Wide</div><section><div>{0}</div>Narrow</section>',
+        '<div class="md:hidden">{0} Tap.</div><div class="hidden md:block">{0} Click.</div>',
+        '<div><a href="/kettle">Echo kettle of 1.7 litres</a><h3>Echo kettle of 1.7 litres</h3>$20</div>',
+    ],
+)
+def test_a_copy_in_another_form_goes(part):
+    assert markdown(f"<h1>Shop</h1><div>{part.format(sentence('Echo')[:70])}</div>").count("Echo") == 1
+
+
+@pytest.mark.parametrize(
+    "part",
+    [
+        '<div class="plan"><h3>Plan {0}</h3><div>{1}</div></div>',
+        '<div class="entry{0}"><code>f{0}()</code><div>{1}</div></div>',
+        "<p>{1} Again {0}.</p><div class='note'>{1}</div>",
+    ],
+)
+def test_what_is_said_of_each_item_stays_with_each(part):
+    html = "<h1>Shop</h1>" + "".join(part.format(n, sentence("Echo")) for n in range(2))
+    assert markdown(html).count("Echo") == html.count("Echo")
+
+
+def test_ticks_that_a_style_sheet_draws_are_written():
+    cells = (
+        '<td><div class="checkmark"></div><td><i class="fa fa-xmark"></i><td><i class="check check--off"></i>'
+    )
+    assert "| Backups | ✓ | ✗ |  |" in markdown(
+        article(f"<table><tr><th>A<th>B<th>C<th>D<tr><td>Backups{cells}</table>")
+    )
+
+
+def test_a_tracking_frame_left_open_does_not_swallow_the_page():
+    frame = '<body><noscript><iframe src="/t" height="0"/></noscript>'
+    assert markdown(frame + story()) == markdown(story())
+    assert markdown(f"{story()}<template><iframe></iframe></template>") == markdown(story())
+
+
+def test_a_listing_with_notes_among_its_lines_is_fenced():
+    lines = '<div class="line">int a;</div><div class="line">  int b;</div><div class="ttc">Note</div>'
+    assert "```\nint a;\n  int b;\n```\n\nNote" in markdown(article(f'<div class="fragment">{lines}</div>'))

@@ -24,8 +24,8 @@ def read_html(download: Download) -> Converted | Moved:
         # An HTML parser would take the rest of the page for the inside of `<script/>`.
         download = download._replace(content=_SELF_CLOSED.sub(rb"<\1\2></\1>", download.content))
     document = _parse(download)
-    facts = read_facts(document.root, download.url)
     published = published_date(document.root)
+    facts = read_facts(document.root, download.url, dated=bool(published))
     scripts = scripts_with_data(document.root) if facts.discussion or is_loading(document.root) else []
     markdown, anchors = render(main_content(_body(document, main_only=True), facts), document.base_url)
     page = Converted(markdown, facts.title or None, anchors=anchors, published=published)

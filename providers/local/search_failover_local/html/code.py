@@ -2,7 +2,7 @@
 
 import re
 
-from search_failover_local.html.dom import Element, children, element_before, new_element, texts
+from search_failover_local.html.dom import Element, children, element_before, first_words, new_element, texts
 from search_failover_local.html.listings import mark_listings
 
 BLANK_LINE_KEEPER = "\ufdd0"
@@ -30,7 +30,7 @@ def flatten_code(body: Element) -> None:
     mark_listings(body)
     if not body.select_one("pre"):
         return
-    body.remove(f"td:is({_LINE_NUMBERS})")
+    body.remove(f"td:is({_LINE_NUMBERS}), pre button, [class]:is({_LINE_NUMBERS}):is(pre *)")
     for line_break in body.select("pre br"):
         line_break.replace_with(new_element("span", "\n"))
     for pre in body.select("pre:has(> a[href])"):
@@ -38,7 +38,6 @@ def flatten_code(body: Element) -> None:
     for pre in body.select("pre:not(pre *)"):
         if body not in pre.ancestors:  # it was a gutter
             continue
-        pre.remove(f"button, {_LINE_NUMBERS}")
         if pre.select_one("span, div, p, li, tr, a, i, code + code"):
             _end_lines(pre)
             _drop_line_numbers(pre)
@@ -101,7 +100,7 @@ def _drop_gutter(pre: Element) -> None:
     column = pre
     for _ in range(_WRAPPERS):
         if beside := element_before(column):
-            if beside.text.lstrip().startswith("1"):
+            if first_words(beside).startswith("1"):
                 lines = range(1, pre.text.strip("\n").count("\n") + 2)
                 is_output = beside.tag == pre.tag and column == pre
                 if (

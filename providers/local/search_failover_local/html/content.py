@@ -5,6 +5,7 @@ a little clutter does a reader less harm than a missing paragraph.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from search_failover_local.html.dom import Element, elements_before
@@ -22,9 +23,10 @@ from search_failover_local.html.repeats import (
 
 _MAIN_SHARE = 0.3  # of the page's text, for `<main>` to be believed
 _LISTING_PROSE = 0.25  # of the text
+_UNDECLARED_STORY = 1000
 
+_PARTS = RUNNING_TEXT | {"section"}
 _SUBHEAD = "h1, h2, h3, .title"
-_MAIN = "main, [role=main]"
 
 
 def main_content(body: Element, facts: Facts) -> Element:
@@ -34,10 +36,11 @@ def main_content(body: Element, facts: Facts) -> Element:
     undecided = drop_furniture(page)
     if outline.is_rough:  # a book, a standard or a data dump: nearly all of it is content
         return body
+    if facts.article and not page.has_story():  # many sites call every page an article
+        page.facts = facts = replace(facts, article=False)
     if facts.single_subject:
         drop_comments(page, undecided.comments)
     _enter_main(page)
-    drop_twins(page)
     drop_second_headline(page)
     drop_suggestions(page)
     if facts.single_subject:
@@ -52,6 +55,7 @@ def main_content(body: Element, facts: Facts) -> Element:
     if facts.discussion:
         drop_post_labels(page)
         shorten_repeated_quotes(page.root.element)
+    drop_twins(page)  # last, or another rule might take the one that was kept
     _restore_headline(page)
     return page.root.element
 
@@ -59,13 +63,13 @@ def main_content(body: Element, facts: Facts) -> Element:
 def _enter_main(page: Layout) -> None:
     """Believe a `<main>` that holds a fair share of the text, unless the story lies outside it."""
     body = page.root
-    main = max(page.select(_MAIN), key=lambda box: box.size, default=None)
-    if not main or not (main.size > _MAIN_SHARE * body.size or main.plain > _MAIN_SHARE * body.plain):
+    main = max(page.mains, key=lambda box: box.size, default=None)
+    if not main or main.size <= _MAIN_SHARE * body.size:
+        return
+    if body.prose - main.prose > max(LONG_STORY, 2 * main.prose):
         return
     shared = next((box for box in main.lineage() if box in page.spine), main)
-    if body.prose - main.prose > max(LONG_STORY, 2 * main.prose):
-        page.spine.update(main.lineage())
-    elif prose_in(box for box in shared.children if box in page.spine) >= SHORT_STORY:
+    if prose_in(box for box in shared.children if box in page.spine) >= SHORT_STORY:
         page.root = shared
     else:
         page.root = main
@@ -76,8 +80,12 @@ def _is_listing(page: Layout) -> bool:
     root = page.root
     if root.prose >= _LISTING_PROSE * root.size:
         return False
-    has_story = root.prose > max(STORY, _LISTING_PROSE * root.plain) and page.core().mostly_prose
-    return not (page.facts.single_subject and has_story)
+    if root.prose <= max(STORY, _LISTING_PROSE * root.plain):
+        return True
+    core = page.core()
+    # A shop's list often comes with a long text about its goods.
+    is_story = core.prose >= _UNDECLARED_STORY and not root.element.select_one("[class*=price]")
+    return not (core.mostly_prose and (page.facts.single_subject or is_story))
 
 
 def _way_up(page: Layout, box: Box) -> Iterator[tuple[Box, list[Box], list[Box]]]:
@@ -99,9 +107,9 @@ def _drop_before(page: Layout, core: Box) -> None:
     if start is core:  # a weaker sign than a headline, so more is spared
         before = [box for box in before if not (box.prose or box.amid_prose or _is_document_part(box))]
     # If much would go, the start was misjudged.
-    if sum(box.plain for box in before) * 2 >= page.root.plain or prose_in(before) * 5 > page.root.prose:
+    if sum(box.plain for box in before) * 2 >= page.root.plain:
         return
-    if page.facts.has_subject or sum(box.teasing for box in before) * 4 <= page.root.size:
+    if sum(box.teasing for box in before) * 4 <= page.root.size:
         page.drop(before)
         if start is not core:
             _drop_pictures_before(page, start)
@@ -124,10 +132,10 @@ def _drop_after(page: Layout, core: Box) -> None:
     for box, _, later in _way_up(page, core):
         for previous, other in pairwise([box, *later]):
             if (
-                other.tag in RUNNING_TEXT
-                or other.tag in ("section", "table", "main")
+                other.tag in _PARTS
+                or other.tag == "table"
                 or (other.kind == box.kind and box.kind[1])
-                or (previous.tag in HEADINGS and not page.facts.single_subject)
+                or previous.tag in HEADINGS
             ):
                 continue
             # Once a box holds both headline and core, what follows it is seldom the same matter.
@@ -137,8 +145,6 @@ def _drop_after(page: Layout, core: Box) -> None:
             else:
                 stays = (
                     (other.few_links and (may_be_manual or other.prose > 0))
-                    or (may_be_manual and box.tag == "section")
-                    or other.mostly_prose
                     or other.plain * 2 > box.plain
                     or _is_document_part(other)
                 )
@@ -157,8 +163,6 @@ def _is_paragraph(box: Box) -> bool:
 
 
 def _is_document_part(box: Box) -> bool:
-    if box.few_links and (
-        box.tag in RUNNING_TEXT or box.tag == "section" or box.element.select_one(_SUBHEAD)
-    ):
+    if box.few_links and (box.tag in _PARTS or box.element.select_one(_SUBHEAD)):
         return True
-    return box.element.select_one(f"pre, th, {_MAIN}") is not None
+    return box.element.select_one("pre, th") is not None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, MutableMapping
 from contextlib import suppress
 from functools import partial
 from itertools import chain
-from typing import NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
 
 import turbohtml
 from turbohtml import Markdown
@@ -128,7 +128,7 @@ def new_element(tag: str, text: str = "") -> Element:
 
 
 def children(parent: Element) -> list[Element]:
-    return list(_elements(parent))
+    return list(filter(_is_element, cast(Any, parent)))
 
 
 def siblings(element: Element) -> Iterator[Element]:
@@ -138,19 +138,19 @@ def siblings(element: Element) -> Iterator[Element]:
 
 
 def elements_before(element: Element) -> list[Element]:
-    return list(_elements(cast(turbohtml.Element, element).previous_siblings))
+    return list(filter(_is_element, cast(Any, element).previous_siblings))
 
 
 def element_before(element: Element) -> Element | None:
-    return next(_elements(cast(turbohtml.Element, element).previous_siblings), None)
+    return next(filter(_is_element, cast(Any, element).previous_siblings), None)
 
 
 def element_after(element: Element) -> Element | None:
-    return next(_elements(cast(turbohtml.Element, element).next_siblings), None)
+    return next(filter(_is_element, cast(Any, element).next_siblings), None)
 
 
-def _elements(nodes: Iterable[object]) -> Iterator[Element]:
-    return (cast(Element, node) for node in nodes if hasattr(node, "tag"))
+def _is_element(node: Element) -> bool:
+    return isinstance(node, turbohtml.Element)
 
 
 def texts(root: Element) -> Iterator[tuple[Element, str]]:
@@ -158,6 +158,11 @@ def texts(root: Element) -> Iterator[tuple[Element, str]]:
     for node in cast(turbohtml.Element, root).descendants:
         if type(node) is Text and (text := node.data.strip()):
             yield node.parent, text  # type: ignore[misc]
+
+
+def first_words(element: Element) -> str:
+    """The first run of text that is not blank, found without joining all the others."""
+    return next(cast(turbohtml.Element, element).stripped_strings, "")
 
 
 def to_markdown(root: Element) -> str:

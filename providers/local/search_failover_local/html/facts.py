@@ -5,11 +5,16 @@ from dataclasses import dataclass
 
 from search_failover_local.html.dom import Element
 
+_TYPED = "[itemtype], script[type='application/ld+json']"
 _ARTICLE_TYPE = re.compile(r'(?:Article|BlogPosting|Recipe)"')
-_DATED_URL = re.compile(r"/20\d\d[-/]?[01]\d")
+_SUBJECT_URL = re.compile(
+    r"/20\d\d[-/]?[01]\d|/(blog|news|articles?|story|posts?|products?)/.*\w+-\w+-\w+-\w"
+)
+_HOME_URL = re.compile(r"\w+://[^/?]+/?")
 _DISCUSSION_TYPE = re.compile("DiscussionForumPosting|QAPage|SocialMediaPosting")
 _DISCUSSION_URL = re.compile(
     r"forum|\bbbs\b|discuss|(view|show)t(opic|hread)|/(threads?|topic|questions?|comments|issues|pull)\b"
+    r"|/t/([^/]+/)?\d+($|[/?#])|[?&]tid=\d"
 )
 
 
@@ -19,8 +24,13 @@ class Facts:
     description: str
     discussion: bool
     """A thread, whose replies are its content."""
-    single_subject: bool
-    """One article or product, so comments and teasers for other pages are not its content."""
+    article: bool
+    product: bool
+
+    @property
+    def single_subject(self) -> bool:
+        """One article or product, so comments and teasers for other pages are not its content."""
+        return self.article or self.product
 
     @property
     def has_subject(self) -> bool:
@@ -28,25 +38,26 @@ class Facts:
         return self.discussion or self.single_subject
 
 
-def read_facts(root: Element, url: str) -> Facts:
+def read_facts(root: Element, url: str, *, dated: bool) -> Facts:
     meta = {
         element.attr("property", "") or element.attr("name", ""): element.attr("content", "")
         for element in root.iter_elements("meta")
     }
     title = root.select_one("title:not(svg *)")
     # Only the names of the schema.org types matter, so broken JSON serves as well as any.
-    types = "".join(script.text for script in root.select('script[type="application/ld+json"]'))
-    types += "".join({item.attr("itemtype", "") + '"' for item in root.select("[itemtype]")})
-    discussion = bool(_DISCUSSION_TYPE.search(types) or _DISCUSSION_URL.search(url))
-    single_subject = (
-        meta.get("og:type") in ("article", "product")
-        or "article:published_time" in meta
-        or bool(_ARTICLE_TYPE.search(types) or _DATED_URL.search(url))
-        or 0 < types.count('"Product"') < 3
+    types = "".join(
+        item.text if item.tag == "script" else item.attr("itemtype", "") + '"' for item in root.select(_TYPED)
     )
+    discussion = bool(_DISCUSSION_TYPE.search(types) or _DISCUSSION_URL.search(url))
+    product = meta.get("og:type") == "product" or 0 < types.count('"Product"') < 3
+    article = meta.get("og:type") == "article" or bool(
+        _ARTICLE_TYPE.search(types) or _SUBJECT_URL.search(url)
+    )
+    may_be_single = not (discussion or _HOME_URL.fullmatch(url))
     return Facts(
         title=" ".join((title.text.split() if title else []) or meta.get("og:title", "").split())[:1000],
         description=" ".join((meta.get("description") or meta.get("og:description", "")).split()),
         discussion=discussion,
-        single_subject=single_subject and not discussion,
+        article=(article or dated) and may_be_single,
+        product=product and may_be_single,
     )

@@ -44,14 +44,19 @@ def write_formulas_as_tex(body: Element) -> None:
                 whole.text = written.text
             else:
                 whole.replace_with(written)
-    for drawing in body.select("span.katex-html"):  # with no source beside it, so it is all there is
-        drawing.attrs.clear()
-    for fraction in body.select("span[class*=frac]:is(.frac, .sfrac, .fraction)"):
-        parts = fraction.select(".num, .den") or children(fraction)
-        if len(parts) == 2 and not any(mark in fraction.text for mark in "/\u2044"):
-            parts[0].insert_after(new_element("span", "/"))
-        for unspoken in fraction.select(".sr-only"):
-            unspoken.attrs.clear()
+    for part in body.select("span:is(.katex-html, .frac, .sfrac, .fraction)"):
+        if part.matches(".katex-html"):  # with no source beside it, so it is all there is
+            part.attrs.clear()
+        else:
+            _write_fraction(part)
+
+
+def _write_fraction(fraction: Element) -> None:
+    parts = fraction.select(".num, .den") or children(fraction)
+    if len(parts) == 2 and not any(mark in fraction.text for mark in "/\u2044"):
+        parts[0].insert_after(new_element("span", "/"))
+    for unspoken in fraction.select(".sr-only"):
+        unspoken.attrs.clear()
 
 
 def _source(formula: Element) -> str:

@@ -1,7 +1,6 @@
 """Takes out what the markup says belongs to the site, where the page bears that out."""
 
 from collections import defaultdict
-from functools import cache
 from typing import NamedTuple
 
 from search_failover_local.html.layout import LONG_STORY, STORY, Layout, prose_in
@@ -44,7 +43,7 @@ def drop_furniture(page: Layout) -> Undecided:
                 undecided.comments.append(box)
             elif purpose in (Purpose.ASIDE, Purpose.TRIMMING) and _reads_as_prose(box):
                 undecided.asides.append(box)
-            elif purpose is not Purpose.TRIMMING or not _is_no_label(box, start):
+            elif purpose is not Purpose.TRIMMING or not _is_no_label(box):
                 suspects[purpose, box.kind].append(box)
                 # What comes before the headline is seldom the page.
                 odds[purpose, box.kind] += _weight(box) / _ODDS[purpose] / (2 if box.order < start else 1)
@@ -73,33 +72,30 @@ def drop_stray_asides(page: Layout, asides: list[Box], core: Box) -> None:
     """Prose with a suspect name goes only if it also stands apart from the story."""
     around = set(core.lineage())
     kinds_around = {box.kind for box in around if box.kind[1]}
-    is_running_text = cache(_is_running_text)
+    headed = {title.parent for title in page.titles if title.tag in HEADINGS}
     for box in asides:
         in_story = box in around or core in box.lineage() or box.kind in kinds_around
-        if box.parent and not in_story and not is_running_text(box.parent):
+        if not (in_story or box.amid_prose or box.parent in headed):
             page.drop([box])
-
-
-def _is_running_text(box: Box) -> bool:
-    parts = (child.tag in HEADINGS or (child.tag == "section" and child.prose) for child in box.children)
-    return box.has_paragraphs or any(parts)
 
 
 def _weight(box: Box) -> int:
     return box.plain + box.teasing
 
 
-def _is_no_label(box: Box, start: int) -> bool:
-    is_long = box.size > _LONGEST_CONTROL and box.plain * 4 > box.size
-    return box.mostly_prose or (is_long and box.order > start and box.tag not in ("header", "form"))
+def _is_no_label(box: Box) -> bool:
+    return box.mostly_prose or (box.plain > _LONGEST_CONTROL and box.tag not in ("header", "form"))
 
 
 def _reads_as_prose(box: Box) -> bool:
     """Sentences, with few links, no headline of their own and, unless long, nothing to fill in or press."""
-    if box.tag == "form" or box.element.select_one("h1"):
+    if not box.plain or box.tag == "form" or box.element.select_one("h1"):
         return False
-    is_long = box.prose > LONG_STORY and box.mostly_prose
-    if box.element.select_one("form, button") and not (is_long or box.element.select_one("pre")):
+    if (
+        box.prose <= LONG_STORY
+        and box.element.select_one("form, button")
+        and not box.element.select_one("pre")
+    ):
         return False
     if box.amid_prose:
         return box.has_sentence or (box.few_links and box.plain >= SENTENCE / 2)

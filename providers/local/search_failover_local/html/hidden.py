@@ -7,9 +7,12 @@ from search_failover_local.html.dom import Element, element_after, element_befor
 from search_failover_local.html.layout import LONG_STORY
 
 _MARKED = (
-    "noscript, [hidden], [aria-hidden=true], .hidden, .hide, .d-none, .invisible, .is-hidden, .clipped, "
+    "noscript, [hidden], [aria-hidden=true]:not(a[href]:not([href^='#'])), "  # a card's second link is seen
+    ".hidden, .hide, .d-none, .invisible, .is-hidden, .clipped, "
     ".visually-hidden, .visuallyhidden, .screen-reader-text, [class*=sr-only], [class*=srOnly]"
 )
+_ONLY_ON_PHONES = r"div:is(.sm\:hidden, .md\:hidden, .lg\:hidden, .d-md-none, .d-lg-none, .visible-xs)"
+_NOT_ON_PHONES = ".hidden-xs, .d-none[class*=md-], .d-none[class*=lg-], .hidden[class*=':']"
 _NOTHING = r"(?:0|0?\.0\d*)[a-z%]*\s*(?:[;!]|$)"
 _OUT_OF_SIGHT = re.compile(
     rf"""(?:^|;)\s*+(?:
@@ -45,9 +48,17 @@ _MOST_NAMES = 20
 
 def sort_out_hidden(body: Element, sheets: list[str]) -> None:
     """Remove hidden lines. A hidden block may be the page, awaiting its script, so it is only marked."""
-    hidden = dict.fromkeys(body.select(_MARKED))
-    hidden |= dict.fromkeys(part for part in body.select("[style]") if _hides(part.attr("style", ""), part))
-    hidden |= dict.fromkeys(_hidden_by_sheets(body, sheets))
+    hidden = dict.fromkeys(_hidden_by_sheets(body, sheets))
+    for part in body.select(f"{_MARKED}, {_ONLY_ON_PHONES}"):
+        if part.tag != "div" or not part.matches(_ONLY_ON_PHONES) or part.matches(_MARKED):
+            hidden[part] = None
+        elif _has_wider_copy(part):
+            part.extract()
+    styled = {part: part.attr("style", "").lower() for part in body.select("[style]")}
+    suspect = {
+        style for style in set(styled.values()) if "background" in style or _OUT_OF_SIGHT.search(style)
+    }
+    hidden |= {part: None for part, style in styled.items() if style in suspect and _hides(style, part)}
     parts = [part for part in hidden if len(part) or part.tag == "img"]
     folded = {part for part in parts if part.text.strip() and _is_folded(part)}
     for part in parts:
@@ -57,6 +68,11 @@ def sort_out_hidden(body: Element, sheets: list[str]) -> None:
             part.attrs["hidden"] = ""
         else:
             part.extract()
+
+
+def _has_wider_copy(part: Element) -> bool:
+    beside = filter(None, (element_before(part), element_after(part)))
+    return any(other.matches(_NOT_ON_PHONES) and len(other.text) * 2 > len(part.text) for other in beside)
 
 
 def _hides(style: str, element: Element) -> bool:

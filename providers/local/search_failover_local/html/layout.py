@@ -15,6 +15,8 @@ RUNNING_TEXT = HEADINGS | {"p", "pre", "ul", "ol", "dl", "blockquote", "figure",
 _CORE_SHARE = 0.6  # of the prose, which the core must hold
 _TITLE_SHARE = 0.4  # of the `<title>`, which a headline other than an `<h1>` must repeat
 _HOME = "a[href='/'], a[rel=home]"
+# An archive or a dialog may repeat the title too.
+_ELSEWHERE = "aside, dialog, [hidden], [class*=modal]:not(body, html), #comments"
 _NOTE_MARK = "a[href^='#']:is(sup *, :has(> sup), [role=doc-noteref], [class*=note], [class*=cite])"
 
 
@@ -29,20 +31,30 @@ class Layout:
         self.headline = self._find_headline()
         self.spine = set(self.headline.lineage()) if self.headline else set()
         """The headline and its ancestors."""
-        self.notes = self._find_notes()
-        """The footnotes and their ancestors."""
+        self.mains = self.select("main:not([hidden]), [role=main]")
+        self._spared = self.spine | self._find_notes()
+        self._spared.update(box for main in self.mains for box in main.lineage())
 
     def select(self, selector: str, within: Box | None = None) -> list[Box]:
         found = map(self._boxes.get, (within or self.root).element.select(selector))
         return [box for box in found if box]
 
     def spares(self, box: Box) -> bool:
-        return box in self.spine or box in self.notes
+        """Whether this is or holds the headline, a footnote or `<main>`."""
+        return box in self._spared
 
     def drop(self, boxes: Iterable[Box]) -> None:
         for box in boxes:
             if not self.spares(box):
                 box.drop()
+
+    def has_story(self) -> bool:
+        """Whether some block still holds a run of paragraphs."""
+        return any(
+            box.own + sum(part.own for part in box.children if part.prose) > STORY and box.is_left()
+            for box in (self.root, *self._boxes.values())
+            if box.has_paragraphs
+        )
 
     def core(self) -> Box:
         """The innermost container of most of the prose."""
@@ -67,24 +79,21 @@ class Layout:
             if box.size > 400 or (box.tag != "h1" and not _TITLE_SHARE * len(title) < box.size < longest):
                 return 0
             text = _squash(box.element.text)
-            if box.linked and (box.element.closest(_HOME) or box.element.select_one(_HOME)) and not box.plain:
+            if not box.plain and box.element.select_one(_HOME):
                 return 0
             repeated = len(text) if text in title else 0
-            if box.tag == "h1" and text and (box.plain or repeated > _TITLE_SHARE * len(title)):
+            if box.tag == "h1" and (box.plain or repeated > _TITLE_SHARE * len(title)):
                 return repeated + 8
             return repeated + (box.tag in HEADINGS) if repeated > _TITLE_SHARE * len(title) else 0
 
-        best = max([box for box in self.titles if box.tag not in ("h4", "h5")], key=score, default=None)
-        if not best or not score(best):
-            return None
+        titles = [box for box in self.titles if box.tag not in ("h4", "h5") and score(box)]
+        titles = [box for box in titles if not box.element.closest(_ELSEWHERE)] or titles
+        best = max(titles, key=score, default=None)
+        if not best or best.tag == "h1":
+            return best
         # "Class Tide" outranks its constructor, "Tide".
         words = _squash(best.element.text)
-        fuller = (
-            box
-            for box in self.titles
-            if box.tag == "h1" and score(box) and words in _squash(box.element.text)
-        )
-        return best if best.tag == "h1" else next(fuller, best)
+        return next((box for box in titles if box.tag == "h1" and words in _squash(box.element.text)), best)
 
     def _find_notes(self) -> set[Box]:
         body = self.root.element

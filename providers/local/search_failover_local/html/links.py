@@ -25,23 +25,27 @@ _SUGGESTIONS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_INDEX = re.compile(
+    "latest|recent|popular|trending|most|more|other|sponsored|recommended|.*(热门|熱門|排行)", re.I
+)
 
 
 def drop_suggestions(page: Layout) -> None:
     """Drop the links under a heading such as "You may also like"."""
     for heading in page.titles:
-        if heading.tag == "h1" or not (
-            0 < heading.size < 60 and _SUGGESTIONS.match(heading.element.text.strip())
-        ):
+        if heading.tag == "h1" or not 0 < heading.size < 60:
+            continue
+        if not _SUGGESTIONS.match(words := heading.element.text.strip()):
             continue
         section = heading  # climb out of the wrappers that hold little but the heading
         while section.size < 2 * heading.size + 40 and section.parent and section.is_first:
             section = section.parent
         is_unfilled = section is not heading and section.size < heading.size + 20
+        may_be_the_page = not page.facts.has_subject and _INDEX.match(words)
         if (
             (section.linked * 10 > section.size or is_unfilled)
             and page.root.prose - section.prose >= SHORT_STORY
-            and (page.facts.has_subject or section.size < _SIDESHOW * page.root.size)
+            and not (may_be_the_page and section.size >= _SIDESHOW * page.root.size)
         ):
             page.drop([section])
 
@@ -66,7 +70,7 @@ def drop_teasers(page: Layout) -> None:
 
 def _is_teaser(page: Layout, box: Box) -> bool:
     """A short block with a title, on a line of its own, that links to another page."""
-    if not box.linked or box.size > _LONGEST_TEASER or box.tag == "p":
+    if not box.linked or box.size > _LONGEST_TEASER:
         return False
     links = [box] if box.tag == "a" else page.select("a", box)
     return any(
@@ -103,6 +107,8 @@ def _is_worded(page: Layout, box: Box) -> bool:
         wording > box.own
         or (box.own > 0 and ", " in box.element.text)
         or box.teasing * 4 > box.size
+        or box.size * 4 > page.root.size
+        or len(box.element.select("a img")) > 2
         or box.tag == "dd"
         or "signature" in box.kind[1]
     )

@@ -24,6 +24,7 @@ _LINE = (
     ".blob-code, .cm-line, .CodeMirror-line, .view-line, .line-content, .line:is(.fragment > *, .code *))"
 )
 _LINE_NUMBER = "[class*=line-num], [class*=linenum i], [class*=lineno], [class*=blob-num]"
+_NOTE_ON_A_NAME = ":scope.fragment > .ttc"  # Doxygen puts these among the lines
 _CELL_OF_CODE = "td + td:last-child:is([class*=code], :has(> code, > pre))"
 _WRAPPERS = 4
 _NOT_CODE = re.compile(r"[\s\d]+")
@@ -79,6 +80,8 @@ def _join_lines(body: Element, lines: list[Element]) -> None:
     for viewer, lines in viewers.items():
         if viewer is None or viewer == body or viewer.select_one("p"):
             continue
+        for note in reversed(viewer.select(_NOTE_ON_A_NAME)):
+            viewer.insert_after(note)
         for number in filter(_is_number, viewer.select(_LINE_NUMBER)):
             number.extract()
         code = "\n".join(line.text.strip("\r\n") for line in lines)

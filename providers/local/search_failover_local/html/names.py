@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum, auto
 from functools import lru_cache
+from itertools import repeat
 
 from search_failover_local.html.dom import Element
 from search_failover_local.html.outline import HEADINGS, INLINE, SENTENCE, Box, word_set
@@ -38,7 +39,7 @@ _BY_TAG = {
 }
 
 _NOTICE = re.compile(
-    r"(site|page)?footer|ads?(slot|unit|container|wrapper)?|advertisement|onetrust.*|.*author(box|bio).*"
+    r"(site|page|global)?footer|ads?(slot|unit|container|wrapper)?|advertisement|onetrust.*|.*author(box|bio).*"
     r"|(cookies?|consent|gdpr)(banner|bar|notice|law|consent|popup|modal|dialog).*"
 )
 # Words match whole, as in `site-nav` or `siteNav`. Stems also match in a run, as in `leftsidebar`.
@@ -53,11 +54,11 @@ _ASIDE_STEMS = re.compile(
 )
 # Only in a discussion: in a manual, a signature is a function's.
 _POSTER_STEMS = re.compile(
-    "signature|userextras|usertitle|stats|postprofile|postedit|lastedit|reaction|badge|likes"
+    "signature|userextras|usertitle|stats|postprofile|postedit|lastedit|reaction|badge|likes|postcount|joindate"
 )
 _TRIMMING_WORDS = word_set(
     "menu navigation masthead topbar crumb crumbs dropdown tooltip overlay social popular hot toolbar skip "
-    "feedback actions btn buttons cta form tags avatar vote votes banner search"
+    "feedback actions btn button buttons cta form tags avatar vote votes banner search facet facets filters"
 )
 _COMMENT_WORDS = word_set("comment comments commentlist disqus respond reviews")
 _BY_WORD = {
@@ -68,18 +69,22 @@ _BY_WORD = {
 
 _CALLOUT = re.compile(r"admonition|callout|caution|danger|warning|deprecat|\b(tip|topic)\b")
 _CONSENT = re.compile("cookie|consent|gdpr")
+_FILE = "a:is([download], [href$='.pdf'], [href$='.zip'], [href$='.gz'], [href$='.exe'], [href$='.dmg'])"
 _OTHER_PAGE = "a[href]:not([href*='#'])"
 
+_SHORT_LABEL = 60
+_SHORTEST_QUESTION = 20
 _LONGEST_NAMES = 500
 _REMEMBERED_NAMES = 4096
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_A_NAME = re.compile(
     r"""(?:has|with|no|is|tag|category)[-_A-Z]  # a state or a topic: has-sidebar, tag-cookies
-    | [^:\[(]*+[:\[(]                           # a style: md:top-[--navbar]
+    | (?i:.*card.*footer|.*(?:search|nav).*(?:card|result))  # an item of a listing
     | .*?(?:enable|disable)                     # a setting: sidebar-enabled
     """,
     re.VERBOSE,
 )
+_STYLE = re.compile(r"[:\[(]")  # md:top-[--navbar]
 _DIGIT = re.compile(r"\d")
 _GENERATED = re.compile(r"(?<![^\W_])(?:[A-Za-z]*+\d++[A-Za-z]|[a-f]++\d\d)[^\W_]*")  # jXK9ad, ad45
 
@@ -108,7 +113,11 @@ class Purposes:
             marked = named or marked
             if marked and marked is not Purpose.COMMENTS and _belies_its_name(box, names):
                 return None
-        return None if marked and _is_integral(box) else marked
+        return (
+            None
+            if marked and (_is_integral(box) or (marked is Purpose.TRIMMING and _is_no_control(box)))
+            else marked
+        )
 
     def _of_id(self, anchor: str, box: Box) -> Purpose | None:
         claimed = _claimed_by(anchor[:_LONGEST_NAMES], self._discussion)
@@ -119,8 +128,9 @@ class Purposes:
 def _claimed_by(names: str, discussion: bool) -> Purpose | None:
     """Several names count as the strongest of them."""
     if " " in names:
-        claimed = [purpose for name in names.split() if (purpose := _claimed_by(name, discussion))]
-        return min(claimed) if claimed else None
+        return min(filter(None, map(_claimed_by, names.split(), repeat(discussion))), default=None)
+    if _STYLE.search(names):
+        return None
     words = _WORD.findall(_GENERATED.sub("", names) if _DIGIT.search(names) else names)
     run = "".join(words).lower()
     if discussion and _POSTER_STEMS.search(run):
@@ -145,6 +155,16 @@ def _belies_its_name(box: Box, names: str) -> bool:
     return names == "toc" and box.element.select_one(_OTHER_PAGE) is not None
 
 
+def _is_no_control(box: Box) -> bool:
+    """A question that unfolds its answer, a link to a file, or a form that only makes a post editable."""
+    if box.size < _SHORT_LABEL and (box.element.matches(_FILE) or box.element.select_one(_FILE)):
+        return True
+    if box.tag == "form":
+        return box.element.select_one("p") is not None and not box.element.select_one("label, button")
+    is_button = box.tag == "button" or box.element.attr("role", "") == "button"
+    return is_button and box.size > _SHORTEST_QUESTION and box.element.text.rstrip().endswith(("?", "？"))
+
+
 def _is_integral(box: Box) -> bool:
     """Whether taking this out would break a table, a sentence or a heading, whatever it is called."""
     if box.tag in INLINE or box.tag == "button":
@@ -159,15 +179,15 @@ def _tag_is_content(box: Box) -> bool:
     match box.tag:
         case "header":  # of a post or a card
             return box.element.closest("article, section, main, li") is not None
-        case "footer":  # who is quoted
-            return box.element.closest("blockquote, figure") is not None
+        case "footer":  # who is quoted, or who wrote what a card leads to
+            return box.element.closest("blockquote, figure, article:has(h2 a, h3 a)") is not None
         case "aside":  # a callout, a footnote or a quotation
             names = box.element.attr("class", "")
-            return box.amid_prose or bool(re.search("note|quote", names) or _CALLOUT.search(names))
+            return bool(re.search("note|quote", names) or _CALLOUT.search(names))
         case "form":  # an offer
             return box.element.select_one("[class*=price], [itemprop=price]") is not None
         case "button":  # a question that unfolds its answer, or the name of an example
-            is_question = box.size > 25 and box.element.attr("aria-expanded", "") != ""
+            is_question = box.size > _SHORTEST_QUESTION and box.element.attr("aria-expanded", "") != ""
             return is_question or box.element.attr("role", "") == "tab"
     return False
 

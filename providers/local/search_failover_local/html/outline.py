@@ -94,14 +94,18 @@ class Box:
             yield box
             box = box.parent
 
+    def is_left(self) -> bool:
+        """Whether neither this nor a box around it has been dropped."""
+        box: Box | None = self
+        while box and box.size:
+            box = box.parent
+        return box is None
+
     def drop(self) -> None:
         """Take the element out of the page, and its text out of every sum."""
         self.element.extract()
         size, linked, prose, teasing = self.size, self.linked, self.prose, self.teasing
-        lineage = list(self.lineage())
-        if not all(box.size for box in lineage):  # it has already gone, with a box around it
-            return
-        for box in lineage:
+        for box in self.lineage() if self.is_left() else ():
             box.teasing -= teasing
             box.size -= size
             box.linked -= linked
@@ -127,7 +131,7 @@ class Outline:
     def _fill(self, box: Box, element: Element, in_link: bool) -> None:
         boxes = self.boxes
         for node in element:
-            if isinstance(node, Text):
+            if type(node) is Text:
                 if text := node.data.strip():
                     size = len(text) if text.isascii() else len(text.encode())
                     box.size += size

@@ -1,9 +1,11 @@
 """Changes that come before any rule: what a browser would have done, and what is never text."""
 
+import re
 from contextlib import suppress
+from itertools import chain, takewhile
 from typing import cast
 
-from search_failover_local.html.dom import Element, children, new_element
+from search_failover_local.html.dom import Element, children, new_element, siblings
 from search_failover_local.html.formulas import write_formulas_as_tex
 from search_failover_local.html.hidden import sort_out_hidden
 from search_failover_local.html.layout import LONG_STORY
@@ -28,10 +30,18 @@ _NESTED_SHADOW_ROOTS = 5
 _PREVIEW_CHARS = 200
 _DEEPEST_SLOT = 100
 _ICON = "svg, i[aria-label], span[aria-label]"
+_DRAWN_MARK = "td :is(i, span, div, svg):is([class*=check], [class*=tick], [class*=cross], [class*=xmark])"
+_SIGNS = {
+    **dict.fromkeys(("check", "checkmark", "tick"), "✓"),
+    **dict.fromkeys(("cross", "xmark"), "✗"),
+    # Beside these, a name does not say what is drawn.
+    **dict.fromkeys(("no", "not", "off", "false", "disabled", "inactive", "empty", "box", "unchecked"), ""),
+}
 
 
 def prepare(root: Element, *, main_only: bool = False) -> Element:
     """The page's body, ready for the rules. `main_only` leaves out what is plainly not the content."""
+    _close_tracking_frame(root)
     if main_only:
         root.remove(_SURELY_THE_SITES)
     body = root.select_one("body") or _body_of_frames(root)
@@ -53,13 +63,27 @@ def prepare(root: Element, *, main_only: bool = False) -> Element:
     return body
 
 
+def _close_tracking_frame(root: Element) -> None:
+    """`<noscript><iframe/></noscript>` takes in the rest of the page, but not where scripts run."""
+    for frame in list(root.iter_elements("iframe"))[-1:]:
+        if frame.matches("noscript > *") and (rest := frame.text.partition("</noscript>")[2]):
+            holder = frame.parent
+            holder.tag = "div"
+            holder.set_inner_html(rest)
+            holder.unwrap()
+
+
 def _evident_main(body: Element) -> Element | None:
     """The only `<main>`, if it has the headline and most of the text. Then the rest need not be looked at."""
     mains = list(body.iter_elements("main"))
     if len(mains) != 1 or not 0 < len(mains[0].select("h1")) == len(body.select("h1")):
         return None
-    said_outside = sum(len(paragraph.text) for paragraph in body.select("p:not(main *)"))
-    return mains[0] if said_outside < LONG_STORY and len(mains[0].text) * 2 > len(body.text) else None
+    main = mains[0]
+    if sum(len(paragraph.text) for paragraph in body.select("p:not(main *)")) >= LONG_STORY:
+        return None
+    around = takewhile(body.__ne__, chain([main], main.ancestors))
+    outside = sum(len(other.text) for part in around for other in siblings(part))
+    return main if not outside or len(main.text) > outside else None
 
 
 def _body_of_frames(root: Element) -> Element:
@@ -140,6 +164,12 @@ def _write_marks_as_text(body: Element) -> None:
         if icon and cell.text.strip() == icon.text.strip() and not cell.select_one("a, img"):
             title = icon.select_one("title")
             cell.text = (title or icon).text.strip() or icon.attr("aria-label", "")
+    for mark in [mark for table in tables for mark in table.select(_DRAWN_MARK)]:
+        words = set(re.split(r"[-_\s]+", mark.attr("class", "")[:200].lower()))
+        signs = {_SIGNS[word] for word in words & _SIGNS.keys()}
+        place = mark.closest("td")
+        if place and len(signs) == 1 and not (place.text.strip() or place.select_one("a, img")):
+            place.text = signs.pop()
     for box in list(body.iter_elements("input")):
         if box.attr("type", "") == "checkbox" and "disabled" in box.attrs and box.closest("li"):
             box.replace_with(new_element("span", "[x] " if "checked" in box.attrs else "[ ] "))

@@ -7,33 +7,70 @@ from search_failover_local.html.layout import Layout
 from search_failover_local.html.outline import Box
 
 _SHORTEST_TWIN = 60
-_SHORTEST_HEADLINE = 20  # a shorter one may well be the name of a section too
+_LONGEST_CARD = 1000
+_SHORTEST_TITLE = 20  # a shorter one may well be the name of a section too
 _LONGEST_LABEL = 200
 _FEWEST_POSTS = 4
 _SUBHEADS = ("h2", "h3", "h4", "h5")
 _WRITTEN_BY_POSTERS = ("p", "pre", "blockquote")
-_QUOTED = 80  # characters kept of a repeated quotation
+_QUOTE = "blockquote, div.quote, div[class*=line-clamp]"
+_QUOTED = 60  # characters kept of a repeated quotation
 
 
 def drop_twins(page: Layout) -> None:
-    """Drop a block that repeats its sibling: the copy for another size of screen, or a looping slide."""
+    """Drop a block that repeats an earlier one: the copy for another size of screen, or a looping slide."""
+    # The entries of a manual and the posts of a thread say the same thing on purpose.
+    anywhere = not (page.facts.discussion or page.root.element.select_one("pre, code, tt"))
+    shortest = _SHORTEST_TITLE if anywhere else _SHORTEST_TWIN
+    alike: defaultdict[tuple[int, Box | None], list[Box]] = defaultdict(list)
     pending = [page.root]
-    for parent in pending:
-        large = [box for box in parent.children if box.size >= _SHORTEST_TWIN and box.tag != "table"]
-        by_size = defaultdict(list)
-        for box in large if len(large) > 1 and not parent.has_paragraphs else ():
-            if box.tag in ("div", "section"):
-                by_size[box.size].append(box)
-        for boxes in by_size.values():
-            if len(boxes) > 1:
-                firsts = {_text(box): box for box in reversed(boxes)}.values()
-                page.drop(box for box in set(boxes) - set(firsts) if not box.element.select_one("code, pre"))
-        pending += large
+    while pending:
+        box = pending.pop()
+        if (parent := box.parent) and box.size < parent.size and not parent.has_paragraphs:
+            alike[box.size, None if anywhere else parent].append(box)
+        if box.children and box.tag != "p":
+            pending += [
+                part for part in reversed(box.children) if part.size >= shortest and _stands_alone(part)
+            ]
+    for boxes in [boxes for boxes in alike.values() if len(boxes) > 1]:
+        latest: dict[str, Box] = {}
+        for box in filter(Box.is_left, boxes):
+            earlier = latest.get(text := _text(box))
+            if earlier and _is_copy(box, earlier):
+                page.drop([box])
+            else:
+                latest[text] = box
+
+
+def _is_copy(box: Box, earlier: Box) -> bool:
+    is_block = box.size >= _SHORTEST_TWIN and box.tag in ("div", "section")
+    if box.parent is earlier.parent and is_block:
+        return not box.element.select_one("code, pre")
+    # The same words in the same place of two cards are what each card says.
+    if [part.kind for part in box.lineage()] == [part.kind for part in earlier.lineage()]:
+        return False
+    if is_block:
+        return True
+    # A card gives its title to a link that covers it, and then shows it. A table of contents is no card.
+    is_title = (earlier.linked or box.size >= _SHORTEST_TWIN) and not _leads_within(earlier.element)
+    around = set(earlier.lineage())
+    return bool(is_title) and next(part for part in box.lineage() if part in around).size < _LONGEST_CARD
+
+
+def _leads_within(element: Element) -> bool:
+    return element.matches("[href^='#']") or element.select_one("[href^='#']") is not None
+
+
+def _stands_alone(box: Box) -> bool:
+    """Not data, nor part of a sentence."""
+    return box.tag not in ("table", "dl") and (
+        box.block is box or box.block.own - box.plain < _SHORTEST_TITLE
+    )
 
 
 def drop_second_headline(page: Layout) -> None:
     """A copy of the headline, as in a bar that appears on scrolling."""
-    if (headline := page.headline) and headline.size >= _SHORTEST_HEADLINE:
+    if (headline := page.headline) and headline.size >= _SHORTEST_TITLE:
         copies = [box for box in page.titles if box.size == headline.size and box.tag not in _SUBHEADS]
         page.drop(box for box in copies if headline not in box.lineage() and _text(box) == _text(headline))
 
@@ -57,10 +94,10 @@ def drop_post_labels(page: Layout) -> None:
 
 def shorten_repeated_quotes(root: Element) -> None:
     """Cut a long quotation down to its opening, if the page has the same words outside any quotation."""
-    quotes = root.select("blockquote:not(blockquote *)")
+    quotes = root.select(f":is({_QUOTE}):not(:is({_QUOTE}) *)")
     if not quotes:
         return
-    quoted = {*quotes, *root.select("blockquote *")}
+    quoted = {part for quote in quotes for part in (quote, *quote.select("*"))}
     said = {text for element, text in texts(root) if element not in quoted}
     for quote in quotes:
         runs = [text for _, text in texts(quote)]

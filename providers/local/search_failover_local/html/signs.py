@@ -3,7 +3,7 @@
 import re
 
 from search_failover_local.documents import Unreadable, Wall
-from search_failover_local.html.dom import Element
+from search_failover_local.html.dom import Element, first_words
 from search_failover_local.html.prepare import FRAMES
 
 SHORT_PAGE = 1000
@@ -90,7 +90,7 @@ def is_framed(root: Element, text: str) -> bool:
 
 
 def _has_empty(root: Element, selector: str) -> bool:
-    return any(not part.text.strip() and not part.select_one("img") for part in root.select(selector)[:5])
+    return any(not first_words(part) and not part.select_one("img") for part in root.select(selector)[:5])
 
 
 def _scripts(root: Element) -> str:
