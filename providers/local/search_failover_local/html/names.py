@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import repeat
 
 from search_failover_local.html.dom import Element
-from search_failover_local.html.outline import HEADINGS, INLINE, SENTENCE, Box, word_set
+from search_failover_local.html.outline import HEADINGS, INLINE, LONGEST_CARD, SENTENCE, Box, word_set
 
 
 class Purpose(IntEnum):
@@ -180,7 +180,7 @@ def _tag_is_content(box: Box) -> bool:
         case "header":  # of a post or a card
             return box.element.closest("article, section, main, li") is not None
         case "footer":  # who is quoted, or who wrote what a card leads to
-            return box.element.closest("blockquote, figure, article:has(h2 a, h3 a)") is not None
+            return box.element.closest("blockquote, figure") is not None or _ends_a_card(box)
         case "aside":  # a callout, a footnote or a quotation
             names = box.element.attr("class", "")
             return bool(re.search("note|quote", names) or _CALLOUT.search(names))
@@ -190,6 +190,11 @@ def _tag_is_content(box: Box) -> bool:
             is_question = box.size > _SHORTEST_QUESTION and box.element.attr("aria-expanded", "") != ""
             return is_question or box.element.attr("role", "") == "tab"
     return False
+
+
+def _ends_a_card(footer: Box) -> bool:
+    card = next((box for box in footer.lineage() if box.tag == "article"), None)
+    return card is not None and card.size < LONGEST_CARD and card.teasing > footer.teasing
 
 
 def _names_a_topic(anchor: str, box: Box) -> bool:

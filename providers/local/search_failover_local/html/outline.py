@@ -15,6 +15,7 @@ _EMPHASIS = word_set("abbr b bdi big br cite code del em font img ins kbd mark q
 INLINE = word_set("a i label small span sup time")
 _MOST_BOXES = 15_000
 _BLURB = 60
+LONGEST_CARD = 1000
 SENTENCE = 80
 """The size from which a block's text counts as prose rather than as a label."""
 

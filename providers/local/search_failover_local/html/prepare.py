@@ -164,10 +164,10 @@ def _write_marks_as_text(body: Element) -> None:
         if icon and cell.text.strip() == icon.text.strip() and not cell.select_one("a, img"):
             title = icon.select_one("title")
             cell.text = (title or icon).text.strip() or icon.attr("aria-label", "")
-    for mark in [mark for table in tables for mark in table.select(_DRAWN_MARK)]:
+    marks = {mark.closest("td"): mark for table in tables for mark in table.select(_DRAWN_MARK)}
+    for place, mark in marks.items():
         words = set(re.split(r"[-_\s]+", mark.attr("class", "")[:200].lower()))
         signs = {_SIGNS[word] for word in words & _SIGNS.keys()}
-        place = mark.closest("td")
         if place and len(signs) == 1 and not (place.text.strip() or place.select_one("a, img")):
             place.text = signs.pop()
     for box in list(body.iter_elements("input")):

@@ -1,13 +1,13 @@
 """The rules about text that the page has already shown."""
 
 from collections import defaultdict
+from itertools import takewhile
 
 from search_failover_local.html.dom import Element, texts
 from search_failover_local.html.layout import Layout
-from search_failover_local.html.outline import Box
+from search_failover_local.html.outline import LONGEST_CARD, Box
 
 _SHORTEST_TWIN = 60
-_LONGEST_CARD = 1000
 _SHORTEST_TITLE = 20  # a shorter one may well be the name of a section too
 _LONGEST_LABEL = 200
 _FEWEST_POSTS = 4
@@ -47,14 +47,17 @@ def _is_copy(box: Box, earlier: Box) -> bool:
     if box.parent is earlier.parent and is_block:
         return not box.element.select_one("code, pre")
     # The same words in the same place of two cards are what each card says.
-    if [part.kind for part in box.lineage()] == [part.kind for part in earlier.lineage()]:
+    pairs = takewhile(
+        lambda pair: pair[0] is not pair[1], zip(box.lineage(), earlier.lineage(), strict=False)
+    )
+    if all(one.kind == other.kind for one, other in pairs):
         return False
     if is_block:
         return True
     # A card gives its title to a link that covers it, and then shows it. A table of contents is no card.
     is_title = (earlier.linked or box.size >= _SHORTEST_TWIN) and not _leads_within(earlier.element)
     around = set(earlier.lineage())
-    return bool(is_title) and next(part for part in box.lineage() if part in around).size < _LONGEST_CARD
+    return bool(is_title) and next(part for part in box.lineage() if part in around).size < LONGEST_CARD
 
 
 def _leads_within(element: Element) -> bool:
