@@ -7,8 +7,9 @@ _LONGEST_WALL = 2000
 _LONGEST_WALL_WITH_ONE_SIGN = 350
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 
-_TITLE = re.compile(
-    r"""(just\ a\ moment | one\ moment,?\ please | attention\ required | (403\ )?forbidden | ddos-guard
+# These three are compiled on first use: most pages are too long to be walls.
+_TITLE = r"""(?ix)
+    (just\ a\ moment | one\ moment,?\ please | attention\ required | (403\ )?forbidden | ddos-guard
     | access\ (to\ this\ page\ has\ been\ )?denied | (vercel\ )?security\ check(point)? | robot\ check
     | (human|bot)\ verification | are\ you\ a\ (robot|human) | robot\ or\ human | pardon\ our\ interruption
     | making\ sure\ you.re\ not\ a\ bot | client\ challenge | request\ (rejected|blocked)
@@ -17,12 +18,9 @@ _TITLE = re.compile(
     | zugriff\ verweigert | accès\ refusé | acceso\ denegado | доступ\ (запрещ.н|ограничен)
     | 访问(受限|被拒绝|异常)
     | .{0,4}(安全验证|人机验证|访问验证|滑动验证|验证码拦截) | 请稍候
-    )\W*(\s[|-]\s.*)?""",
-    re.IGNORECASE | re.VERBOSE,
-)
+    )\W*(\s[|-]\s.*)?"""
 # A wall says these to the reader, as a sentence of their own. An article quotes them inside its own.
-_DEMAND = re.compile(
-    r"""(?:^[#*\ ]*+ | [.!?]\ | [。！，]) (?:please\ | sorry,\ | 请您?)? (?:
+_DEMAND = r"""(?imx)(?:^[#*\ ]*+ | [.!?]\ | [。！，]) (?:please\ | sorry,\ | 请您?)? (?:
       (verify|verifying|confirm|prove)\ (that\ )?you(\ are|.re)\ (a\ human|human|not\ a\ (ro)?bot)
     | checking\ (your\ browser|if\ the\ site\ connection) | performing\ security\ verification
     | enable\ (javascript\ and\ cookies\ to\ continue|js\ and\ disable\ any\ ad)
@@ -41,15 +39,12 @@ _DEMAND = re.compile(
     | as\ you\ were\ browsing,?\ something | request\ unsuccessful\.\ incapsula
     | 完成(下方|以下)?(安全|人机)?验证 | (按住|拖动)(下方)?滑块 | 当前环境异常 | 系统检测到.{0,12}异常
     | (您的)?(访问|请求)(过于|太)频繁 | (您的)?(访问|请求)已?被(拦截|拒绝|阻断) | 登录后(继续|查看)
-    )""",
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
-_TRACE = re.compile(
-    r"ray id:|(incident|reference|support) id( is)?:|reference #\w+\.|security by \[?cloudflare"
+    )"""
+_TRACE = (
+    r"(?i)ray id:|(incident|reference|support) id( is)?:|reference #\w+\.|security by \[?cloudflare"
     r"|needs to review the security of your connection|protected by \[?anubis|ip( address)?( is)?: \d"
     r"|(by|is a|in) (mistake|error)\b|(network|security) (policy|reasons|service)"
-    r"|automated (access|requests|traffic)",
-    re.IGNORECASE,
+    r"|automated (access|requests|traffic)"
 )
 
 
@@ -60,7 +55,7 @@ def looks_like_wall(title: str | None, markdown: str) -> bool:
     text = _LINK_TARGET.sub("", markdown)
     if len(text) > _LONGEST_WALL:
         return False
-    signs = bool(_TITLE.fullmatch(title or "")) + bool(_DEMAND.search(text))
+    signs = bool(re.fullmatch(_TITLE, title or "")) + bool(re.search(_DEMAND, text))
     if len(text) <= _LONGEST_WALL_WITH_ONE_SIGN:
         return signs > 0
-    return signs + bool(_TRACE.search(text)) >= 2
+    return signs + bool(re.search(_TRACE, text)) >= 2

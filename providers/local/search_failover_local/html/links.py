@@ -86,7 +86,7 @@ def drop_link_clusters(page: Layout) -> None:
         # In a thread, a byline is mostly links; so is a short reply, built like the long ones beside it.
         posts = {box.kind for box in parent.children if box.prose and box.linked and box.kind[1]}
         for box in parent.children:
-            if not box.linked or box.tag in INLINE or box.tag in HEADINGS or box.tag in ("p", "table"):
+            if not box.linked or box.tag in INLINE or box.tag in HEADINGS or box.tag in ("p", "dt", "table"):
                 continue
             if page.facts.discussion and not box.prose and (box.kind in posts or box.size < _BYLINE):
                 continue

@@ -85,6 +85,7 @@ _NOT_A_NAME = re.compile(
     re.VERBOSE,
 )
 _STYLE = re.compile(r"[:\[(]")  # md:top-[--navbar]
+_FROM_CODE = re.compile(r"(?:\w+-){2,}+[a-z]+[A-Z_]\w+")  # operations-user-loginUser
 _DIGIT = re.compile(r"\d")
 _GENERATED = re.compile(r"(?<![^\W_])(?:[A-Za-z]*+\d++[A-Za-z]|[a-f]++\d\d)[^\W_]*")  # jXK9ad, ad45
 
@@ -198,11 +199,12 @@ def _ends_a_card(footer: Box) -> bool:
 
 
 def _names_a_topic(anchor: str, box: Box) -> bool:
-    """Whether an id was made from a heading, as `#cookies` is in a manual's chapter on cookies."""
+    """Whether an id was made from a heading, as `#cookies` is in a chapter on them, or a function's name."""
     # An anchor that is no link marks a place in the text; left unclosed, it holds whole paragraphs.
     if (
         box.block.tag in HEADINGS
         or box.tag == "section"
+        or _FROM_CODE.fullmatch(anchor[:_LONGEST_NAMES])
         or (box.tag == "a" and "href" not in box.element.attrs)
     ):
         return True
