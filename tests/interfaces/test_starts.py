@@ -10,6 +10,7 @@ from tests.simulator import Reply
 
 RARE = {"playwright", "curl_cffi", "redis", "prometheus_client", "pypdfium2", "anydoc", "tomlkit", "vcr"}
 SERVING = {"mcp", "starlette", "uvicorn"}
+FETCHING = {"turbohtml", "search_failover_local.formats", "search_failover_github.links"}
 ANSWERING = {"search_failover.reading.passages", "search_failover.reading.fragments"}
 
 
@@ -18,9 +19,9 @@ ANSWERING = {"search_failover.reading.passages", "search_failover.reading.fragme
     [
         ("--help", "click", SERVING | {"pydantic", "httpx", "asyncio", "rich"}),
         ("", "mcp", {"search_failover.routing.race", "turbohtml", "rich"}),
-        ("search tides", "httpx", SERVING | ANSWERING | {"turbohtml", "rich"}),
+        ("search tides", "httpx", SERVING | ANSWERING | FETCHING | {"rich"}),
         ("fetch URL", "turbohtml", SERVING | ANSWERING | {"rich"}),
-        ("status", "rich", SERVING | ANSWERING | {"turbohtml"}),
+        ("status", "rich", SERVING | ANSWERING | FETCHING),
     ],
 )
 def test_a_command_loads_only_what_it_uses(installation, site, command, used, unused):

@@ -1,7 +1,6 @@
 """Reads files, issues, pull requests and gists from GitHub itself, whose pages show only part of them."""
 
 from search_failover import Context, FetchEngine, Options, Page, PageError, PageRequest, Rate, hookimpl
-from search_failover_github.links import FileLink, GistLink, ThreadLink, link_in
 
 _HOUR_S = 3600
 
@@ -24,15 +23,20 @@ class GitHub(FetchEngine):
     )
 
     def claims(self, url: str) -> bool:
+        from search_failover_github.links import link_in
+
         return link_in(url) is not None
 
     def cost(self, request: PageRequest, options: Options) -> float:
+        from search_failover_github.links import link_in
+
         link = link_in(request.url)
         return link.api_requests if link else 0
 
     async def fetch(self, request: PageRequest, context: Context[Options]) -> Page:
         from search_failover_github.files import read_file
         from search_failover_github.gists import read_gist
+        from search_failover_github.links import FileLink, GistLink, ThreadLink, link_in
         from search_failover_github.threads import read_thread
 
         match link_in(request.url):

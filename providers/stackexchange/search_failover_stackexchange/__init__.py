@@ -1,7 +1,6 @@
 """Reads questions from the API of Stack Overflow and its sister sites, whose pages often refuse programs."""
 
 from search_failover import Context, FetchEngine, Options, Page, PageError, PageRequest, Quota, Rate, hookimpl
-from search_failover_stackexchange.links import link_in
 
 
 class StackExchange(FetchEngine):
@@ -23,15 +22,20 @@ class StackExchange(FetchEngine):
     )
 
     def claims(self, url: str) -> bool:
+        from search_failover_stackexchange.links import link_in
+
         return link_in(url) is not None
 
     def cost(self, request: PageRequest, options: Options) -> float:
         """The question, its answers and their comments; and first, for an answer's link, whose it is."""
+        from search_failover_stackexchange.links import link_in
+
         link = link_in(request.url)
         return 3 if link and link.question else 4
 
     async def fetch(self, request: PageRequest, context: Context[Options]) -> Page:
         from search_failover_stackexchange.api import read_thread
+        from search_failover_stackexchange.links import link_in
         from search_failover_stackexchange.writing import page_of
 
         if not (link := link_in(request.url)):

@@ -30,7 +30,7 @@ class Link:
 def read_chain(entries: Sequence[ProviderSettings] | None, roster: Roster) -> dict[str, Link]:
     """Every provider, in the order that `entries` gives."""
     if entries is None:
-        entries = [ProviderSettings(name=EVERY_OTHER)]
+        entries = [_bare_entry(EVERY_OTHER)]
     # In the TypeScript tool's files that give priorities, listing an opt-in engine did not switch it on.
     prioritised = any(entry.priority is not None for entry in entries)
     named: dict[str, Link] = {}
@@ -50,7 +50,7 @@ def read_chain(entries: Sequence[ProviderSettings] | None, roster: Roster) -> di
 
     star = named.get(EVERY_OTHER)
     others = {
-        name: Link(star.settings, star.index) if star else Link(ProviderSettings(name=name), included=False)
+        name: Link(star.settings, star.index) if star else Link(_bare_entry(name), included=False)
         for name in roster.providers
         if name not in named
     }
@@ -125,6 +125,11 @@ def not_installed(entry: ProviderSettings, roster: Roster) -> str | None:
 
 def unknown_engine(name: str, installed: Iterable[str]) -> Note:
     return Mistake.UNKNOWN_ENGINE(word=name[:40], hint=did_you_mean(name, installed))
+
+
+def _bare_entry(name: str) -> ProviderSettings:
+    """Not validated, which would first build a schema."""
+    return ProviderSettings.model_construct(name=name)
 
 
 def _runs_keyless(provider: Provider) -> bool:

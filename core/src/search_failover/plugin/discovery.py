@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable
 from importlib.metadata import entry_points
+from types import ModuleType
 
 import pluggy
 
@@ -15,6 +16,7 @@ from search_failover.text.redaction import redacted_logger
 log = redacted_logger(__name__)
 _CLOSING_S = 5
 _ENGINE_HOOKS = {"search_engines": SearchEngine, "fetch_engines": FetchEngine}
+_NEVER_HOOKS = (type, ModuleType, str, int, tuple, list, dict, frozenset)
 Provider = dict[Role, Engine]
 
 
@@ -39,12 +41,20 @@ class Roster:
         return name in self.names and facts(self.providers[self.names[name]]).last_resort
 
 
+class _Manager(pluggy.PluginManager):
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> pluggy.HookimplOpts | None:
+        # Most of a module's names are its imports, and pluggy's careful look at each slows every start.
+        if isinstance(plugin, ModuleType) and isinstance(vars(plugin).get(name), _NEVER_HOOKS):
+            return None
+        return super().parse_hookimpl_opts(plugin, name)
+
+
 class Plugins(Roster):
     """The engines and observers of the given plugins, after the installed ones if `discover`."""
 
     def __init__(self, plugins: Iterable[object] = (), *, discover: bool = True) -> None:
         super().__init__()
-        self._manager = pluggy.PluginManager(hookspecs.GROUP)
+        self._manager = _Manager(hookspecs.GROUP)
         self._manager.add_hookspecs(hookspecs)
         entries = entry_points(group=hookspecs.GROUP) if discover else ()
         self._entry_names = {entry.name for entry in entries}
