@@ -23,6 +23,7 @@ from search_failover.plugin.failures import safe_notes
 from search_failover.routing.planner import Audience, Need
 from search_failover.routing.race import Finish, Trail
 from search_failover.text.secrets import Secrecy, for_provider, secrecy
+from search_failover.text.walls import looks_like_wall
 
 SNAPSHOT_S = 300
 _LOOKUP_PATIENCE_S = 0.1
@@ -152,8 +153,6 @@ class _Fetch:
         return self.url.host
 
     async def ask(self, seat: Seat, context: Context[Any]) -> Copy:
-        from search_failover.text.walls import looks_like_wall  # Its patterns are slow to compile.
-
         assert isinstance(seat.engine, FetchEngine)
         known = self.earlier.document if self.earlier and self.session.use_cache else None
         conditions = (
