@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import random
+import re
 import zipfile
 
 import pytest
@@ -105,6 +106,25 @@ ATOM = b"""<feed xmlns="http://www.w3.org/2005/Atom"><title>News</title>
 def test_a_document_is_read_whatever_it_is_labelled(name, media_type):
     assert kind_of(media_type, None, b"")  # not refused before its first bytes are seen
     assert "High water" in markdown(packed(PACKAGES[name]), media_type=media_type)
+
+
+@pytest.mark.parametrize("prefix", ["", "w:"])
+@pytest.mark.parametrize(
+    ("properties", "shown"),
+    [
+        ("<vanish/>", False),
+        ('<b/><vanish w:val="true"></vanish>', False),
+        ('<vanish w:val="0"/>', True),
+        ("<webHidden/>", True),
+        ("<rPrChange><rPr><vanish/></rPr></rPrChange>", True),
+    ],
+)
+def test_text_that_word_hides_is_left_out(prefix, properties, shown):
+    runs = f"<r><t>High</t></r><r><rPr>{properties}</rPr><t>Unseen</t></r><r><t>water</t></r>"
+    space = f'"{OFFICE}/wordprocessingml/2006/main"'
+    xml = f"<document xmlns={space} xmlns:w={space}><body><p>{runs}</p></body></document>"
+    text = markdown(packed(word() | {"word/document.xml": re.sub("</?", rf"\g<0>{prefix}", xml)}))
+    assert text == ("HighUnseenwater" if shown else "Highwater")
 
 
 @pytest.mark.parametrize(
