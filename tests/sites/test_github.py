@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from search_failover import Hit, PageNotFound
+from search_failover import EngineTimeout, Hit, PageBlocked, PageNotFound
 from search_failover_github import GitHub
 from tests.simulator import Reply
 from tests.simulator.protocols.github import REPOSITORY, post, thread
@@ -265,6 +265,18 @@ async def test_a_private_page_that_cannot_be_read_reaches_no_remote_engine(githu
     reply = await outcome(chain("github", answer=PageNotFound()).fetch(ISSUE))
     assert trail(reply) == ["github:request_error", "local:not_found"]
     assert "key" not in reply.meta.note and "TOKEN" not in reply.meta.note
+
+
+@pytest.mark.parametrize("url", [ISSUE, FILE])
+@pytest.mark.parametrize("trouble", [EngineTimeout("slow"), PageBlocked("http_429")])
+@pytest.mark.parametrize(("fault", "winner"), [("page_not_found", None), ("server_error", "remote")])
+async def test_what_the_api_will_not_show_stays_here_when_local_fails_too(
+    github, chain, url, trouble, fault, winner
+):
+    github.fail(fault)
+    reply = await outcome(chain("github", answer=trouble).fetch(url))
+    assert reply.meta.provider_used == winner
+    assert [step.provider for step in reply.meta.fallback_chain] == ["github", "local"]
 
 
 async def test_a_file_that_proves_private_is_offered_to_no_other_engine(github, chain):

@@ -155,12 +155,16 @@ class Race(Generic[T]):
         if turn.is_last_try and not all(other.is_last_try for other in busy):
             return Verdict.NOT_YET
         passed = [other for other in self._turns if other not in self._queue]
+        own_apis = {other.seat.name for other in self._turns if other.seat.traits.first_party}
         standing = Standing(
             in_flight=bool(self._flights),
             waiting=[*self._crowded_out, *(other.candidate for other in busy)],
             ordinary_left=any(not other.seat.engine.last_resort for other in others),
             trail=[*self._trail.steps, *(other.skip for other in passed if other.skip)],
             read_on_machine=any(other.asked and other.seat.traits.on_machine for other in passed),
+            withheld_by_its_site=any(
+                it.status == 404 and it.provider in own_apis for it in self._trail.steps
+            ),
         )
         return spending.verdict(turn.candidate, standing)
 

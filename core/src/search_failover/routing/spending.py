@@ -41,11 +41,13 @@ class Standing:
     """Whether an engine other than a last resort is still in the queue, if only for a last try."""
     trail: Sequence[Step]
     read_on_machine: bool
+    withheld_by_its_site: bool
+    """The site's own API answered 404, as it does for a private page."""
 
 
 def is_conditional(candidate: Candidate) -> bool:
     """Whether it needs a `verdict`. Any other engine starts when its turn comes."""
-    return candidate.seat.costly or candidate.seat.traits.renders
+    return candidate.seat.costly or candidate.seat.engine.role == "fetch"
 
 
 def verdict(candidate: Candidate, standing: Standing) -> Verdict:
@@ -55,6 +57,8 @@ def verdict(candidate: Candidate, standing: Standing) -> Verdict:
         and standing.read_on_machine
         and reasons.isdisjoint((Outcome.THIN, Outcome.BLOCKED))
     ):
+        return Verdict.NEEDLESS
+    if standing.withheld_by_its_site and not (seat.traits.on_machine or seat.traits.first_party):
         return Verdict.NEEDLESS
     if seat.costly and (standing.in_flight or any(other.rank < candidate.rank for other in standing.waiting)):
         return Verdict.NOT_YET
