@@ -21,4 +21,4 @@ async def html_to_page(html: str, url: str, context: "Context[Any]", *, main_con
     media_type = "text/html" if main_content else HTML_FRAGMENT
     download = Download(html.encode(errors="replace"), media_type, "utf-8", url)
     with page_errors():
-        return page_from(await convert_aside(download, context.child_environ, context.queued), url)
+        return page_from(await convert_aside(download, context.child_environ, context.queued), url, context)

@@ -20,6 +20,10 @@ class Converted(NamedTuple):
     published: str | None = None
     """The date that the document declares, as it spells it."""
     pages: int | None = None
+    notes: tuple[str, ...] = ()
+    """Sentences for the reply's note, which say what is missing from `markdown` or may be wrong in it."""
+    next_page: str | None = None
+    """The address at which the same document or list continues."""
 
 
 class Moved(NamedTuple):

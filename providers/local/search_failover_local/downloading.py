@@ -50,7 +50,7 @@ async def read_page(request: PageRequest, context: Context[Options], extensions:
                 break
             url, conditions = outcome.url, {}
         assert download
-        return replace(page_from(outcome, download.url), caching=caching)
+        return replace(page_from(outcome, download.url, context), caching=caching)
 
 
 async def _download(

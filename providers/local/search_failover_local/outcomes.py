@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
-from search_failover import Page, PageBlocked, PageError, PageRefused, ThinPage
+from search_failover import Context, Page, PageBlocked, PageError, PageRefused, ThinPage
 from search_failover_local.documents import Converted, Moved, Refused, Unreadable, Wall
 
 _ERRORS: dict[type[Unreadable], type[PageError]] = {Wall: PageBlocked, Refused: PageRefused}
@@ -18,11 +19,23 @@ def page_errors() -> Iterator[None]:
         raise _ERRORS.get(type(error), PageError)(str(error)) from None
 
 
-def page_from(outcome: Converted | Moved, url: str) -> Page:
-    """Raises `ThinPage` for part of a page, and `PageError` for a move that the caller does not follow."""
+def page_from(outcome: Converted | Moved, url: str, context: Context[Any]) -> Page:
+    """The converted document as a `Page`. Its notes are added to `context.notes`.
+
+    Raises `ThinPage` for part of a page, and `PageError` for a move that the caller does not follow.
+    """
     if isinstance(outcome, Moved):
         raise PageError("the page keeps refreshing to another address")
-    page = Page(outcome.markdown, outcome.title, url, outcome.published, outcome.anchors, outcome.pages)
+    context.notes.extend(note for note in outcome.notes if note not in context.notes)
+    page = Page(
+        outcome.markdown,
+        outcome.title,
+        url,
+        outcome.published,
+        outcome.anchors,
+        outcome.pages,
+        next_page=outcome.next_page,
+    )
     if outcome.thin:
         raise ThinPage(page)
     return page

@@ -29,6 +29,7 @@ class Document(Model):
     anchors: dict[str, int]
     published: date | None = None
     pages: int | None = None
+    next_page: str | None = None
     thin: bool = False
     caching: Caching
     notes: list[str]
@@ -45,15 +46,17 @@ def document_of(
     title = plain(page.title[:2000]) if isinstance(page.title, str) else ""
     raw = page.markdown if isinstance(page.markdown, str) else ""
     markdown, anchors = _cleaned(raw, page.anchors if isinstance(page.anchors, Mapping) else {}, redactor)
+    next_page = _web_url(page.next_page)
     return Document(
         provider=provider,
-        url=redactor.content(shown(_final_url(page) or asked)),
+        url=redactor.content(shown(_web_url(page.url) or asked)),
         title=shorten(redactor.content(title), MAX_TITLE_CHARS) or None,
         markdown=markdown,
         digest=hashlib.sha1(markdown.encode(), usedforsecurity=False).hexdigest()[:16],
         anchors=anchors,
         published=read_date(page.published, now),
         pages=page.pages if isinstance(page.pages, int) else None,
+        next_page=redactor.content(shown(next_page)) if next_page else None,
         caching=page.caching if isinstance(page.caching, Caching) else Caching(),
         notes=notes,
     )
@@ -82,9 +85,9 @@ def _cleaned(raw: str, anchors: Mapping[str, int], redactor: Redactor) -> tuple[
     return markdown, {name: offset for name, offset in sound.items() if offset < len(markdown)}
 
 
-def _final_url(page: Page) -> httpx.URL | None:
+def _web_url(address: str | None) -> httpx.URL | None:
     try:
-        url = httpx.URL(page.url or "")
+        url = httpx.URL(address or "")
     except (httpx.InvalidURL, TypeError, ValueError):
         return None
     return url if url.scheme in ("http", "https") and url.raw_host else None

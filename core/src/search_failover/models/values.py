@@ -92,6 +92,8 @@ class Page:
     caching: Caching = Caching()
     unchanged: bool = False
     """The site answered the request's `conditions` with 304, so there is no text."""
+    next_page: str | None = None
+    """The absolute address at which the same document or list continues, such as a thread's second page."""
 
 
 class Model(BaseModel):
@@ -196,6 +198,8 @@ class FetchReply(Model):
     pages: int | None = None
     total_chars: int = 0
     next_start_index: int | None = None
+    next_page: str | None = None
+    """The address at which the site continues this document or list."""
     outline: list[tuple[int, str]] | None = None
     """With the first part of a long page: where its main headings start."""
     meta: Meta

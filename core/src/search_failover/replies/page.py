@@ -46,6 +46,7 @@ def fetch_reply(piece: Piece, url: httpx.URL, lineup: Lineup) -> tuple[FetchRepl
         pages=document.pages,
         total_chars=len(document.markdown),
         next_start_index=piece.next_start,
+        next_page=document.next_page,
         outline=piece.outline,
         meta=meta,
         content=piece.content,
