@@ -27,9 +27,9 @@ from search_failover.config.accounts import keyed_account
 from search_failover.config.arranging import Arrangement
 from search_failover.config.files import Locations
 from search_failover.config.keys import as_key
-from search_failover.config.lineup import Lineup
-from search_failover.config.live import LiveLineup
+from search_failover.config.live import ConfigWatcher
 from search_failover.config.model import Config
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Clock, Ledger
 from search_failover.ledger.mirror import Mirror
@@ -73,7 +73,7 @@ class Gateway:
         resolver: Resolver = system_resolver,
     ) -> None:
         self._plugins = Plugins(plugins, discover=discover)
-        self._live = LiveLineup(
+        self._live = ConfigWatcher(
             config, dict(os.environ if environ is None else environ), self._plugins, without
         )
         self._clock = clock
@@ -120,14 +120,16 @@ class Gateway:
     @property
     def on_request(self) -> dict[str, str | None]:
         """The engines that search only when a call names them, with their descriptions."""
-        seats = (seat for role in ("search", "social") for seat in self._live.current().seats[role])
-        return {seat.name: seat.description for seat in seats if seat.on_request and not seat.absence}
+        engines = (engine for role in ("search", "social") for engine in self._live.current().engines[role])
+        return {
+            engine.name: engine.description for engine in engines if engine.on_request and not engine.absence
+        }
 
     @property
     def own_addresses(self) -> set[tuple[str, str]]:
         """Each `base_url` in effect, after its engine's name; an instance goes by its original's."""
-        seats = (seat for role in self._live.current().seats.values() for seat in role)
-        return {(getattr(type(it.engine), "name", it.name), it.base_url) for it in seats if it.base_url}
+        engines = (engine for role in self._live.current().engines.values() for engine in role)
+        return {(getattr(type(it.plugin), "name", it.name), it.base_url) for it in engines if it.base_url}
 
     def check_config(self, settings: Mapping[str, Any]) -> Config:
         """Raise the `ConfigError` that these settings would give as the user's config, if any."""
@@ -140,67 +142,67 @@ class Gateway:
     @SEARCH.spell_out
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchReply:
         """Results, which are empty only if every engine found nothing. Otherwise raises `CallFailed`."""
-        started, lineup, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
+        started, resolved, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
         given = SEARCH.read(query, options, notes)
-        session, smart = self._session(lineup, given, started)
-        x_deadline = _deadline(started, lineup.config.defaults.social_budget_ms, given)
+        session, smart = self._session(resolved, given, started)
+        x_deadline = _deadline(started, resolved.config.defaults.social_budget_ms, given)
         findings = await find(session, self._copies, given, notes, smart=smart, x_deadline=x_deadline)
-        reply, failed = search_reply(findings, lineup)
+        reply, failed = search_reply(findings, resolved)
         self._conclude(
-            "search", reply, [*notes, *standing_notes(lineup, session.runtime)], started, failed=failed
+            "search", reply, [*notes, *standing_notes(resolved, session.runtime)], started, failed=failed
         )
         return reply
 
     @FETCH.spell_out
     async def fetch(self, url: str, **options: Unpack[FetchOptions]) -> FetchReply:
         """A part of the page as Markdown, or the passages that answer `query`; or raises `CallFailed`."""
-        started, lineup, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
+        started, resolved, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
         given = FETCH.read(url, options, notes)
-        session, smart = self._session(lineup, given, started)
+        session, smart = self._session(resolved, given, started)
         need = Need("fetch", smart=smart, lightly=given.get("lightly", False))
         if need.lightly:
             session = replace(
-                session, deadline=_deadline(started, lineup.config.defaults.read_budget_ms, given)
+                session, deadline=_deadline(started, resolved.config.defaults.read_budget_ms, given)
             )
         if given.get("whole"):
             given = {"max_length": LONGEST_PAGE, **given, "url": page_of(given["url"])}
         if words := given.get("provider"):
             if len(words) > 1:
                 raise InvalidRequest(Mistake.TOO_MANY(name="provider", most=1, things="engine for a fetch"))
-            need = replace(need, provider=lineup.forced(words[0], "fetch", smart=smart))
+            need = replace(need, provider=resolved.forced(words[0], "fetch", smart=smart))
             session = replace(session, use_cache=False)
         start, limit = given.get("start_index", 0), given.get("max_length", DEFAULT_MAX_LENGTH)
         piece = await get_piece(
             session, self._copies, given["url"], need, query=given.get("query"), start=start, limit=limit
         )
-        reply, failed = fetch_reply(piece, given["url"], lineup)
+        reply, failed = fetch_reply(piece, given["url"], resolved)
         self._conclude(
-            "fetch", reply, [*notes, *standing_notes(lineup, session.runtime)], started, failed=failed
+            "fetch", reply, [*notes, *standing_notes(resolved, session.runtime)], started, failed=failed
         )
         return reply
 
     async def status(self, *, refresh: bool = False, smart: bool | None = None) -> Status:
         """The state of every engine and account. `refresh` first asks providers for their usage figures."""
-        lineup = self._live.current()
-        smart = lineup.config.defaults.smart_search if smart is None else smart
-        runtime = self._runtime(lineup, smart=smart)
+        resolved = self._live.current()
+        smart = resolved.config.defaults.smart_search if smart is None else smart
+        runtime = self._runtime(resolved, smart=smart)
         if refresh:
-            await usage.refresh(runtime, lineup)
+            await usage.refresh(runtime, resolved)
         return await describe(runtime, self._live, smart=smart, uptime_s=time.monotonic() - self._born)
 
     async def check_key(self, engine: str, key: str) -> KeyCheck:
         """Ask whether the provider takes a key that need not be stored yet, if that can be asked for free."""
         session = self._errand()
-        seat = session.lineup.main_seat(engine)
-        account = keyed_account(seat.name, as_key(key), "new", "file")
-        lineup = replace(session.lineup, redactor=Redactor([account.key]))
-        return await checking.check(replace(session, lineup=lineup), seat, account, spend=False)
+        configured = session.resolved.main_engine(engine)
+        account = keyed_account(configured.name, as_key(key), "new", "file")
+        resolved = replace(session.resolved, redactor=Redactor([account.key]))
+        return await checking.check(replace(session, resolved=resolved), configured, account, spend=False)
 
     async def check_account(self, engine: str, label: str | None = None, *, spend: bool = False) -> KeyCheck:
         """Likewise for an account. Where there is no free look-up, `spend` allows one search."""
         session = self._errand()
-        seat = session.lineup.main_seat(engine)
-        return await checking.check(session, seat, seat.account(label), spend=spend)
+        configured = session.resolved.main_engine(engine)
+        return await checking.check(session, configured, configured.account(label), spend=spend)
 
     async def reset(
         self,
@@ -211,10 +213,10 @@ class Gateway:
         cache: bool = False,
     ) -> None:
         """Lift all cooldowns, an engine's or an account's. `counts` zeroes theirs; `cache` empties it."""
-        lineup = self._live.current()
-        name = lineup.name_of("engine", engine) if engine else None
-        account = lineup.main_seat(name).account(label) if name and label else None
-        runtime = self._runtime(lineup, smart=False)
+        resolved = self._live.current()
+        name = resolved.name_of("engine", engine) if engine else None
+        account = resolved.main_engine(name).account(label) if name and label else None
+        runtime = self._runtime(resolved, smart=False)
         mirror = runtime.ledger.mirror
         await mirror.refresh()
         if not mirror.outage:
@@ -223,7 +225,7 @@ class Gateway:
             self._copies = Copies()
             await runtime.cache.empty()
         if mirror.outage:
-            raise GatewayError(Remark.RESET_NOT_SAVED(why=lineup.redactor.message(mirror.outage)))
+            raise GatewayError(Remark.RESET_NOT_SAVED(why=resolved.redactor.message(mirror.outage)))
 
     async def count_call(self, caller: str, daily: int | None = None) -> float | None:
         """Count a call by one of a server's callers or, if it has had its `daily`, say how long to wait."""
@@ -235,27 +237,29 @@ class Gateway:
         await ledger.mirror.refresh()
         return ledger.calls_today(caller)
 
-    def _session(self, lineup: Lineup, given: Mapping[str, Any], started: float) -> tuple[Session, bool]:
+    def _session(
+        self, resolved: ResolvedConfig, given: Mapping[str, Any], started: float
+    ) -> tuple[Session, bool]:
         """Also whether smart search is on for this call."""
-        config = lineup.config
+        config = resolved.config
         smart = given.get("smart", config.defaults.smart_search)
         deadline = _deadline(started, config.defaults.total_budget_ms, given)
         use_cache = config.cache.enabled and given.get("use_cache", True)
-        return Session(self._runtime(lineup, smart=smart), lineup, deadline, use_cache), smart
+        return Session(self._runtime(resolved, smart=smart), resolved, deadline, use_cache), smart
 
     def _errand(self) -> Session:
         """For a request that is about an account, which starts no look-ups of the others."""
-        runtime, lineup = self._current()
-        budget_ms = max(lineup.config.defaults.total_budget_ms, lineup.config.defaults.social_budget_ms)
-        return Session(runtime, lineup, _deadline(asyncio.get_running_loop().time(), budget_ms, {}), False)
+        runtime, resolved = self._current()
+        budget_ms = max(resolved.config.defaults.total_budget_ms, resolved.config.defaults.social_budget_ms)
+        return Session(runtime, resolved, _deadline(asyncio.get_running_loop().time(), budget_ms, {}), False)
 
-    def _runtime(self, lineup: Lineup, *, smart: bool) -> Runtime:
+    def _runtime(self, resolved: ResolvedConfig, *, smart: bool) -> Runtime:
         if (loop := asyncio.get_running_loop()) is not self._loop:
             if self._runtimes and self._loop and not self._loop.is_closed():
                 raise GatewayError("This Gateway is in use in another event loop; make one for each loop.")
             # Connections left by an earlier `asyncio.run` would fail, and be taken for the providers' faults.
             self._loop, self._runtimes, self._refresher = loop, {}, None
-        store_url = lineup.config.store
+        store_url = resolved.config.store
         if store_url not in self._runtimes:
             mirror, background = Mirror(open_store(store_url, self.locations.ledger)), Background()
             self._runtimes[store_url] = Runtime(
@@ -273,9 +277,9 @@ class Gateway:
             self._refresher.spawn(usage.keep_refreshing(self._current))
         return self._runtimes[store_url]
 
-    def _current(self) -> tuple[Runtime, Lineup]:
-        lineup = self._live.current()
-        return self._runtime(lineup, smart=False), lineup
+    def _current(self) -> tuple[Runtime, ResolvedConfig]:
+        resolved = self._live.current()
+        return self._runtime(resolved, smart=False), resolved
 
     def _conclude(
         self,

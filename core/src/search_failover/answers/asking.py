@@ -2,11 +2,11 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
+from dataclasses import dataclass
 from typing import TypeVar
 
 from search_failover.answers import usage
-from search_failover.config.lineup import Lineup
-from search_failover.models import declaring
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import SKIPPED, Step
 from search_failover.routing.flight import Job
@@ -19,12 +19,12 @@ _WINDING_UP_S = 0.1
 _WORTH_ASKING_AGAIN_S = 1
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Session:
     """What one call works with, and when it must end."""
 
     runtime: Runtime
-    lineup: Lineup
+    resolved: ResolvedConfig
     deadline: float
     """On the event loop's clock."""
     use_cache: bool
@@ -43,15 +43,17 @@ async def ask_engines(
     runtime, now = session.runtime, asyncio.get_running_loop().time
 
     def candidates() -> list[Candidate]:
-        return plan(need, session.lineup, runtime.ledger, runtime.ledger.clock())
+        return plan(need, session.resolved, runtime.ledger, runtime.ledger.clock())
 
     async def race() -> tuple[Finish[T], float]:
         runtime.clients.warm_up()
         await runtime.ledger.mirror.refresh()
         planned = candidates()
-        if await usage.recheck_default_limits(runtime, session.lineup, planned):
+        if await usage.recheck_default_limits(runtime, session.resolved, planned):
             planned = candidates()
-        finish = await Race(runtime, session.lineup, planned, job, session.deadline, session.runs_on_s).run()
+        finish = await Race(
+            runtime, session.resolved, planned, job, session.deadline, session.runs_on_s
+        ).run()
         await keep(finish)
         return finish, session.deadline
 
@@ -69,7 +71,7 @@ async def ask_engines(
         if session.runs_on_s:
             return Finish(trail=Trail(runs_on=True))
         late = [
-            Step(provider=it.seat.name, outcome=SKIPPED + Outcome.BUDGET_EXHAUSTED) for it in candidates()
+            Step(provider=it.engine.name, outcome=SKIPPED + Outcome.BUDGET_EXHAUSTED) for it in candidates()
         ]
         return Finish(trail=Trail(late))
     finally:

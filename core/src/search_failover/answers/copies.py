@@ -2,18 +2,17 @@
 
 from collections import OrderedDict
 from contextlib import suppress
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from search_failover.answers.documents import Document
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.cache import Cache, largest_page
-from search_failover.models import declaring
 
 _PAGES_IN_MEMORY = 128
 _CHARS_IN_MEMORY = 20_000_000
 
 
-@declaring.state
+@dataclass(slots=True)
 class Copy:
     """One download of a page."""
 

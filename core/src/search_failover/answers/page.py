@@ -1,6 +1,6 @@
 """One whole page: from a copy that may still be used, or else from a race."""
 
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
@@ -11,9 +11,8 @@ from search_failover.answers.copies import Copies, Copy
 from search_failover.answers.documents import Document, document_of, shown
 from search_failover.answers.privacy import audience_of
 from search_failover.background import aside
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger.cache import STALE_FOR_S, page_key
-from search_failover.models import declaring
 from search_failover.models.errors import PageBlocked, PageError, ThinPage
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Caching, Page, PageRequest
@@ -39,7 +38,7 @@ class Purpose(Enum):
     """A later part, which must come from the same copy as the one before."""
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class PageAnswer:
     """What came of fetching one page. It failed if there is no `document`."""
 
@@ -69,7 +68,7 @@ async def get_page(
     session: Session, copies: Copies, url: httpx.URL, need: Need, purpose: Purpose
 ) -> PageAnswer:
     runtime, page = session.runtime, page_of(url)
-    key = page_key(session.lineup.fingerprint, need.smart, str(page))
+    key = page_key(session.resolved.fingerprint, need.smart, str(page))
 
     def hand_out(copy: Copy, **facts: Any) -> PageAnswer:
         copy.read_at = runtime.ledger.clock()
@@ -104,7 +103,7 @@ def _age_s(copy: Copy, session: Session) -> float:
 
 def _lifetime_s(document: Document, session: Session) -> float:
     """The site can only shorten the time that the config allows."""
-    ttl_s, caching = session.lineup.config.cache.ttl_s, document.caching
+    ttl_s, caching = session.resolved.config.cache.ttl_s, document.caching
     return 0 if caching.no_store else ttl_s if caching.max_age_s is None else min(ttl_s, caching.max_age_s)
 
 
@@ -118,7 +117,7 @@ def _will_do(copy: Copy, session: Session, need: Need, purpose: Purpose) -> bool
         return False
     usable_s = _lifetime_s(copy.document, session)
     if purpose is Purpose.LOOKING_INSIDE and copy.read_at is not None:
-        usable_s = max(usable_s, min(SNAPSHOT_S, session.lineup.config.cache.ttl_s))
+        usable_s = max(usable_s, min(SNAPSHOT_S, session.resolved.config.cache.ttl_s))
     return now - copy.fetched_at < usable_s
 
 
@@ -137,7 +136,7 @@ class _Thin(PageError):
         self.document = document
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class _Fetch:
     """Asks engines for one page, and keeps what they find wherever it may be kept."""
 
@@ -152,30 +151,30 @@ class _Fetch:
     def site(self) -> str:
         return self.url.host
 
-    async def ask(self, seat: Seat, context: Context[Any]) -> Copy:
-        assert isinstance(seat.engine, FetchEngine)
+    async def ask(self, engine: ConfiguredEngine, context: Context[Any]) -> Copy:
+        assert isinstance(engine.plugin, FetchEngine)
         known = self.earlier.document if self.earlier and self.session.use_cache else None
         conditions = (
-            known.caching.conditions if known and known.provider == seat.name and not known.thin else ()
+            known.caching.conditions if known and known.provider == engine.name and not known.thin else ()
         )
-        address = str(self.url) if seat.traits.on_machine else for_provider(str(self.url))
+        address = str(self.url) if engine.traits.on_machine else for_provider(str(self.url))
         try:
-            page = await seat.engine.fetch(PageRequest(address, conditions), context)
+            page = await engine.plugin.fetch(PageRequest(address, conditions), context)
         except ThinPage as thin:
-            document = await self._document(thin.page, seat, context)
+            document = await self._document(thin.page, engine, context)
             if not document.markdown:
                 raise
             raise _Thin(document.model_copy(update={"thin": True}), thin.detail) from None
         if known and conditions and page.unchanged is True:
             document = known
-        elif not (document := await self._document(page, seat, context)).markdown:
+        elif not (document := await self._document(page, engine, context)).markdown:
             raise PageError("the page has no text")
         elif looks_like_wall(document.title, document.markdown):
             raise PageBlocked("bot wall")
         return Copy(document, document.digest, self.session.runtime.ledger.clock()).succeed(self.earlier)
 
     async def keep(self, finish: Finish[Copy]) -> None:
-        session, settings = self.session, self.session.lineup.config.cache
+        session, settings = self.session, self.session.resolved.config.cache
         if not (copy := finish.answer):
             if self.earlier and any(error.outcome is Outcome.NOT_FOUND for error in finish.errors):
                 gone = Copy(None, "gone", session.runtime.ledger.clock()).succeed(self.earlier)
@@ -199,7 +198,7 @@ class _Fetch:
         cache = self.session.runtime.cache
         if await cache.get(self.key):
             marker = Copy(None, copy.digest, copy.fetched_at, copy.changed_at)
-            await self.copies.share(self.key, marker, SNAPSHOT_S, cache, self.session.lineup.config.cache)
+            await self.copies.share(self.key, marker, SNAPSHOT_S, cache, self.session.resolved.config.cache)
 
     async def _is_public(self, document: Document) -> bool:
         if self.need.audience is not Audience.ANY_PROVIDER:
@@ -219,20 +218,20 @@ class _Fetch:
         lookup = await self.session.runtime.guard.names.look_up(host, _LOOKUP_PATIENCE_S)
         return any(address.is_loopback for address in lookup.addresses)
 
-    async def _document(self, page: Page, seat: Seat, context: Context[Any]) -> Document:
-        redactor = self.session.lineup.redactor
+    async def _document(self, page: Page, engine: ConfiguredEngine, context: Context[Any]) -> Document:
+        redactor = self.session.resolved.redactor
         notes = list(map(str, safe_notes(context.notes, redactor)))
         chars = len(page.markdown) if isinstance(page.markdown, str) else 0
         document = await aside(
-            chars, lambda: document_of(page, seat.name, self.url, notes, redactor, context.now)
+            chars, lambda: document_of(page, engine.name, self.url, notes, redactor, context.now)
         )
         caching = document.caching
         if await self._is_served_from_here(caching):
             # Whoever reads a page from this machine is probably editing it.
             caching = replace(caching, max_age_s=0, no_stale=True, conditions=())
-        if seat.retention != "disk":
+        if engine.retention != "disk":
             caching = replace(
-                caching, private=True, no_stale=True, no_store=caching.no_store or seat.retention == "none"
+                caching, private=True, no_stale=True, no_store=caching.no_store or engine.retention == "none"
             )
         document.caching = caching
         return document

@@ -14,23 +14,23 @@ _PROXIED_LOOKUP_S = 1
 
 
 async def audience_of(url: httpx.URL, session: Session) -> Audience:
-    lineup, runtime, text = session.lineup, session.runtime, str(url)
+    resolved, runtime, text = session.resolved, session.runtime, str(url)
     host, judged = url.raw_host.decode("ascii"), secrecy(text)
-    if judged is Secrecy.SECRET or lineup.redactor.finds(text):
+    if judged is Secrecy.SECRET or resolved.redactor.finds(text):
         return Audience.THIS_MACHINE
     route = url.fragment.startswith(("/", "!"))
     if route and for_provider(text) != text:
         # Without the rest of its route, a provider would read some other page.
         return Audience.THIS_MACHINE
     deadline = session.deadline
-    if lineup.network.proxies.https or lineup.network.proxies.http:
+    if resolved.network.proxies.https or resolved.network.proxies.http:
         deadline = min(deadline, asyncio.get_running_loop().time() + _PROXIED_LOOKUP_S)
     try:
         async with asyncio.timeout_at(deadline):
-            if await runtime.guard.is_private(host, lineup.network.allow):
+            if await runtime.guard.is_private(host, resolved.network.allow):
                 return Audience.THIS_MACHINE
     except TimeoutError:
         return Audience.THIS_MACHINE
-    if judged is Secrecy.OPEN or under(host + url.path, lineup.config.network.public):
+    if judged is Secrecy.OPEN or under(host + url.path, resolved.config.network.public):
         return Audience.ANY_PROVIDER
     return Audience.ANY_PROVIDER if await runtime.cache.is_vouched_for(text) else Audience.ITS_OWN_SITE

@@ -1,13 +1,12 @@
 """One search of one source: from the cache or a race, telling "not found" from "not searched"."""
 
 from contextlib import suppress
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from search_failover.answers.asking import Session, ask_engines
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger.cache import STALE_FOR_S, cache_key
-from search_failover.models import declaring
 from search_failover.models.notes import Note, Remark
 from search_failover.models.values import Model, Result, SearchRequest
 from search_failover.plugin.engine import Context, SearchEngine
@@ -36,7 +35,7 @@ class Found(Model):
         return [Remark[name](**facts) for name, facts in self.remarks if name in Remark.__members__]
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class SearchAnswer:
     """What came of one search: results, proof that there are none, or a failure."""
 
@@ -54,10 +53,10 @@ class SearchAnswer:
 
 async def get_results(session: Session, request: SearchRequest, need: Need) -> SearchAnswer:
     """`request` has the user's standing choices added, and `need.request` has not."""
-    cache, settings = session.runtime.cache, session.lineup.config.cache
+    cache, settings = session.runtime.cache, session.resolved.config.cache
     words = [word if word in _OPERATOR_WORDS else word.lower() for word in request.query.split()]
     key = cache_key(
-        session.lineup.fingerprint, need.role, need.provider, need.smart, replace(request, query=""), words
+        session.resolved.fingerprint, need.role, need.provider, need.smart, replace(request, query=""), words
     )
     ttl_s = settings.ttl_fresh_s if _is_perishable(request) else settings.ttl_s
 
@@ -67,15 +66,15 @@ async def get_results(session: Session, request: SearchRequest, need: Need) -> S
         return SearchAnswer(need, earlier, age_s=age_s)
     cache.misses += session.use_cache
 
-    async def keep(finish: Finish[tuple[Found, Seat]]) -> None:
+    async def keep(finish: Finish[tuple[Found, ConfiguredEngine]]) -> None:
         if not finish.answer:
             return
-        found, seat = finish.answer
-        if seat.searches_the_public_web:
+        found, engine = finish.answer
+        if engine.searches_the_public_web:
             await cache.vouch_for(_random_looking_urls(found, request))
-        if session.use_cache and ttl_s and seat.retention != "none":
+        if session.use_cache and ttl_s and engine.retention != "none":
             await cache.put(
-                key, found.to_json().encode(), ttl_s, settings, in_memory=seat.retention == "memory"
+                key, found.to_json().encode(), ttl_s, settings, in_memory=engine.retention == "memory"
             )
 
     finish = await ask_engines(session, need, _Search(session, request, need), key, keep)
@@ -85,31 +84,31 @@ async def get_results(session: Session, request: SearchRequest, need: Need) -> S
     return answer
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class _Search:
     session: Session
     request: SearchRequest
     need: Need
     site = None
 
-    async def ask(self, seat: Seat, context: Context[Any]) -> tuple[Found, Seat]:
-        assert isinstance(seat.engine, SearchEngine) and isinstance(self.need.request, SearchRequest)
-        request, redactor = self.request, self.session.lineup.redactor
-        sent, notes = tailor(request, seat.engine, context.now, keyed=bool(context.key))
-        results = clean(await seat.engine.search(sent, context), request, redactor, context.now)
+    async def ask(self, engine: ConfiguredEngine, context: Context[Any]) -> tuple[Found, ConfiguredEngine]:
+        assert isinstance(engine.plugin, SearchEngine) and isinstance(self.need.request, SearchRequest)
+        request, redactor = self.request, self.session.resolved.redactor
+        sent, notes = tailor(request, engine.plugin, context.now, keyed=bool(context.key))
+        results = clean(await engine.plugin.search(sent, context), request, redactor, context.now)
         if not self.need.request.exclude_domains:
             # Standing exclusions are enforced on every answer, which the model need not be told each time.
             notes = [note for note in notes if note.facts.get("name") != "exclude_domains"]
         found = Found(
-            provider=seat.name,
+            provider=engine.name,
             results=results[: request.max_results],
             truncated=len(results) > request.max_results,
-            may_be_stale=seat.retention == "disk" and request.freshness != "day",
+            may_be_stale=engine.retention == "disk" and request.freshness != "day",
             remarks=[
                 (note.kind.name, dict(note.facts)) for note in (*notes, *safe_notes(context.notes, redactor))
             ],
         )
-        return found, seat
+        return found, engine
 
 
 async def _cached(session: Session, key: str) -> tuple[Found | None, float]:

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from search_failover.config.accounts import Account
-from search_failover.config.lineup import Lineup
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.errors import EngineError, NetworkError, ServerError
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Usage
@@ -21,65 +21,73 @@ _RECHECK_EVERY_S = 3600
 _RECHECK_PATIENCE_S = 2
 
 
-async def keep_refreshing(current: Callable[[], tuple[Runtime, Lineup]]) -> None:
+async def keep_refreshing(current: Callable[[], tuple[Runtime, ResolvedConfig]]) -> None:
     # The call that started this gets the machine to itself first.
     await asyncio.sleep(1)
     while True:
-        runtime, lineup = current()
-        if minutes := lineup.config.usage.refresh_minutes:
-            await refresh(runtime, lineup, older_than_s=minutes * 60)
+        runtime, resolved = current()
+        if minutes := resolved.config.usage.refresh_minutes:
+            await refresh(runtime, resolved, older_than_s=minutes * 60)
         await asyncio.sleep(min(_LOOK_EVERY_S, max(minutes * 60, 1)) if minutes else _LOOK_EVERY_S)
 
 
-async def refresh(runtime: Runtime, lineup: Lineup, *, older_than_s: float = 0) -> None:
+async def refresh(runtime: Runtime, resolved: ResolvedConfig, *, older_than_s: float = 0) -> None:
     await runtime.ledger.mirror.refresh()
-    seats = (seat for seats in lineup.seats.values() for seat in seats if not seat.absence)
-    await _refresh(runtime, lineup, seats, older_than_s)
+    engines = (engine for engines in resolved.engines.values() for engine in engines if not engine.absence)
+    await _refresh(runtime, resolved, engines, older_than_s)
 
 
-async def look_up_now(runtime: Runtime, lineup: Lineup, seat: Seat, account: Account) -> Outcome:
+async def look_up_now(
+    runtime: Runtime, resolved: ResolvedConfig, engine: ConfiguredEngine, account: Account
+) -> Outcome:
     """For a user who is waiting to hear about this one account, however lately it was asked."""
     await runtime.ledger.claim_lookup(account, 0)
-    return await _ask_and_record(runtime, lineup, seat, account, 0)
+    return await _ask_and_record(runtime, resolved, engine, account, 0)
 
 
-async def recheck_default_limits(runtime: Runtime, lineup: Lineup, candidates: Iterable[Candidate]) -> bool:
+async def recheck_default_limits(
+    runtime: Runtime, resolved: ResolvedConfig, candidates: Iterable[Candidate]
+) -> bool:
     """Before a free tier's limit keeps an account out, ask whether more is paid for. True if any was asked.
 
     A command or a script makes no look-ups in the background, and would never learn of a paid plan.
     """
-    limited = (it.seat for it in candidates if it.hold and it.hold.reason is Outcome.QUOTA_LOCAL)
+    limited = (it.engine for it in candidates if it.hold and it.hold.reason is Outcome.QUOTA_LOCAL)
     now = runtime.ledger.clock()
-    seats = [
-        seat
-        for seat in limited
-        if seat.quota_is_default and not seat.quota.per_role and offers_usage(seat.engine)
+    engines = [
+        engine
+        for engine in limited
+        if engine.quota_is_default and not engine.quota.per_role and offers_usage(engine.plugin)
         if any(
             it.key and abs(now - runtime.ledger.account(it).snapshot.asked_at) >= _RECHECK_EVERY_S
-            for it in seat.accounts
+            for it in engine.accounts
         )
     ]
-    if seats:
+    if engines:
         with suppress(TimeoutError):
-            looking = runtime.background.spawn(_refresh(runtime, lineup, seats, _RECHECK_EVERY_S))
+            looking = runtime.background.spawn(_refresh(runtime, resolved, engines, _RECHECK_EVERY_S))
             await asyncio.wait_for(asyncio.shield(looking), _RECHECK_PATIENCE_S)
-    return bool(seats)
+    return bool(engines)
 
 
-async def _refresh(runtime: Runtime, lineup: Lineup, seats: Iterable[Seat], older_than_s: float) -> None:
+async def _refresh(
+    runtime: Runtime, resolved: ResolvedConfig, engines: Iterable[ConfiguredEngine], older_than_s: float
+) -> None:
     async with asyncio.TaskGroup() as lookups:
-        for seat in {seat.name: seat for seat in seats if offers_usage(seat.engine)}.values():
+        for engine in {engine.name: engine for engine in engines if offers_usage(engine.plugin)}.values():
             crowd = asyncio.Semaphore(_AT_ONCE_PER_ENGINE)
-            interval_s = max(older_than_s, seat.engine.usage_interval_s)
-            for account in seat.accounts:
-                if account.key or not seat.engine.key_variable:
-                    lookups.create_task(_refresh_account(runtime, lineup, seat, account, interval_s, crowd))
+            interval_s = max(older_than_s, engine.plugin.usage_interval_s)
+            for account in engine.accounts:
+                if account.key or not engine.plugin.key_variable:
+                    lookups.create_task(
+                        _refresh_account(runtime, resolved, engine, account, interval_s, crowd)
+                    )
 
 
 async def _refresh_account(
     runtime: Runtime,
-    lineup: Lineup,
-    seat: Seat,
+    resolved: ResolvedConfig,
+    engine: ConfiguredEngine,
     account: Account,
     interval_s: float,
     crowd: asyncio.Semaphore,
@@ -87,18 +95,18 @@ async def _refresh_account(
     async def claim_and_ask() -> None:
         async with crowd:
             if await runtime.ledger.claim_lookup(account, interval_s):
-                await _ask_and_record(runtime, lineup, seat, account, interval_s)
+                await _ask_and_record(runtime, resolved, engine, account, interval_s)
 
     # A refresh that the user asked for joins one under way, rather than returning before it.
     await runtime.sharing.share(("usage", account.id), claim_and_ask)
 
 
 async def _ask_and_record(
-    runtime: Runtime, lineup: Lineup, seat: Seat, account: Account, interval_s: float
+    runtime: Runtime, resolved: ResolvedConfig, engine: ConfiguredEngine, account: Account, interval_s: float
 ) -> Outcome:
     asked_at = runtime.ledger.clock()
-    usage = await _look_up(runtime, lineup, seat, account, _retriable(seat.engine, interval_s))
-    await runtime.ledger.saw_usage(seat, account, asked_at, usage)
+    usage = await _look_up(runtime, resolved, engine, account, _retriable(engine.plugin, interval_s))
+    await runtime.ledger.saw_usage(engine, account, asked_at, usage)
     return usage.outcome if isinstance(usage, EngineError) else Outcome.OK
 
 
@@ -113,15 +121,19 @@ def _retriable(engine: Engine, interval_s: float) -> tuple[type[EngineError], ..
 
 
 async def _look_up(
-    runtime: Runtime, lineup: Lineup, seat: Seat, account: Account, retriable: tuple[type[EngineError], ...]
+    runtime: Runtime,
+    resolved: ResolvedConfig,
+    engine: ConfiguredEngine,
+    account: Account,
+    retriable: tuple[type[EngineError], ...],
 ) -> Usage | EngineError:
     async def ask() -> Usage:
         try:
-            async with asyncio.timeout(seat.timeout_s):
-                reported = await seat.engine.usage(runtime.context(lineup, seat, account))
+            async with asyncio.timeout(engine.timeout_s):
+                reported = await engine.plugin.usage(runtime.context(resolved, engine, account))
         except Exception as raised:
-            raise safe_error(raised, lineup.redactor) from None
-        if not (usage := safe_usage(reported, lineup.redactor)):
+            raise safe_error(raised, resolved.redactor) from None
+        if not (usage := safe_usage(reported, resolved.redactor)):
             raise ServerError("invalid_response")
         return usage
 

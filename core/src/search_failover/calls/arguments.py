@@ -7,12 +7,12 @@ It is light to import, so that a server can list its tools before it loads the r
 import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from datetime import date
 from functools import partial
 from typing import Annotated, Any, Literal, TypedDict, TypeVar, get_args
 
 from search_failover.calls import lenient
-from search_failover.models import declaring
 from search_failover.models.notes import Note, Remark
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,7 +23,7 @@ LONGEST_PAGE = 100_000_000
 _ADDED_BY_A_HOST = "wait_for_previous"
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Argument:
     """How one argument is described, and how a value for it is read."""
 

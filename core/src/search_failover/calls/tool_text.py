@@ -5,10 +5,10 @@ It is light to import, so that a server can list its tools before it loads the r
 
 import logging
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from search_failover.calls.arguments import Tool
-from search_failover.models import declaring
 from search_failover.models.errors import CallFailed, GatewayError, PastTheEnd
 from search_failover.models.notes import Note, in_words
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class ToolText:
     """What came of a model's call. It has no `reply` if the call was refused."""
 

@@ -1,7 +1,7 @@
 """The piece of a page that was asked for: a part, the place that a fragment names, or a query's passages."""
 
 import asyncio
-from dataclasses import field
+from dataclasses import dataclass, field
 
 import httpx
 
@@ -10,7 +10,6 @@ from search_failover.answers.copies import Copies
 from search_failover.answers.documents import Document
 from search_failover.answers.page import PageAnswer, Purpose, get_page, page_of
 from search_failover.background import aside
-from search_failover.models import declaring
 from search_failover.models.errors import PastTheEnd
 from search_failover.models.notes import Mistake, Note, Remark
 from search_failover.routing.planner import Need
@@ -21,7 +20,7 @@ _CHANGE_MATTERS_S = 3600
 _LEAST_TIME_S = 0.25
 
 
-@declaring.state
+@dataclass(slots=True)
 class Piece:
     """Some of a page's text. It is empty if the `answer` is a failure."""
 

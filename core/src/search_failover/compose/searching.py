@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from search_failover.answers.asking import Session
@@ -12,12 +12,11 @@ from search_failover.compose.merging import merge
 from search_failover.compose.sources import Inquiry, Part
 from search_failover.compose.top_pages import Skim, read_top_pages
 from search_failover.compose.wishes import wishes_of
-from search_failover.models import declaring
 from search_failover.models.notes import Note
 from search_failover.models.values import Result
 
 
-@declaring.state
+@dataclass(slots=True)
 class Findings:
     """All that a search found, with its snippets still whole."""
 
@@ -39,10 +38,10 @@ async def find(
     x_deadline: float,
 ) -> Findings:
     """`given` holds the values of the call's arguments."""
-    lineup = session.lineup
-    wishes = wishes_of(given, lineup.config.defaults, notes)
+    resolved = session.resolved
+    wishes = wishes_of(given, resolved.config.defaults, notes)
     forced = dict.fromkeys(
-        lineup.forced(word, "search", "social", smart=smart) for word in given.get("provider", ())
+        resolved.forced(word, "search", "social", smart=smart) for word in given.get("provider", ())
     )
     searching = replace(session, use_cache=False) if forced else session
     inquiries = [

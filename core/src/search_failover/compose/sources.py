@@ -1,14 +1,13 @@
 """Sends one query to the web, to X or to both, and asks the web instead when X could not be asked."""
 
 import asyncio
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from search_failover.answers.asking import Session
 from search_failover.answers.search import SearchAnswer, get_results
 from search_failover.compose.wishes import Wish
 from search_failover.compose.x_detection import is_about_x
-from search_failover.models import declaring
 from search_failover.models.errors import InvalidRequest
 from search_failover.models.notes import Mistake
 from search_failover.models.values import SearchRequest
@@ -20,7 +19,7 @@ _X_RUNS_ON_S = 140
 _X_DOMAINS = {"x.com", "twitter.com"}
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Part:
     """One answer among those that a reply is made of."""
 
@@ -30,7 +29,7 @@ class Part:
     instead_of_x: bool = False
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Inquiry:
     """One query, to one forced engine or to the usual ones."""
 
@@ -78,7 +77,7 @@ class Inquiry:
     async def _x(self, deadline: float) -> Part:
         request, own = (self._for_x(it) for it in (self.wish.request, self.wish.own))
         need = Need("social", own, self.provider, self.smart)
-        paid_for = any(seat.engine.opt_in for seat in self.session.lineup.chains["social"])
+        paid_for = any(engine.plugin.opt_in for engine in self.session.resolved.chains["social"])
         runs_on_s = _X_RUNS_ON_S if paid_for and self.session.use_cache else 0
         session = replace(self.session, deadline=deadline, runs_on_s=runs_on_s)
         return Part(self.wish, "x", await get_results(session, request, need))
@@ -91,7 +90,7 @@ class Inquiry:
         return replace(request, query=query, include_domains=(), exclude_domains=(), topic=None)
 
     def _can_search(self, role: Literal["search", "social"]) -> bool:
-        return self.provider is None or self.session.lineup.seat(self.provider, role) is not None
+        return self.provider is None or self.session.resolved.find(self.provider, role) is not None
 
 
 def filters_exclude_x(request: SearchRequest) -> bool:

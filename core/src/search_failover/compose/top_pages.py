@@ -1,7 +1,7 @@
 """Reads the top results of a search side by side, and gives each its best passages."""
 
 import asyncio
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 import httpx
 
@@ -9,7 +9,6 @@ from search_failover.answers.asking import Session
 from search_failover.answers.copies import Copies
 from search_failover.answers.page import PageAnswer, Purpose, get_page
 from search_failover.background import INLINE_CHARS, aside
-from search_failover.models import declaring
 from search_failover.models.values import Result
 from search_failover.routing.planner import Need
 
@@ -17,7 +16,7 @@ from search_failover.routing.planner import Need
 _CHOOSING_S = 0.25
 
 
-@declaring.state
+@dataclass(slots=True)
 class Skim:
     """How reading the top pages went, by each result's rank from 1."""
 
@@ -34,7 +33,7 @@ async def read_top_pages(
     from search_failover import reading  # A plain search has no use for it.
 
     now = asyncio.get_running_loop().time
-    budget_s = session.lineup.config.defaults.read_budget_ms / 1000
+    budget_s = session.resolved.config.defaults.read_budget_ms / 1000
     session = replace(session, deadline=min(session.deadline - _CHOOSING_S, now() + budget_s))
     need = Need("fetch", smart=smart, lightly=True)
 

@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from search_failover.config.model import Defaults
-from search_failover.models import declaring
 from search_failover.models.domains import domain_named, hosts_of, under
 from search_failover.models.errors import InvalidRequest
 from search_failover.models.locales import Language, language_named
@@ -21,7 +20,7 @@ _SITES = re.compile(
 )
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Wish:
     """One query of a call."""
 

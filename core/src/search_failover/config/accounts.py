@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from search_failover.config.keys import StoredAccount, key_problem
-from search_failover.models import declaring
 from search_failover.models.notes import Note, Phrase, Remark
 from search_failover.plugin.engine import Engine
 from search_failover.text.variables import bare, is_unexpanded, variable
@@ -33,7 +32,7 @@ def keyless_account(name: str, base_url: str | None) -> Account:
     return Account(_account_id(name, base_url or ""), "keyless", "keyless")
 
 
-@declaring.state
+@dataclass(slots=True)
 class Keyring:
     """Everywhere that keys come from, and the warnings about those that cannot be used."""
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from search_failover.config.chain import EVERY_OTHER
-from search_failover.config.lineup import Lineup
+from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.provider_list import ProviderList, refill
-from search_failover.config.seats import Seat
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.notes import Fix
 from search_failover.models.values import Role
 from search_failover.plugin.discovery import facts
@@ -28,18 +28,19 @@ class Row:
 
 
 class Arrangement:
-    """A config's engines as its editor sees them. `written` is the `providers` list behind `lineup`."""
+    """A config's engines as its editor sees them. `written` is the `providers` list behind `resolved`."""
 
-    def __init__(self, lineup: Lineup, written: Sequence[Any] | None) -> None:
-        self.config = lineup.config
-        self._roster = lineup.roster
+    def __init__(self, resolved: ResolvedConfig, written: Sequence[Any] | None) -> None:
+        self.config = resolved.config
+        self._roster = resolved.roster
         self._listed = {
-            role: {seat.name for seat in seats if _is_listed(seat)} for role, seats in lineup.seats.items()
+            role: {engine.name for engine in engines if _is_listed(engine)}
+            for role, engines in resolved.engines.items()
         }
         self._bare = {entry for entry in written or () if isinstance(entry, str)}
         entries = [{"name": EVERY_OTHER}] if written is None else written
         self._list = ProviderList(
-            lineup.roster, {self.name_in(it): {"name": it} if isinstance(it, str) else it for it in entries}
+            resolved.roster, {self.name_in(it): {"name": it} if isinstance(it, str) else it for it in entries}
         )
 
     def name_in(self, entry: Any) -> str:
@@ -139,11 +140,11 @@ class Arrangement:
         return [target for target in names if target != name and allows(target)]
 
 
-def _is_listed(seat: Seat) -> bool:
+def _is_listed(engine: ConfiguredEngine) -> bool:
     """It lacks nothing, and is in use or has been switched off."""
-    if seat.unconfigured or seat.on_request:
+    if engine.unconfigured or engine.on_request:
         return False
-    return not seat.disabled or seat.disabled.kind is Fix.SWITCHED_OFF
+    return not engine.disabled or engine.disabled.kind is Fix.SWITCHED_OFF
 
 
 def _put(names: Sequence[str], moving: Sequence[str], *, beside: str, after: bool) -> list[str]:

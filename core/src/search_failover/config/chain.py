@@ -1,10 +1,10 @@
 """What a `providers` list means: which engines are on, and in what order."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 from search_failover.config.installing import is_extra
 from search_failover.config.model import ProviderSettings
-from search_failover.models import declaring
 from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Fix, Mistake, Note
 from search_failover.models.spelling import did_you_mean, misspelt
@@ -15,7 +15,7 @@ EVERY_OTHER = "*"
 _WITHOUT_A_KEY = 700
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Link:
     """An installed provider's place in a `providers` list."""
 

@@ -1,4 +1,4 @@
-"""Keeps the lineup in step with the files, so that edits apply to the next call."""
+"""Keeps the resolved in step with the files, so that edits apply to the next call."""
 
 import os
 import time
@@ -10,9 +10,9 @@ from typing import Any
 
 from search_failover.config.files import Locations, Unreadable, blaming, read_json
 from search_failover.config.keys import KeyFile
-from search_failover.config.lineup import PROVIDERS_VARIABLE, Lineup, build_lineup
 from search_failover.config.model import Config, validate
 from search_failover.config.project import FILE
+from search_failover.config.resolved import PROVIDERS_VARIABLE, ResolvedConfig, resolve_config
 from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Mistake, Remark
 from search_failover.models.spelling import misspelt
@@ -23,8 +23,8 @@ from search_failover.text.variables import variable
 RECHECK_S = 60
 
 
-class LiveLineup:
-    """The latest good `Lineup`, made anew when a file changes."""
+class ConfigWatcher:
+    """The latest good `ResolvedConfig`, made anew when a file changes."""
 
     def __init__(
         self,
@@ -47,7 +47,7 @@ class LiveLineup:
         self._watched = [str(path) for path in watched if path]
         self._seen: object = None
         self._last_good: tuple[object, object] | None = None
-        self._current: Lineup | None = None
+        self._current: ResolvedConfig | None = None
         self.error: ConfigError | None = None
 
     @property
@@ -57,8 +57,8 @@ class LiveLineup:
         files = [path for path in (self.locations.config, self.locations.project_config) if path]
         return " + ".join(str(path.absolute()) for path in files if os.path.exists(path)) or "defaults"  # noqa: PTH110
 
-    def current(self) -> Lineup:
-        """The latest good lineup. Raises only if there has never been one."""
+    def current(self) -> ResolvedConfig:
+        """The latest good resolved. Raises only if there has never been one."""
         seen = (time.monotonic() // RECHECK_S, *map(_stamp, self._watched))
         if seen != self._seen or isinstance(self.error, Unreadable):
             self._seen = seen
@@ -77,7 +77,7 @@ class LiveLineup:
             *([str(project.absolute())] if project and os.path.exists(project) else ()),  # noqa: PTH110
         ]
 
-    def build(self, settings: object, project: object = None, *, alone: bool = False) -> Lineup:
+    def build(self, settings: object, project: object = None, *, alone: bool = False) -> ResolvedConfig:
         """`alone` leaves the chain to the settings, whatever the variable says."""
         environ = {**self._environ, PROVIDERS_VARIABLE: ""} if alone else self._environ
         without = self._left_out()
@@ -85,7 +85,7 @@ class LiveLineup:
         source = "the config" if self._given is not None else self.locations.config
         with blaming(source):
             config = validate(Config, settings)
-        return build_lineup(
+        return resolve_config(
             config, self._plugins, environ, stored, source=source, project=project, without=without
         )
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from search_failover.config.chain import EVERY_OTHER, Link, read_chain
+from search_failover.config.engines import ConfiguredEngine, configured_rates, lay_quota
 from search_failover.config.model import Config, ProviderSettings, Section, validate
-from search_failover.config.seats import Seat, configured_rates, lay_quota
 from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Fix, Note, Remark
 from search_failover.plugin.discovery import Roster
@@ -52,18 +52,19 @@ class ProjectOverlay:
             sections[section] = getattr(config, section).model_copy(update=changes)
         return config.model_copy(update=sections)
 
-    def restrict(self, seats: list[Seat], users: Config) -> list[Seat]:
-        """One role's seats as the user has them, with this file's restrictions."""
-        restricted = [self._restrict(seat, users) for seat in seats]
+    def restrict(self, engines: list[ConfiguredEngine], users: Config) -> list[ConfiguredEngine]:
+        """One role's engines as the user has them, with this file's restrictions."""
+        restricted = [self._restrict(engine, users) for engine in engines]
         ordinary = [
             pair
-            for pair in zip(seats, restricted, strict=True)
+            for pair in zip(engines, restricted, strict=True)
             if not (pair[0].absence or pair[0].trailing or pair[0].on_request)
         ]
         if ordinary and all(_is_held_back(before, after) for before, after in ordinary):
             why = Fix.PROJECT_WOULD_PROMOTE(file=FILE)
             return [
-                replace(seat, disabled=seat.disabled or why) if seat.trailing else seat for seat in restricted
+                replace(engine, disabled=engine.disabled or why) if engine.trailing else engine
+                for engine in restricted
             ]
         return restricted
 
@@ -83,51 +84,51 @@ class ProjectOverlay:
                 self._ignore(f"promoting {name}")
         return chain
 
-    def _restrict(self, seat: Seat, users: Config) -> Seat:
-        link = self.chain[seat.name] if self.chain else Link(ProviderSettings(name=seat.name))
+    def _restrict(self, engine: ConfiguredEngine, users: Config) -> ConfiguredEngine:
+        link = self.chain[engine.name] if self.chain else Link(ProviderSettings(name=engine.name))
         entry = link.settings
         for setting in sorted(entry.model_fields_set - _ENTRY_SETTINGS):
-            self._ignore(f"{setting} of {seat.name}")
-        if entry.enabled is False or not (link.included or seat.traits.leads or seat.on_request):
-            return replace(seat, disabled=seat.disabled or Fix.PROJECT_LEAVES_OUT(file=FILE))
-        if seat.disabled and link.named:
-            self._ignore(f"enabling {seat.name}")
-        if entry.min_interval_ms == 0 and seat.rates:
-            self._ignore(f"min_interval_ms of {seat.name}")
-        seat = replace(seat, rates=seat.rates + (configured_rates(entry) or ()))
-        return self._lower_quota(self._retime(seat, entry, users), link)
+            self._ignore(f"{setting} of {engine.name}")
+        if entry.enabled is False or not (link.included or engine.traits.leads or engine.on_request):
+            return replace(engine, disabled=engine.disabled or Fix.PROJECT_LEAVES_OUT(file=FILE))
+        if engine.disabled and link.named:
+            self._ignore(f"enabling {engine.name}")
+        if entry.min_interval_ms == 0 and engine.rates:
+            self._ignore(f"min_interval_ms of {engine.name}")
+        engine = replace(engine, rates=engine.rates + (configured_rates(entry) or ()))
+        return self._lower_quota(self._retime(engine, entry, users), link)
 
-    def _retime(self, seat: Seat, entry: ProviderSettings, users: Config) -> Seat:
-        timeout_s, defaults = seat.timeout_s, self._project.defaults
+    def _retime(self, engine: ConfiguredEngine, entry: ProviderSettings, users: Config) -> ConfiguredEngine:
+        timeout_s, defaults = engine.timeout_s, self._project.defaults
         if "timeout_ms" in defaults.model_fields_set and timeout_s == users.defaults.timeout_ms / 1000:
             timeout_s = defaults.timeout_ms / 1000
         if entry.timeout_ms and entry.timeout_ms / 1000 > timeout_s:
-            self._ignore(f"timeout_ms of {seat.name}")
+            self._ignore(f"timeout_ms of {engine.name}")
         elif entry.timeout_ms:
             timeout_s = entry.timeout_ms / 1000
         # Timing out on this project's shorter leash must not cool the engine for other projects.
-        site = f"{seat.site}/{timeout_s}" if timeout_s < seat.timeout_s else seat.site
-        return replace(seat, timeout_s=timeout_s, site=site)
+        site = f"{engine.site}/{timeout_s}" if timeout_s < engine.timeout_s else engine.site
+        return replace(engine, timeout_s=timeout_s, site=site)
 
-    def _lower_quota(self, seat: Seat, link: Link) -> Seat:
-        current = seat.quota
+    def _lower_quota(self, engine: ConfiguredEngine, link: Link) -> ConfiguredEngine:
+        current = engine.quota
         try:
             quota = lay_quota(current, link.settings.quota, link.index)
         except ConfigError:
-            self._ignore(f"quota of {seat.name}, which needs a type")
-            return seat
+            self._ignore(f"quota of {engine.name}, which needs a type")
+            return engine
         same_window = replace(quota, limit=current.limit) == current
         if current.limit is None or (
             same_window and quota.limit is not None and quota.limit <= current.limit
         ):
-            return replace(seat, quota=quota, quota_is_default=seat.quota_is_default and quota == current)
-        self._ignore(f"quota of {seat.name}")
-        return seat
+            return replace(engine, quota=quota, quota_is_default=engine.quota_is_default and quota == current)
+        self._ignore(f"quota of {engine.name}")
+        return engine
 
     def _ignore(self, what: str) -> None:
         self._ignored[plain(what[:60])] = None
 
 
-def _is_held_back(before: Seat, after: Seat) -> bool:
+def _is_held_back(before: ConfiguredEngine, after: ConfiguredEngine) -> bool:
     limited = (after.quota, after.rates) != (before.quota, before.rates) or after.timeout_s < before.timeout_s
     return bool(after.disabled) or limited

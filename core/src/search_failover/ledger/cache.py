@@ -2,13 +2,13 @@
 
 import hashlib
 from collections.abc import Iterable
+from dataclasses import dataclass
 from urllib.parse import unquote
 
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.ledger import Clock
 from search_failover.ledger.mirror import Mirror
 from search_failover.ledger.records import CACHE_KEY, PUBLIC_URLS_KEPT, CacheRecord
-from search_failover.models import declaring
 from search_failover.stores.base import PAGE_PREFIX, CacheBounds, Store, StoreUnavailable
 from search_failover.stores.sqlite import SqliteStore
 
@@ -17,7 +17,7 @@ STALE_FOR_S = 86400
 _LARGEST_PAGE_SHARE = 8
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Cached:
     """An entry, expired or not."""
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
 from search_failover.models.errors import EngineError
 from search_failover.models.outcomes import TRANSIENT, Outcome
 from search_failover.plugin.wire import seconds
@@ -53,7 +53,7 @@ class Health:
             self.reason, self.since, self.until, self.named = None, sent_at, 0, False
             self.streak = self.failures = 0
 
-    def fail(self, error: EngineError, seat: Seat, sent_at: float, now: float) -> None:
+    def fail(self, error: EngineError, engine: ConfiguredEngine, sent_at: float, now: float) -> None:
         already_cooling = self.left(now) > 0
         named_wait = named_wait_of(error)
         # A wait that the provider named holds whichever request brought it.
@@ -64,7 +64,7 @@ class Health:
         if not self.failures or now - self.since > _FAILURES_COUNT_FOR_S:
             self.failures, self.failing_since = 0, now
         self.failures = self.failures + 1 if may_pass_at_once(error) else 0
-        until = now + _length(error, named_wait, seat, self.streak)
+        until = now + _length(error, named_wait, engine, self.streak)
         self.last_error, self.last_error_at = error.detail or error.outcome, now
         better_informed = named_wait is not None and not self.named and error.outcome in TRANSIENT
         if until >= self.until or not already_cooling or better_informed:
@@ -92,11 +92,13 @@ def named_wait_of(error: EngineError) -> float | None:
     return wait if wait and error.outcome is not Outcome.AUTH_FAILURE else None
 
 
-def _length(error: EngineError, named_wait: float | None, seat: Seat, streak: int) -> float:
+def _length(error: EngineError, named_wait: float | None, engine: ConfiguredEngine, streak: int) -> float:
     stated = named_wait if named_wait is not None else seconds(error.cooldown)
     if error.outcome in (Outcome.AUTH_FAILURE, Outcome.QUOTA_EXHAUSTED):
-        usual = _REJECTED_KEY_S if error.outcome is Outcome.AUTH_FAILURE else seat.quota_retry_s
+        usual = _REJECTED_KEY_S if error.outcome is Outcome.AUTH_FAILURE else engine.quota_retry_s
         return min(stated or usual, _LONGEST_S)
-    usual = _UNREACHABLE_S if error.outcome in (Outcome.TIMEOUT, Outcome.NETWORK) else seat.cooldown_default_s
+    usual = (
+        _UNREACHABLE_S if error.outcome in (Outcome.TIMEOUT, Outcome.NETWORK) else engine.cooldown_default_s
+    )
     doubled = usual * 2 ** min(max(streak - 1, 0), 20)
-    return float(min(doubled if stated is None else stated, seat.cooldown_max_s))
+    return float(min(doubled if stated is None else stated, engine.cooldown_max_s))

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 
 from search_failover.config.accounts import Account, digest
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger import holds
 from search_failover.ledger.cooling import Health, named_wait_of
 from search_failover.ledger.counts import Meter, renews_in
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.mirror import Mirror
 from search_failover.ledger.records import EVERY_ROLE, AccountRecord, CallerRecord, EngineRecord
-from search_failover.models import declaring
 from search_failover.models.errors import AuthFailure, EngineError, EngineTimeout
 from search_failover.models.outcomes import ACCOUNT_FAULTS, TRANSIENT, Outcome
 from search_failover.models.values import Usage
@@ -23,11 +23,11 @@ _SITES_TO_COOL = 3
 _CALLERS_DAY = Quota("daily", utc_offset_hours=0)
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Ticket:
     """Leave to send one request, which is already counted."""
 
-    seat: Seat
+    engine: ConfiguredEngine
     account: Account
     cost: float
     issued_at: float
@@ -46,40 +46,42 @@ class Ledger:
         record: AccountRecord = self.mirror.get(account.id)
         return record
 
-    def engine(self, seat: Seat) -> EngineRecord:
-        record: EngineRecord = self.mirror.get(_engine_key(seat))
+    def engine(self, engine: ConfiguredEngine) -> EngineRecord:
+        record: EngineRecord = self.mirror.get(_engine_key(engine))
         return record
 
     def admitting(self, account: Account) -> int:
         """Requests of this process that have chosen the account and are not yet in its record."""
         return self._admitting.get(account.id, 0)
 
-    async def admit(self, seat: Seat, account: Account, cost: float, leeway: Leeway) -> Ticket | Hold:
+    async def admit(
+        self, engine: ConfiguredEngine, account: Account, cost: float, leeway: Leeway
+    ) -> Ticket | Hold:
         """Check and count one request in a single step, or say what holds it back."""
-        now, engine, record = self.clock(), self.engine(seat), self.account(account)
-        standing = list(holds.holds_on(seat, engine, record, cost, now))
-        if hold := holds.binding(standing, leeway, now) or holds.slot_hold(seat, record, cost, now):
+        now, engine_record, record = self.clock(), self.engine(engine), self.account(account)
+        standing = list(holds.holds_on(engine, engine_record, record, cost, now))
+        if hold := holds.binding(standing, leeway, now) or holds.slot_hold(engine, record, cost, now):
             return hold
 
         def pass_engine(record: EngineRecord) -> Hold | None:
-            return _pass(holds.engine_holds(seat, record, self.clock()), leeway, self.clock())
+            return _pass(holds.engine_holds(engine, record, self.clock()), leeway, self.clock())
 
         def count(record: AccountRecord) -> Ticket | Hold:
             now = self.clock()
-            if hold := holds.slot_hold(seat, record, cost, now) or _pass(
-                holds.account_holds(seat, record, cost, now), leeway, now
+            if hold := holds.slot_hold(engine, record, cost, now) or _pass(
+                holds.account_holds(engine, record, cost, now), leeway, now
             ):
                 return hold
-            meter = record.meters.setdefault(seat.engine.role, Meter())
-            meter.count(seat.quota, cost, now)
-            meter.take_slot(seat.rates, cost, now)
+            meter = record.meters.setdefault(engine.plugin.role, Meter())
+            meter.count(engine.quota, cost, now)
+            meter.take_slot(engine.rates, cost, now)
             record.last_sent = now
             record.attempts += 1
-            return Ticket(seat, account, cost, now)
+            return Ticket(engine, account, cost, now)
 
         self._admitting[account.id] += 1
         try:
-            if standing and (hold := await self.mirror.change(_engine_key(seat), pass_engine)):
+            if standing and (hold := await self.mirror.change(_engine_key(engine), pass_engine)):
                 return hold
             return await self.mirror.change(account.id, count)
         finally:
@@ -87,23 +89,23 @@ class Ledger:
 
     async def refund(self, ticket: Ticket) -> None:
         """For a request that never left this machine."""
-        seat = ticket.seat
+        engine = ticket.engine
 
         def take_back(record: AccountRecord) -> None:
-            if meter := record.meters.get(seat.engine.role):
-                meter.take_back(seat.quota, seat.rates, ticket.cost, ticket.issued_at)
+            if meter := record.meters.get(engine.plugin.role):
+                meter.take_back(engine.quota, engine.rates, ticket.cost, ticket.issued_at)
 
         await self.mirror.change(ticket.account.id, take_back)
 
     async def worked(self, ticket: Ticket, latency_ms: int) -> None:
-        seat, account, sent_at = ticket.seat, ticket.account, ticket.issued_at
-        scopes = (EVERY_ROLE, holds.own_scope(seat, ticket.cost))
+        engine, account, sent_at = ticket.engine, ticket.account, ticket.issued_at
+        scopes = (EVERY_ROLE, holds.own_scope(engine, ticket.cost))
         for scope in scopes:
             self._last_worked[account.id, scope] = max(sent_at, self._last_worked_at(account, scope))
 
         def lift_engine(record: EngineRecord) -> None:
             record.health.lift(sent_at, self.clock())
-            record.routes.pop(seat.route, None)
+            record.routes.pop(engine.route, None)
             record.failed_sites = []
             record.answered_in(latency_ms)
 
@@ -112,22 +114,22 @@ class Ledger:
             for scope in record.health.keys() & scopes:
                 record.health[scope].lift(sent_at, self.clock())
 
-        await self.mirror.change(_engine_key(seat), lift_engine)
+        await self.mirror.change(_engine_key(engine), lift_engine)
         known = self.account(account)
         if not known.accepted or any(health.reason for health in known.health.values()):
             await self.mirror.change(account.id, lift_account)
 
     async def failed(self, ticket: Ticket, error: EngineError, site: str | None = None) -> None:
         """`site` is the host of the page that was asked for, whose fault it may be."""
-        seat, account, sent_at = ticket.seat, ticket.account, ticket.issued_at
+        engine, account, sent_at = ticket.engine, ticket.account, ticket.issued_at
         own_to_role = error.outcome is Outcome.RATE_LIMITED or (
-            error.outcome is Outcome.QUOTA_EXHAUSTED and seat.quota.per_role
+            error.outcome is Outcome.QUOTA_EXHAUSTED and engine.quota.per_role
         )
         # Without a key, a provider may refuse one role and serve another.
         keyless_refusal = (
-            error.outcome is Outcome.AUTH_FAILURE and seat.engine.key_variable and not account.key
+            error.outcome is Outcome.AUTH_FAILURE and engine.plugin.key_variable and not account.key
         )
-        scope = holds.own_scope(seat, ticket.cost) if own_to_role or keyless_refusal else EVERY_ROLE
+        scope = holds.own_scope(engine, ticket.cost) if own_to_role or keyless_refusal else EVERY_ROLE
 
         def cool_engine(record: EngineRecord) -> None:
             if site and named_wait_of(error) is None:
@@ -136,7 +138,7 @@ class Ledger:
                 ]
                 if len(record.failed_sites) < _SITES_TO_COOL:
                     return
-            record.health.fail(error, seat, sent_at, self.clock())
+            record.health.fail(error, engine, sent_at, self.clock())
             record.outlasted_ms = record.cut_short = 0
 
         def cool_account(record: AccountRecord) -> None:
@@ -144,23 +146,23 @@ class Ledger:
             # A healthy account's record is not rewritten after each success, so catch up on those first.
             if (worked_at := self._last_worked_at(account, scope)) > health.since:
                 health.lift(worked_at, self.clock())
-            health.fail(error, seat, sent_at, self.clock())
+            health.fail(error, engine, sent_at, self.clock())
 
         if error.outcome in TRANSIENT:
-            await self.mirror.change(_engine_key(seat), cool_engine)
+            await self.mirror.change(_engine_key(engine), cool_engine)
         elif error.outcome in ACCOUNT_FAULTS:
             await self.mirror.change(account.id, cool_account)
 
     async def unreachable(self, ticket: Ticket, error: EngineError) -> None:
         """Other machines, and processes with another proxy, may reach it well enough."""
-        seat = ticket.seat
+        engine = ticket.engine
 
         def cool_route(record: EngineRecord) -> None:
             now = self.clock()
             record.routes = {route: it for route, it in record.routes.items() if abs(now - it.until) < 86400}
-            record.routes.setdefault(seat.route, Health()).fail(error, seat, ticket.issued_at, now)
+            record.routes.setdefault(engine.route, Health()).fail(error, engine, ticket.issued_at, now)
 
-        await self.mirror.change(_engine_key(seat), cool_route)
+        await self.mirror.change(_engine_key(engine), cool_route)
 
     async def outlasted(self, ticket: Ticket, at_least_ms: int) -> None:
         def learn(record: EngineRecord) -> None:
@@ -170,9 +172,9 @@ class Ledger:
                 # Short-lived processes never see a hang time out, and would wait longer with every call.
                 if record.cut_short >= _CUT_SHORT_TO_COOL:
                     error = EngineTimeout(f"overtaken {record.cut_short} times in a row")
-                    record.health.fail(error, ticket.seat, ticket.issued_at, self.clock())
+                    record.health.fail(error, ticket.engine, ticket.issued_at, self.clock())
 
-        await self.mirror.change(_engine_key(ticket.seat), learn)
+        await self.mirror.change(_engine_key(ticket.engine), learn)
 
     async def claim_lookup(self, account: Account, interval_s: float) -> bool:
         """True for just one process in each interval."""
@@ -188,13 +190,13 @@ class Ledger:
         return due(self.account(account)) and await self.mirror.change(account.id, claim)
 
     async def saw_usage(
-        self, seat: Seat, account: Account, asked_at: float, usage: Usage | EngineError
+        self, engine: ConfiguredEngine, account: Account, asked_at: float, usage: Usage | EngineError
     ) -> None:
         def note_failure(record: AccountRecord) -> None:
             assert isinstance(usage, EngineError)
             record.snapshot.error = f"{usage.outcome}: {usage.detail}"
             if isinstance(usage, AuthFailure):
-                record.health.setdefault(EVERY_ROLE, Health()).fail(usage, seat, asked_at, self.clock())
+                record.health.setdefault(EVERY_ROLE, Health()).fail(usage, engine, asked_at, self.clock())
 
         def note_figures(record: AccountRecord) -> None:
             assert isinstance(usage, Usage)
@@ -252,9 +254,9 @@ class Ledger:
         return sent_at if sent_at <= self.clock() else 0
 
 
-def _engine_key(seat: Seat) -> str:
+def _engine_key(engine: ConfiguredEngine) -> str:
     # Another address is another server, with its own health and latency.
-    return f"engine/{seat.name}/{seat.engine.role}/{seat.site}"
+    return f"engine/{engine.name}/{engine.plugin.role}/{engine.site}"
 
 
 def _pass(standing: Iterable[Hold], leeway: Leeway, now: float) -> Hold | None:

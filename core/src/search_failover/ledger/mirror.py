@@ -7,11 +7,11 @@ reached a little early rather than passed.
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from search_failover.background import Background
 from search_failover.ledger.records import decode, encode
-from search_failover.models import declaring
 from search_failover.stores.base import Cursor, Store, StoreUnavailable
 from search_failover.text.redaction import redacted_logger
 
@@ -23,13 +23,13 @@ _OUTRUN_AFTER_S = 3.0
 _OUTRUN_AFTER_TRIES = 20
 
 
-@declaring.state
+@dataclass(slots=True)
 class _Change:
     rule: Callable[[Any], object]
     outcome: asyncio.Future[Any]
 
 
-@declaring.state
+@dataclass(slots=True)
 class _Unsaved:
     """A record of which this process knows more than the store."""
 

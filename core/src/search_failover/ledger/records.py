@@ -64,7 +64,7 @@ class EngineRecord:
     cut_short: int = 0
     """How many in a row have been."""
     routes: dict[str, Health] = field(default_factory=dict)
-    """Its failures to connect, by `Seat.route`."""
+    """Its failures to connect, by `ConfiguredEngine.route`."""
     failed_sites: list[str] = field(default_factory=list)
     """Digests of the sites whose pages it has failed on since it last worked."""
 

@@ -6,9 +6,9 @@ import threading
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
+from dataclasses import dataclass
 from math import inf
 
-from search_failover.models import declaring
 from search_failover.models.errors import NetworkError
 from search_failover.net.addresses import Address, believable
 
@@ -49,7 +49,7 @@ def _resolve(name: str, answers: Future[list[str]]) -> None:
         answers.set_result([str(entry[4][0]) for entry in found])
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Lookup:
     """What DNS said about one name."""
 

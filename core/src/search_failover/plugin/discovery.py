@@ -98,12 +98,12 @@ class Plugins(Roster):
                 for implementation in getattr(self._manager.hook, hook).get_hookimpls():
                     if implementation.plugin is plugin:
                         for engine in implementation.function():
-                            self._seat(checked(engine, kind), name)
+                            self._engine(checked(engine, kind), name)
         except Exception:
             self._manager.unregister(plugin)
             raise
 
-    def _seat(self, engine: Engine, plugin_name: str) -> None:
+    def _engine(self, engine: Engine, plugin_name: str) -> None:
         if engine.role in self.providers.get(engine.name, ()):
             raise ValueError(f"another plugin already has a {engine.role} engine named {engine.name!r}")
         spellings = (engine.name, *engine.aliases)

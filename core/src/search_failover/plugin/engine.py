@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict
 
-from search_failover.models import declaring
 from search_failover.models.values import (
     FRESHNESS_DAYS,
     Freshness,
@@ -257,7 +256,7 @@ class FetchEngine(Engine):
         """Return the page, or raise an `EngineError`: a `PageError` if the site is at fault."""
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Traits:
     """How core treats an engine of any role; see the `FetchEngine` facts of the same names."""
 

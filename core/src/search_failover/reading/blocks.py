@@ -1,9 +1,8 @@
 """A page as a row of short blocks, each of which knows the block that owns it."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from search_failover.models import declaring
 from search_failover.reading.scanning import past_link, soft_end
 
 BLOCK_CHARS = 450
@@ -34,7 +33,7 @@ class Kind(Enum):
     """The names of a table's columns."""
 
 
-@declaring.state
+@dataclass(slots=True)
 class Blocks:
     """The blocks of `text`, as columns. They leave no gaps, and what one owns comes right after it."""
 

@@ -4,9 +4,9 @@ from datetime import UTC, datetime
 
 from search_failover.answers.checking import method_for
 from search_failover.config.accounts import Account
-from search_failover.config.lineup import ROLES, Lineup
-from search_failover.config.live import LiveLineup
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
+from search_failover.config.live import ConfigWatcher
+from search_failover.config.resolved import ROLES, ResolvedConfig
 from search_failover.ledger import holds
 from search_failover.ledger.cooling import BLIP_S
 from search_failover.ledger.holds import Hold
@@ -42,17 +42,17 @@ _CONDITIONS = {
 }
 
 
-async def describe(runtime: Runtime, live: LiveLineup, *, smart: bool, uptime_s: float) -> Status:
-    ledger, cache, lineup = runtime.ledger, runtime.cache, live.current()
+async def describe(runtime: Runtime, live: ConfigWatcher, *, smart: bool, uptime_s: float) -> Status:
+    ledger, cache, resolved = runtime.ledger, runtime.cache, live.current()
     await ledger.mirror.refresh()
     entries = await cache.count()
-    problems = {name: lineup.redactor.message(why) for name, why in runtime.plugins.problems.items()}
-    warnings = [*standing_notes(lineup, runtime), *lineup.warnings]
+    problems = {name: resolved.redactor.message(why) for name, why in runtime.plugins.problems.items()}
+    warnings = [*standing_notes(resolved, runtime), *resolved.warnings]
     return Status(
         version=__version__,
         uptime_s=round(uptime_s),
-        providers=[_describe_provider(name, lineup, ledger) for name in lineup.order],
-        chains=_describe_chains(lineup, ledger, smart=smart),
+        providers=[_describe_provider(name, resolved, ledger) for name in resolved.order],
+        chains=_describe_chains(resolved, ledger, smart=smart),
         plugin_errors=problems or None,
         cache=CacheStatus(entries=entries, hits=cache.hits, misses=cache.misses),
         config=ConfigStatus(
@@ -63,50 +63,53 @@ async def describe(runtime: Runtime, live: LiveLineup, *, smart: bool, uptime_s:
             warnings=list(map(str, warnings)),
             notes=warnings,
         ),
-        network=NetworkStatus(proxy=lineup.network.proxies.shown),
-        next_step=_next_step(lineup) if smart else None,
+        network=NetworkStatus(proxy=resolved.network.proxies.shown),
+        next_step=_next_step(resolved) if smart else None,
     )
 
 
-def standing_notes(lineup: Lineup, runtime: Runtime) -> list[Note]:
+def standing_notes(resolved: ResolvedConfig, runtime: Runtime) -> list[Note]:
     """What every reply says."""
     if outage := runtime.ledger.mirror.outage:
-        return [*lineup.notes, Remark.STORE_OUTAGE(why=lineup.redactor.message(outage))]
-    return lineup.notes
+        return [*resolved.notes, Remark.STORE_OUTAGE(why=resolved.redactor.message(outage))]
+    return resolved.notes
 
 
-def _next_step(lineup: Lineup) -> Note | None:
-    if not (seat := best_free_key(lineup.seats["search"])):
+def _next_step(resolved: ResolvedConfig) -> Note | None:
+    if not (engine := best_free_key(resolved.engines["search"])):
         return None
-    return Remark.BEST_FREE_KEY(engine=seat.name, url=seat.engine.key_url, variable=seat.engine.key_variable)
+    return Remark.BEST_FREE_KEY(
+        engine=engine.name, url=engine.plugin.key_url, variable=engine.plugin.key_variable
+    )
 
 
-def _describe_chains(lineup: Lineup, ledger: Ledger, *, smart: bool) -> dict[Role, list[str]]:
+def _describe_chains(resolved: ResolvedConfig, ledger: Ledger, *, smart: bool) -> dict[Role, list[str]]:
     return {
         role: [
-            candidate.seat.name for candidate in plan(Need(role, smart=smart), lineup, ledger, ledger.clock())
+            candidate.engine.name
+            for candidate in plan(Need(role, smart=smart), resolved, ledger, ledger.clock())
         ]
         for role in ROLES
     }
 
 
-def _describe_provider(name: str, lineup: Lineup, ledger: Ledger) -> ProviderStatus:
-    seats = [seat for role in ROLES for seat in lineup.seats[role] if seat.name == name]
-    main = next((seat for seat in seats if not seat.absence), seats[0])
-    roles = {seat.engine.role: _describe_role(seat, ledger) for seat in seats}
-    accounts = [_describe_account(seats, main, account, ledger) for account in main.accounts]
-    verdicts = [ledger.engine(seat).health for seat in seats]
-    verdicts += filter(None, (ledger.engine(seat).routes.get(seat.route) for seat in seats))
+def _describe_provider(name: str, resolved: ResolvedConfig, ledger: Ledger) -> ProviderStatus:
+    engines = [engine for role in ROLES for engine in resolved.engines[role] if engine.name == name]
+    main = next((engine for engine in engines if not engine.absence), engines[0])
+    roles = {engine.plugin.role: _describe_role(engine, ledger) for engine in engines}
+    accounts = [_describe_account(engines, main, account, ledger) for account in main.accounts]
+    verdicts = [ledger.engine(engine).health for engine in engines]
+    verdicts += filter(None, (ledger.engine(engine).routes.get(engine.route) for engine in engines))
     verdicts += [health for account in main.accounts for health in ledger.account(account).health.values()]
     latest = max(verdicts, key=lambda health: health.last_error_at)
     return ProviderStatus(
         name=name,
-        state=roles[main.engine.role].state,
-        condition=roles[main.engine.role].condition,
+        state=roles[main.plugin.role].state,
+        condition=roles[main.plugin.role].condition,
         in_chain=not (main.absence or main.on_request),
         on_request=main.on_request or None,
         description=main.description,
-        credential_env=main.engine.key_variable,
+        credential_env=main.plugin.key_variable,
         used_requests=sum(account.used_requests for account in accounts),
         quota_profile=_profile(main.quota),
         quota_type=main.quota.type,
@@ -119,19 +122,19 @@ def _describe_provider(name: str, lineup: Lineup, ledger: Ledger) -> ProviderSta
     )
 
 
-def _describe_role(seat: Seat, ledger: Ledger) -> RoleStatus:
-    if seat.absence:
-        fixes = [fix for fix in (seat.disabled, seat.unconfigured) if fix]
+def _describe_role(engine: ConfiguredEngine, ledger: Ledger) -> RoleStatus:
+    if engine.absence:
+        fixes = [fix for fix in (engine.disabled, engine.unconfigured) if fix]
         return RoleStatus(
-            state="disabled" if seat.disabled else "unconfigured",
-            condition=Condition.OFF if seat.disabled else Condition.UNCONFIGURED,
+            state="disabled" if engine.disabled else "unconfigured",
+            condition=Condition.OFF if engine.disabled else Condition.UNCONFIGURED,
             fix="; then ".join(map(str, fixes)),
             fixes=fixes,
-            last_resort=seat.trailing or None,
+            last_resort=engine.trailing or None,
         )
-    record, hold = ledger.engine(seat), hold_on(seat, ledger, ledger.clock())
-    conditions = {_account_condition(seat, account, ledger) for account in seat.accounts}
-    condition = _condition(hold, keyless=_is_keyless(seat, seat.accounts[0]))
+    record, hold = ledger.engine(engine), hold_on(engine, ledger, ledger.clock())
+    conditions = {_account_condition(engine, account, ledger) for account in engine.accounts}
+    condition = _condition(hold, keyless=_is_keyless(engine, engine.accounts[0]))
     if not hold and conditions.isdisjoint((Condition.READY, Condition.UNCHECKED)):
         condition = Condition.REJECTED
     return RoleStatus(
@@ -141,17 +144,20 @@ def _describe_role(seat: Seat, ledger: Ledger) -> RoleStatus:
         cooling=_cooling(hold),
         may_be_asked=not hold or worth_a_last_try(hold) or hold.left_s <= BLIP_S,
         latency_ms=record.latency_ms,
-        patience_ms=round(record.patience_s * 1000) if seat.traits.hedged else None,
-        last_resort=seat.trailing or None,
+        patience_ms=round(record.patience_s * 1000) if engine.traits.hedged else None,
+        last_resort=engine.trailing or None,
     )
 
 
-def _describe_account(seats: list[Seat], main: Seat, account: Account, ledger: Ledger) -> AccountStatus:
+def _describe_account(
+    engines: list[ConfiguredEngine], main: ConfiguredEngine, account: Account, ledger: Ledger
+) -> AccountStatus:
     now, record = ledger.clock(), ledger.account(account)
     hold = next(holds.account_holds(main, record, 1, now), None)
     snapshot = record.snapshot
     gauges: list[tuple[float, float | None]] = [
-        (holds.quota_used(seat, record, now)[1], holds.quota_limit(seat, record, now)) for seat in seats
+        (holds.quota_used(engine, record, now)[1], holds.quota_limit(engine, record, now))
+        for engine in engines
     ]
     if snapshot.usage and snapshot.usage.used is not None:
         gauges.append((snapshot.usage.used, snapshot.usage.limit or None))
@@ -171,25 +177,27 @@ def _describe_account(seats: list[Seat], main: Seat, account: Account, ledger: L
         usage_error=snapshot.error,
         usage_failure=_outcome_in(snapshot.error) if snapshot.error else None,
         look_up_in_s=_look_up_in_s(main, account, record, now),
-        checked_by=method_for(seats[0]) if account.key else None,
+        checked_by=method_for(engines[0]) if account.key else None,
     )
 
 
-def _account_condition(seat: Seat, account: Account, ledger: Ledger) -> Condition:
+def _account_condition(engine: ConfiguredEngine, account: Account, ledger: Ledger) -> Condition:
     record = ledger.account(account)
-    hold = next(holds.account_holds(seat, record, 1, ledger.clock()), None)
+    hold = next(holds.account_holds(engine, record, 1, ledger.clock()), None)
     if hold or not account.key:
-        return _condition(hold, keyless=_is_keyless(seat, account))
+        return _condition(hold, keyless=_is_keyless(engine, account))
     # A rejected key is tried again when its rest is over, but no time that passes makes it good.
     if any(health.reason == Outcome.AUTH_FAILURE for health in record.health.values()):
         return Condition.REJECTED
     return Condition.READY if record.accepted else Condition.UNCHECKED
 
 
-def _look_up_in_s(seat: Seat, account: Account, record: AccountRecord, now: float) -> float | None:
-    if seat.absence or not (offers_usage(seat.engine) and account.key):
+def _look_up_in_s(
+    engine: ConfiguredEngine, account: Account, record: AccountRecord, now: float
+) -> float | None:
+    if engine.absence or not (offers_usage(engine.plugin) and account.key):
         return None
-    return max(0, seat.engine.usage_interval_s - abs(now - record.snapshot.asked_at))
+    return max(0, engine.plugin.usage_interval_s - abs(now - record.snapshot.asked_at))
 
 
 def _outcome_in(stored_error: str) -> Outcome:
@@ -197,9 +205,9 @@ def _outcome_in(stored_error: str) -> Outcome:
     return next((outcome for outcome in Outcome if outcome == code), Outcome.SERVER_ERROR)
 
 
-def _is_keyless(seat: Seat, account: Account) -> bool:
+def _is_keyless(engine: ConfiguredEngine, account: Account) -> bool:
     """A program's account has no key either, but it has a login that can be rejected."""
-    return not account.key and not isinstance(seat.engine, ProgramEngine)
+    return not account.key and not isinstance(engine.plugin, ProgramEngine)
 
 
 def _condition(hold: Hold | None, *, keyless: bool) -> Condition:

@@ -1,7 +1,7 @@
 """Says why a race gave no answer, or what its answer cost, and what the user can do about it."""
 
-from search_failover.config.lineup import Lineup
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.notes import Fix, Note, Phrase, Remark, Trouble
 from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
 from search_failover.models.values import Step
@@ -24,40 +24,42 @@ _LIMITS = (Outcome.QUOTA_EXHAUSTED, Outcome.RATE_LIMITED, Outcome.QUOTA_LOCAL)
 _RENEWALS_A_YEAR = {"daily": 365, "monthly": 12}
 
 
-def why_no_answer(trail: Trail, need: Need, lineup: Lineup, *, suggest_engines: bool = True) -> list[Note]:
+def why_no_answer(
+    trail: Trail, need: Need, resolved: ResolvedConfig, *, suggest_engines: bool = True
+) -> list[Note]:
     notes = [Remark.OFFLINE()] if trail.offline else []
-    notes += _troubles(trail.steps[:_MOST_STEPS], need, lineup)
+    notes += _troubles(trail.steps[:_MOST_STEPS], need, resolved)
     if not trail.steps:
         notes.append(Remark.NO_ENGINE(role=need.role))
     if not need.smart:
         notes.append(Remark.SMART_OFF())
     if suggest_engines and not trail.offline:
-        notes += _engines_left_out(trail, need, lineup)
-    return [*notes, *lineup.warnings]
+        notes += _engines_left_out(trail, need, resolved)
+    return [*notes, *resolved.warnings]
 
 
-def spending_notes(trail: Trail, lineup: Lineup) -> list[Note]:
+def spending_notes(trail: Trail, resolved: ResolvedConfig) -> list[Note]:
     notes = (
         [Remark.PAID_FALLBACK(engine=trail.winner.provider)] if trail.paid_fallback and trail.winner else []
     )
     limited = (
         step
         for step in trail.steps
-        if step.reason is Outcome.QUOTA_LOCAL and not _is_the_providers_own(step, lineup)
+        if step.reason is Outcome.QUOTA_LOCAL and not _is_the_providers_own(step, resolved)
     )
     return [*notes, *(Remark.LOCAL_LIMIT(engine=step.provider) for step in limited)]
 
 
-def _troubles(steps: list[Step], need: Need, lineup: Lineup) -> list[Note]:
+def _troubles(steps: list[Step], need: Need, resolved: ResolvedConfig) -> list[Note]:
     """Engines that fared alike share a sentence. The trail has each one's details."""
-    refusals = [step for step in steps if _is_keyless_refusal(step, need, lineup)]
+    refusals = [step for step in steps if _is_keyless_refusal(step, need, resolved)]
     refusals = refusals if len(refusals) > 1 else []
     notes = []
     for step in (step for step in steps if step not in refusals):
         alike = [other for other in steps if other.reason is step.reason]
         engines, details = list(dict.fromkeys(it.provider for it in alike)), [_detail(it) for it in alike]
         if step.reason not in _SAID_OF_SEVERAL or len(engines) <= _MOST_ONE_BY_ONE:
-            notes.append(trouble(step, need, lineup))
+            notes.append(trouble(step, need, resolved))
         elif step is alike[0]:
             shared = details[0] if all(detail == details[0] for detail in details) else None
             notes.append(_SAID_OF_SEVERAL[step.reason](engine=engines, detail=shared))
@@ -68,25 +70,25 @@ def _troubles(steps: list[Step], need: Need, lineup: Lineup) -> list[Note]:
     return [*notes, Remark.KEYLESS_TURNED_AWAY(engines=rests)] if rests else notes
 
 
-def _is_keyless_refusal(step: Step, need: Need, lineup: Lineup) -> bool:
-    seat = lineup.seat(step.provider, need.role)
+def _is_keyless_refusal(step: Step, need: Need, resolved: ResolvedConfig) -> bool:
+    engine = resolved.find(step.provider, need.role)
     # A program's login, or the user's own server, is mended in other ways.
-    is_public = seat and seat.searches_the_public_web and not isinstance(seat.engine, ProgramEngine)
+    is_public = engine and engine.searches_the_public_web and not isinstance(engine.plugin, ProgramEngine)
     return bool(is_public) and step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE)
 
 
-def trouble(step: Step, need: Need, lineup: Lineup) -> Note:
-    seat = lineup.seat(step.provider, need.role)
-    assert seat
-    kind, engine = Trouble[step.reason.name], seat.engine
-    if step.keyless and not isinstance(engine, ProgramEngine):
+def trouble(step: Step, need: Need, resolved: ResolvedConfig) -> Note:
+    engine = resolved.find(step.provider, need.role)
+    assert engine
+    kind, plugin = Trouble[step.reason.name], engine.plugin
+    if step.keyless and not isinstance(plugin, ProgramEngine):
         if step.reason is Outcome.AUTH_FAILURE:
-            kind = Trouble.KEYLESS_REFUSED if engine.key_variable else Trouble.REFUSED
-        elif engine.key_variable and step.reason in _LIMITS:
+            kind = Trouble.KEYLESS_REFUSED if plugin.key_variable else Trouble.REFUSED
+        elif plugin.key_variable and step.reason in _LIMITS:
             kind = Trouble.KEYLESS_LIMIT
-    elif step.reason is Outcome.AUTH_FAILURE and engine.key_variable:
-        kind = Trouble.STORED_KEY_REJECTED if engine.stored_keys_only else Trouble.KEY_REJECTED
-    return kind(engine=step.provider, detail=_detail(step), variable=engine.key_variable)
+    elif step.reason is Outcome.AUTH_FAILURE and plugin.key_variable:
+        kind = Trouble.STORED_KEY_REJECTED if plugin.stored_keys_only else Trouble.KEY_REJECTED
+    return kind(engine=step.provider, detail=_detail(step), variable=plugin.key_variable)
 
 
 def _detail(step: Step) -> Note | str | None:
@@ -104,10 +106,10 @@ def _detail(step: Step) -> Note | str | None:
     )
 
 
-def _engines_left_out(trail: Trail, need: Need, lineup: Lineup) -> list[Note]:
-    seats = [seat for seat in lineup.seats[need.role] if allows(need, seat)]
-    absent = [seat for seat in seats if seat.absence]
-    keys = [f"{seat.engine.key_variable} ({seat.name})" for seat in absent if _lacks_only_a_key(seat)]
+def _engines_left_out(trail: Trail, need: Need, resolved: ResolvedConfig) -> list[Note]:
+    engines = [engine for engine in resolved.engines[need.role] if allows(need, engine)]
+    absent = [engine for engine in engines if engine.absence]
+    keys = [f"{engine.plugin.key_variable} ({engine.name})" for engine in absent if _lacks_only_a_key(engine)]
     turned_away = any(
         step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE, Outcome.LOCAL_RATE)
         for step in trail.steps
@@ -116,48 +118,50 @@ def _engines_left_out(trail: Trail, need: Need, lineup: Lineup) -> list[Note]:
         return []  # The search was made, so other words would help more than a key.
     # Nor would a key help with a provider that is down or out of reach.
     broken = {step.provider for step in trail.steps if step.reason in TRANSIENT}
-    helpful = seats if turned_away else absent if trail.steps and len(keys) > _MOST_KEYS_LISTED else []
-    if best := best_free_key([seat for seat in helpful if seat.name not in broken]):
+    helpful = engines if turned_away else absent if trail.steps and len(keys) > _MOST_KEYS_LISTED else []
+    if best := best_free_key([engine for engine in helpful if engine.name not in broken]):
         return [
-            Remark.BEST_FREE_KEY(engine=best.name, url=best.engine.key_url, variable=best.engine.key_variable)
+            Remark.BEST_FREE_KEY(engine=best.name, url=best.plugin.key_url, variable=best.plugin.key_variable)
         ]
     notes = [Remark.MISSING_KEYS(keys=keys)] if keys else []
     if not trail.steps:
-        others = [seat for seat in absent if not _lacks_only_a_key(seat)]
+        others = [engine for engine in absent if not _lacks_only_a_key(engine)]
         # Those that lack nothing are the nearest to running.
-        others.sort(key=lambda seat: (bool(seat.unconfigured), not _left_out_by_project(seat)))
-        notes += [Remark.ENGINE_OUT(engine=seat.name, fix=seat.absence) for seat in others[:3]]
+        others.sort(key=lambda engine: (bool(engine.unconfigured), not _left_out_by_project(engine)))
+        notes += [Remark.ENGINE_OUT(engine=engine.name, fix=engine.absence) for engine in others[:3]]
     return notes
 
 
-def best_free_key(seats: list[Seat]) -> Seat | None:
+def best_free_key(engines: list[ConfiguredEngine]) -> ConfiguredEngine | None:
     """Of the free engines that have no key, the one whose key would bring the most searches in a year."""
 
     def yearly(quota: Quota) -> float:
         return (quota.limit or 0) * _RENEWALS_A_YEAR.get(quota.type, 1)
 
     keyless = [
-        seat
-        for seat in seats
-        if seat.engine.key_variable
-        and not (seat.disabled or seat.costly or seat.on_request or seat.traits.first_party)
-        if not any(account.key for account in seat.accounts)
+        engine
+        for engine in engines
+        if engine.plugin.key_variable
+        and not (engine.disabled or engine.costly or engine.on_request or engine.traits.first_party)
+        if not any(account.key for account in engine.accounts)
     ]
-    return max(keyless, key=lambda seat: yearly(seat.engine.quota), default=None)
+    return max(keyless, key=lambda engine: yearly(engine.plugin.quota), default=None)
 
 
-def _lacks_only_a_key(seat: Seat) -> bool:
-    return not seat.disabled and seat.unconfigured is not None and seat.unconfigured.kind is Fix.NEEDS_KEY
+def _lacks_only_a_key(engine: ConfiguredEngine) -> bool:
+    return (
+        not engine.disabled and engine.unconfigured is not None and engine.unconfigured.kind is Fix.NEEDS_KEY
+    )
 
 
-def _left_out_by_project(seat: Seat) -> bool:
-    return seat.disabled is not None and seat.disabled.kind in (
+def _left_out_by_project(engine: ConfiguredEngine) -> bool:
+    return engine.disabled is not None and engine.disabled.kind in (
         Fix.PROJECT_LEAVES_OUT,
         Fix.PROJECT_WOULD_PROMOTE,
     )
 
 
-def _is_the_providers_own(step: Step, lineup: Lineup) -> bool:
+def _is_the_providers_own(step: Step, resolved: ResolvedConfig) -> bool:
     """Raising a limit for keyless use would only meet the provider's refusal."""
-    seat = lineup.seat(step.provider)
-    return bool(seat and step.keyless and seat.engine.key_variable and seat.quota_is_default)
+    engine = resolved.find(step.provider)
+    return bool(engine and step.keyless and engine.plugin.key_variable and engine.quota_is_default)

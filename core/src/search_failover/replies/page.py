@@ -8,7 +8,7 @@ from search_failover.answers.documents import shown
 from search_failover.answers.page import PageAnswer
 from search_failover.compose.paging import Piece
 from search_failover.config.installing import how_to_install
-from search_failover.config.lineup import Lineup
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.notes import Note, Remark
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import FetchReply, Meta
@@ -18,16 +18,16 @@ from search_failover.routing.planner import Audience
 _RENDERER = "browser"
 
 
-def fetch_reply(piece: Piece, url: httpx.URL, lineup: Lineup) -> tuple[FetchReply, bool]:
+def fetch_reply(piece: Piece, url: httpx.URL, resolved: ResolvedConfig) -> tuple[FetchReply, bool]:
     """The reply, and whether it is a failure. Its `meta.notes` are not yet in words."""
     answer = piece.answer
     document, trail = answer.document, answer.trail
     meta = Meta(fallback_chain=[step.model_copy() for step in trail.steps], winner=trail.winner)
     if not document:
-        reasons = why_no_answer(trail, answer.need, lineup, suggest_engines=not answer.final)
-        others = () if answer.final else _what_else_might_read_it(answer, lineup)
-        meta.notes = [Remark.FETCH_FAILED(), *reasons, *others, *spending_notes(trail, lineup)]
-        return FetchReply(url=lineup.redactor.content(shown(url)), meta=meta), True
+        reasons = why_no_answer(trail, answer.need, resolved, suggest_engines=not answer.final)
+        others = () if answer.final else _what_else_might_read_it(answer, resolved)
+        meta.notes = [Remark.FETCH_FAILED(), *reasons, *others, *spending_notes(trail, resolved)]
+        return FetchReply(url=resolved.redactor.content(shown(url)), meta=meta), True
 
     meta.provider_used, meta.truncated = document.provider, piece.next_start is not None
     meta.cache_hit, meta.stale = answer.age_s is not None, answer.stale or None
@@ -35,9 +35,9 @@ def fetch_reply(piece: Piece, url: httpx.URL, lineup: Lineup) -> tuple[FetchRepl
     meta.notes = [
         *([Remark.STALE_PAGE(age_s=answer.age_s)] if answer.stale else ()),
         *piece.notes,
-        *([Remark.THIN_PAGE(), *_what_else_might_read_it(answer, lineup)] if document.thin else ()),
+        *([Remark.THIN_PAGE(), *_what_else_might_read_it(answer, resolved)] if document.thin else ()),
         *(Remark.SAID(text=note) for note in document.notes),
-        *spending_notes(trail, lineup),
+        *spending_notes(trail, resolved),
     ]
     reply = FetchReply(
         url=document.url,
@@ -54,12 +54,12 @@ def fetch_reply(piece: Piece, url: httpx.URL, lineup: Lineup) -> tuple[FetchRepl
     return reply, False
 
 
-def _what_else_might_read_it(answer: PageAnswer, lineup: Lineup) -> Iterator[Note]:
+def _what_else_might_read_it(answer: PageAnswer, resolved: ResolvedConfig) -> Iterator[Note]:
     if answer.need.audience is not Audience.ANY_PROVIDER:
         yield Remark.URL_PRIVATE() if answer.need.audience is Audience.THIS_MACHINE else Remark.URL_UNLISTED()
     if not any(step.reason in (Outcome.THIN, Outcome.BLOCKED) for step in answer.trail.steps):
         return
-    renderer = next((seat for seat in lineup.seats["fetch"] if seat.traits.renders), None)
+    renderer = next((engine for engine in resolved.engines["fetch"] if engine.traits.renders), None)
     if not renderer:
         yield Remark.INSTALL_BROWSER(advice=how_to_install(_RENDERER))
     elif renderer.unconfigured and not renderer.disabled:

@@ -6,7 +6,7 @@ from search_failover.answers.page import PageAnswer
 from search_failover.compose.searching import Findings
 from search_failover.compose.sources import Part, filters_exclude_x
 from search_failover.compose.top_pages import Skim
-from search_failover.config.lineup import Lineup
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.notes import Note, Phrase, Remark
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Meta, SearchReply, SourceStatus
@@ -14,7 +14,7 @@ from search_failover.replies.explaining import spending_notes, why_no_answer
 from search_failover.text.snippets import fit
 
 
-def search_reply(findings: Findings, lineup: Lineup) -> tuple[SearchReply, bool]:
+def search_reply(findings: Findings, resolved: ResolvedConfig) -> tuple[SearchReply, bool]:
     """The reply, and whether it is a failure. Its `meta.notes` are not yet in words."""
     parts, results = findings.parts, findings.results
     failed = not results and any(part.answer.failed for part in parts)
@@ -22,11 +22,11 @@ def search_reply(findings: Findings, lineup: Lineup) -> tuple[SearchReply, bool]
     if any(part.instead_of_x and not part.answer.failed for part in parts) and not failed:
         notes.append(Remark.X_DEGRADED())
     for part in parts:
-        notes += _account_of(part, parts, lineup, some_found=bool(results))
+        notes += _account_of(part, parts, resolved, some_found=bool(results))
     if not results and not failed:
         notes += [Remark.X_ALONE()] if all(part.source == "x" for part in parts) else []
         notes.append(Remark.FOUND_NOTHING())
-    if fit(results, findings.query, lineup.config.defaults.max_output_chars):
+    if fit(results, findings.query, resolved.config.defaults.max_output_chars):
         notes.append(Remark.SHORTENED())
     notes += _skim_notes(findings.skim)
 
@@ -47,13 +47,15 @@ def search_reply(findings: Findings, lineup: Lineup) -> tuple[SearchReply, bool]
     return SearchReply(results=results, meta=meta), failed
 
 
-def _account_of(part: Part, parts: Sequence[Part], lineup: Lineup, *, some_found: bool) -> Iterator[Note]:
+def _account_of(
+    part: Part, parts: Sequence[Part], resolved: ResolvedConfig, *, some_found: bool
+) -> Iterator[Note]:
     answer, query = part.answer, part.wish.typed
     several_queries = any(other.wish is not part.wish for other in parts)
     if answer.failed:
         if several_queries:
             yield Remark.PART_FAILED(query=query)
-        yield from _failure_of(part, parts, lineup, some_found=some_found)
+        yield from _failure_of(part, parts, resolved, some_found=some_found)
     elif answer.found:
         if answer.stale:
             yield Remark.STALE_RESULTS(age_s=answer.age_s)
@@ -62,10 +64,12 @@ def _account_of(part: Part, parts: Sequence[Part], lineup: Lineup, *, some_found
             yield Remark.X_UNFILTERED()
     elif several_queries and some_found and not any(it.answer.found for it in parts if it.wish is part.wish):
         yield Remark.PART_EMPTY(query=query)
-    yield from spending_notes(answer.trail, lineup)
+    yield from spending_notes(answer.trail, resolved)
 
 
-def _failure_of(part: Part, parts: Sequence[Part], lineup: Lineup, *, some_found: bool) -> Iterator[Note]:
+def _failure_of(
+    part: Part, parts: Sequence[Part], resolved: ResolvedConfig, *, some_found: bool
+) -> Iterator[Note]:
     need, trail = part.answer.need, part.answer.trail
     if some_found and any(other.answer.need.provider != need.provider for other in parts):
         yield Remark.ENGINE_PART_FAILED(engine=need.provider)
@@ -73,13 +77,13 @@ def _failure_of(part: Part, parts: Sequence[Part], lineup: Lineup, *, some_found
         yield Remark.X_FAILED()
     elif part.source == "web" and any(other.source == "x" for other in parts):
         yield Remark.WEB_FAILED()
-    if need.provider and not lineup.seat(need.provider, need.role):
+    if need.provider and not resolved.find(need.provider, need.role):
         yield Remark.RULED_OUT(engine=need.provider)
         return
     if trail.runs_on:
         yield from (Remark.X_RUNS_ON(), Remark.X_IS_SLOW())
         return
-    yield from why_no_answer(trail, need, lineup)
+    yield from why_no_answer(trail, need, resolved)
     if part.source == "x" and any(
         step.reason in (Outcome.TIMEOUT, Outcome.BUDGET_EXHAUSTED) for step in trail.steps
     ):

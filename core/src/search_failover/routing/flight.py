@@ -1,15 +1,14 @@
 """One request to one engine: sent, timed, classified and written to the ledger."""
 
 import asyncio
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any, Generic, Protocol, TypeVar
 
 import httpx
 
-from search_failover.config.lineup import Lineup
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger.ledger import Ticket
-from search_failover.models import declaring
 from search_failover.models.errors import EngineError, EngineTimeout, NetworkError, RateLimited
 from search_failover.models.outcomes import SEARCHED, Outcome
 from search_failover.models.values import Attempt
@@ -34,11 +33,11 @@ class Job(Protocol[T_co]):
     def site(self) -> str | None:
         """The host of the page that is asked for, if one is."""
 
-    async def ask(self, seat: Seat, context: Context[Any]) -> T_co:
+    async def ask(self, engine: ConfiguredEngine, context: Context[Any]) -> T_co:
         """A clean, non-empty answer from this engine, or an error."""
 
 
-@declaring.state
+@dataclass(slots=True)
 class Reach:
     """Whether any request of a race has left this machine. Until one has, the fault may well be here."""
 
@@ -52,7 +51,7 @@ class Flight(Generic[T]):
     def __init__(
         self,
         runtime: Runtime,
-        lineup: Lineup,
+        resolved: ResolvedConfig,
         job: Job[T],
         ticket: Ticket,
         reach: Reach,
@@ -62,11 +61,11 @@ class Flight(Generic[T]):
     ) -> None:
         self.ticket = ticket
         self._runtime = runtime
-        self._lineup = lineup
+        self._resolved = resolved
         self._job = job
         self._reach = reach
         self._hedge = hedge
-        self._context = runtime.context(lineup, ticket.seat, ticket.account)
+        self._context = runtime.context(resolved, ticket.engine, ticket.account)
         self._context.timeout = allowed_s
         self._journey = Journey()
         self._now = asyncio.get_running_loop().time
@@ -93,7 +92,7 @@ class Flight(Generic[T]):
 
     def overtake(self) -> None:
         """The request is paid for, so let it show how slow the engine is, unless enough others will."""
-        running = self._runtime.stragglers[self.ticket.seat.name, self.ticket.seat.engine.role]
+        running = self._runtime.stragglers[self.ticket.engine.name, self.ticket.engine.plugin.role]
         if len(running) >= MAX_STRAGGLERS:
             self.cut(Outcome.OVERTAKEN)
         else:
@@ -111,7 +110,7 @@ class Flight(Generic[T]):
                 raise asyncio.CancelledError from None
             # An engine with a client of its own leaves no trace on the journey.
             self._journey.begun |= isinstance(raised, httpx.ConnectError | httpx.ConnectTimeout)
-            landed = safe_error(raised, self._lineup.redactor)
+            landed = safe_error(raised, self._resolved.redactor)
             if self.grounded and isinstance(landed, EngineTimeout):
                 landed = NetworkError("no connection in time")
         self._ended = self._now()
@@ -124,7 +123,7 @@ class Flight(Generic[T]):
             limit = TimeLimit(timeout, context.timeout, self._journey if self._job.site else None)
             context.queued = limit.paused
             try:
-                return await self._job.ask(self.ticket.seat, context)
+                return await self._job.ask(self.ticket.engine, context)
             finally:
                 limit.end()
 
@@ -137,19 +136,19 @@ class Flight(Generic[T]):
         worked = error is None or error.outcome in SEARCHED
         self._reach.anything |= worked or self._journey.departed
         if error and not worked:
-            if ticket.seat.traits.cooled:
+            if ticket.engine.traits.cooled:
                 await ledger.failed(ticket, error, self._job.site)
         else:
             await ledger.worked(ticket, self.elapsed_ms)
         if wait := seconds(self._context.retry_after):
             await ledger.failed(ticket, RateLimited("the provider asked for a pause", retry_after=wait))
-        if usage := safe_usage(self._context.usage, self._lineup.redactor):
-            await ledger.saw_usage(ticket.seat, ticket.account, ticket.issued_at, usage)
+        if usage := safe_usage(self._context.usage, self._resolved.redactor):
+            await ledger.saw_usage(ticket.engine, ticket.account, ticket.issued_at, usage)
 
     async def _record_unsent(self, error: EngineError) -> None:
         await self._runtime.ledger.refund(self.ticket)
         # An engine on this machine connects to the page's own site, whose trouble is not the engine's.
-        traits = self.ticket.seat.traits
+        traits = self.ticket.engine.traits
         if isinstance(error, NetworkError) and traits.cooled and not traits.on_machine:
             if self._reach.anything:
                 await self._runtime.ledger.unreachable(self.ticket, error)
@@ -165,12 +164,14 @@ class Flight(Generic[T]):
             await self._record_unsent(NetworkError("no connection in time"))
         elif self.grounded:
             await self._runtime.ledger.refund(self.ticket)
-        elif self._learn_from_cut and self.ticket.seat.traits.cooled and not self._job.site:
+        elif self._learn_from_cut and self.ticket.engine.traits.cooled and not self._job.site:
             await self._runtime.ledger.outlasted(self.ticket, self.elapsed_ms)
 
     def _announce(self, outcome: Outcome) -> None:
-        seat, elapsed_ms = self.ticket.seat, self.elapsed_ms
-        log.debug("%s %s: %s in %d ms", seat.name, seat.engine.role, outcome, elapsed_ms)
+        engine, elapsed_ms = self.ticket.engine, self.elapsed_ms
+        log.debug("%s %s: %s in %d ms", engine.name, engine.plugin.role, outcome, elapsed_ms)
         label = self.ticket.account.label
-        attempt = Attempt(seat.name, seat.engine.role, label, outcome.value, elapsed_ms / 1000, self._hedge)
+        attempt = Attempt(
+            engine.name, engine.plugin.role, label, outcome.value, elapsed_ms / 1000, self._hedge
+        )
         self._runtime.plugins.notify("attempt_finished", attempt=attempt)

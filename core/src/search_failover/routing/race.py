@@ -3,13 +3,12 @@
 import asyncio
 import math
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from search_failover.config.lineup import Lineup
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.ledger import Ticket
-from search_failover.models import declaring
 from search_failover.models.errors import EngineError, PageError
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import SKIPPED, Step
@@ -24,7 +23,7 @@ T = TypeVar("T")
 _LAGGING_S = 0.05
 
 
-@declaring.state
+@dataclass(slots=True)
 class Trail:
     """What became of each engine in one race. Callers share it, so it is not changed afterwards."""
 
@@ -39,7 +38,7 @@ class Trail:
     """The call's time is up, but its request is left to finish."""
 
 
-@declaring.state
+@dataclass(slots=True)
 class Finish(Generic[T]):
     """How a race ended. A failure is a finish with no answer."""
 
@@ -54,7 +53,7 @@ class Race(Generic[T]):
     def __init__(
         self,
         runtime: Runtime,
-        lineup: Lineup,
+        resolved: ResolvedConfig,
         candidates: Sequence[Candidate],
         job: Job[T],
         deadline: float,
@@ -62,13 +61,13 @@ class Race(Generic[T]):
     ) -> None:
         """For `runs_on_s` past the deadline, requests in flight may finish, but no other starts."""
         self._runtime = runtime
-        self._lineup = lineup
+        self._resolved = resolved
         self._job = job
         self._deadline = deadline
         self._runs_on_s = runs_on_s
         self._now = asyncio.get_running_loop().time
         self._started = self._now()
-        self._turns = [Turn(runtime, lineup, candidate, deadline) for candidate in candidates]
+        self._turns = [Turn(runtime, resolved, candidate, deadline) for candidate in candidates]
         self._queue = list(self._turns)
         self._crowded_out: list[Candidate] = []
         self._flights: dict[Flight[T], Turn] = {}
@@ -95,7 +94,7 @@ class Race(Generic[T]):
                 await self._runtime.ledger.unreachable(ticket, error)
         self._trail.offline = bool(self._reach.unreached) and not self._reach.anything
         self._trail.steps += [turn.skip for turn in self._turns if turn.skip]
-        ranks = {turn.seat.name: turn.candidate.rank for turn in self._turns}
+        ranks = {turn.engine.name: turn.candidate.rank for turn in self._turns}
         self._trail.steps.sort(key=lambda step: (step.started_ms, ranks[step.provider]))
         return self._finish
 
@@ -155,13 +154,13 @@ class Race(Generic[T]):
         if turn.is_last_try and not all(other.is_last_try for other in busy):
             return Verdict.NOT_YET
         passed = [other for other in self._turns if other not in self._queue]
-        own_apis = {other.seat.name for other in self._turns if other.seat.traits.first_party}
+        own_apis = {other.engine.name for other in self._turns if other.engine.traits.first_party}
         standing = Standing(
             in_flight=bool(self._flights),
             waiting=[*self._crowded_out, *(other.candidate for other in busy)],
-            ordinary_left=any(not other.seat.engine.last_resort for other in others),
+            ordinary_left=any(not other.engine.plugin.last_resort for other in others),
             trail=[*self._trail.steps, *(other.skip for other in passed if other.skip)],
-            read_on_machine=any(other.asked and other.seat.traits.on_machine for other in passed),
+            read_on_machine=any(other.asked and other.engine.traits.on_machine for other in passed),
             withheld_by_its_site=any(
                 it.status == 404 and it.provider in own_apis for it in self._trail.steps
             ),
@@ -171,11 +170,11 @@ class Race(Generic[T]):
     def _take_off(self, turn: Turn, ticket: Ticket) -> float:
         allowed_s, hedge = turn.time_allowed_s(self._now()), bool(self._flights)
         flight = Flight(
-            self._runtime, self._lineup, self._job, ticket, self._reach, allowed_s=allowed_s, hedge=hedge
+            self._runtime, self._resolved, self._job, ticket, self._reach, allowed_s=allowed_s, hedge=hedge
         )
         self._flights[flight] = turn
         turn.patient_until = (
-            flight.started + turn.patience_s if self._lineup.config.defaults.hedge else math.inf
+            flight.started + turn.patience_s if self._resolved.config.defaults.hedge else math.inf
         )
         for spilled in self._queue:
             spilled.leave_slot_queue()
@@ -218,7 +217,7 @@ class Race(Generic[T]):
     def _note_failure(self, flight: Flight[T], turn: Turn, error: EngineError) -> None:
         self._finish.errors.append(error)
         ledger, step = self._runtime.ledger, self._step(flight, error.outcome)
-        hold = hold_on(turn.seat, ledger, ledger.clock(), turn.candidate.cost)
+        hold = hold_on(turn.engine, ledger, ledger.clock(), turn.candidate.cost)
         step.detail, step.status, step.rest_s = error.detail or None, error.status, _rest_s(hold)
         # A retry that fails as before tells the reader nothing new.
         told = {(earlier.provider, earlier.account, earlier.outcome) for earlier in self._trail.steps}
@@ -229,8 +228,8 @@ class Race(Generic[T]):
         rank = turn.candidate.rank
         self._finish.answer = answer
         self._trail.winner = self._step(winner, Outcome.OK)
-        self._trail.paid_fallback = turn.seat.costly and any(
-            other.candidate.rank < rank and not other.seat.costly for other in self._turns
+        self._trail.paid_fallback = turn.engine.costly and any(
+            other.candidate.rank < rank and not other.engine.costly for other in self._turns
         )
         for flight in self._flights:
             self._trail.steps.append(self._step(flight, Outcome.OVERTAKEN))
@@ -244,7 +243,7 @@ class Race(Generic[T]):
     def _run_out_of_time(self) -> None:
         for flight in self._flights:
             # The social budget is all the time that its engines ever get, so passing it is their own failure.
-            social = flight.ticket.seat.engine.role == "social"
+            social = flight.ticket.engine.plugin.role == "social"
             outcome = Outcome.TIMEOUT if social else Outcome.BUDGET_EXHAUSTED
             self._trail.steps.append(self._step(flight, outcome))
             self._reach.anything |= not flight.grounded
@@ -255,21 +254,21 @@ class Race(Generic[T]):
 
     def _skip(self, turn: Turn, hold: Hold) -> None:
         turn.skip = Step(
-            provider=turn.seat.name,
+            provider=turn.engine.name,
             outcome=SKIPPED + hold.reason,
             detail=hold.detail or None,
             started_ms=turn.skip.started_ms if turn.skip else self._since_start_ms(self._now()),
             rest_s=_rest_s(hold),
-            keyless=not turn.seat.accounts[0].key,
+            keyless=not turn.engine.accounts[0].key,
         )
 
     def _step(self, flight: Flight[T], outcome: Outcome) -> Step:
-        seat, account = flight.ticket.seat, flight.ticket.account
+        engine, account = flight.ticket.engine, flight.ticket.account
         return Step(
-            provider=seat.name,
+            provider=engine.name,
             outcome=outcome.value,
             elapsed_ms=flight.elapsed_ms,
-            account=account.label if len(seat.accounts) > 1 else None,
+            account=account.label if len(engine.accounts) > 1 else None,
             started_ms=self._since_start_ms(flight.started),
             keyless=not account.key,
         )

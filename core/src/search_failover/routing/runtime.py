@@ -1,18 +1,17 @@
 """What all the calls of one gateway share."""
 
 from collections import Counter, defaultdict
-from dataclasses import field
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from search_failover.background import Background
 from search_failover.config.accounts import Account
-from search_failover.config.lineup import Lineup
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Ledger
-from search_failover.models import declaring
 from search_failover.models.outcomes import Outcome
 from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard
@@ -26,7 +25,7 @@ if TYPE_CHECKING:
 EngineId = tuple[str, str]
 
 
-@declaring.state
+@dataclass(slots=True)
 class Runtime:
     """One store's ledger and cache, and the connections and tasks of one event loop."""
 
@@ -42,22 +41,24 @@ class Runtime:
     slot_queues: Counter[EngineId] = field(default_factory=Counter)
     """How many calls are waiting for each engine's next rate slot."""
 
-    def context(self, lineup: Lineup, seat: Seat, account: Account) -> Context[Any]:
-        if seat.traits.on_machine:
-            http = self.clients.page(lineup.network)
+    def context(self, resolved: ResolvedConfig, engine: ConfiguredEngine, account: Account) -> Context[Any]:
+        if engine.traits.on_machine:
+            http = self.clients.page(resolved.network)
         else:
-            http = self.clients.api(lineup.network, REMOTE_PAGE if seat.engine.role == "fetch" else API_REPLY)
+            http = self.clients.api(
+                resolved.network, REMOTE_PAGE if engine.plugin.role == "fetch" else API_REPLY
+            )
         return Context(
             http=http,
             key=account.key,
-            options=seat.options,
+            options=engine.options,
             now=datetime.fromtimestamp(self.ledger.clock(), UTC),
-            timeout=seat.timeout_s,
-            base_url=seat.base_url,
-            child_environ=lineup.child_environ,
-            output_chars=lineup.config.defaults.max_output_chars,
-            guarded_proxy=partial(self.clients.guarded_proxy, lineup.network)
-            if seat.traits.on_machine
+            timeout=engine.timeout_s,
+            base_url=engine.base_url,
+            child_environ=resolved.child_environ,
+            output_chars=resolved.config.defaults.max_output_chars,
+            guarded_proxy=partial(self.clients.guarded_proxy, resolved.network)
+            if engine.traits.on_machine
             else None,
         )
 

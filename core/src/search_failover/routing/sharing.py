@@ -2,16 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine, Hashable
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from search_failover.background import Background
-from search_failover.models import declaring
 from search_failover.models.errors import GatewayError
 
 T = TypeVar("T")
 
 
-@declaring.state
+@dataclass(slots=True)
 class _Shared:
     task: asyncio.Task[Any]
     callers: int = 0

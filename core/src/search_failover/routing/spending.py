@@ -5,11 +5,11 @@ It is pure. A costly engine is never a hedge, a spill or a way round a blip.
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from enum import Enum, auto
 
 from search_failover.ledger.cooling import BLIP_S, may_pass_at_once, named_wait_of
 from search_failover.ledger.holds import Hold, Leeway
-from search_failover.models import declaring
 from search_failover.models.errors import EngineError
 from search_failover.models.outcomes import SEARCHED, TRANSIENT, Outcome
 from search_failover.models.values import Step
@@ -30,7 +30,7 @@ class Verdict(Enum):
     NEEDLESS = auto()
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class Standing:
     """How a race stands, as the engine whose turn has come sees it."""
 
@@ -47,24 +47,26 @@ class Standing:
 
 def is_conditional(candidate: Candidate) -> bool:
     """Whether it needs a `verdict`. Any other engine starts when its turn comes."""
-    return candidate.seat.costly or candidate.seat.engine.role == "fetch"
+    return candidate.engine.costly or candidate.engine.plugin.role == "fetch"
 
 
 def verdict(candidate: Candidate, standing: Standing) -> Verdict:
-    seat, reasons = candidate.seat, {step.reason for step in standing.trail}
+    engine, reasons = candidate.engine, {step.reason for step in standing.trail}
     if (
-        seat.traits.renders
+        engine.traits.renders
         and standing.read_on_machine
         and reasons.isdisjoint((Outcome.THIN, Outcome.BLOCKED))
     ):
         return Verdict.NEEDLESS
-    if standing.withheld_by_its_site and not (seat.traits.on_machine or seat.traits.first_party):
+    if standing.withheld_by_its_site and not (engine.traits.on_machine or engine.traits.first_party):
         return Verdict.NEEDLESS
-    if seat.costly and (standing.in_flight or any(other.rank < candidate.rank for other in standing.waiting)):
+    if engine.costly and (
+        standing.in_flight or any(other.rank < candidate.rank for other in standing.waiting)
+    ):
         return Verdict.NOT_YET
-    if seat.engine.last_resort and Outcome.NO_RESULTS in reasons:
+    if engine.plugin.last_resort and Outcome.NO_RESULTS in reasons:
         # If every other engine finds nothing, it need not be paid to say the same.
-        if standing.ordinary_left and seat.trailing:
+        if standing.ordinary_left and engine.trailing:
             return Verdict.NOT_YET
         if not standing.ordinary_left and found_nothing(standing.trail):
             return Verdict.NEEDLESS

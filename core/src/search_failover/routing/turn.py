@@ -2,7 +2,7 @@
 
 import math
 
-from search_failover.config.lineup import Lineup
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger.cooling import BLIP_S
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.ledger import Ticket
@@ -19,9 +19,11 @@ _SHORTEST_WAIT_S = 0.001
 class Turn:
     """What a race knows about one candidate, from its first request to its last."""
 
-    def __init__(self, runtime: Runtime, lineup: Lineup, candidate: Candidate, deadline: float) -> None:
+    def __init__(
+        self, runtime: Runtime, resolved: ResolvedConfig, candidate: Candidate, deadline: float
+    ) -> None:
         self.candidate = candidate
-        self.seat = candidate.seat
+        self.engine = candidate.engine
         self.asked = False
         self.skip: Step | None = None
         """Its entry in the trail for as long as it has not been asked."""
@@ -32,7 +34,7 @@ class Turn:
         """While its request is in flight, when to start another engine beside it."""
         self.is_last_try = False
         self._runtime = runtime
-        self._siblings = lineup.config.defaults.try_sibling_accounts
+        self._siblings = resolved.config.defaults.try_sibling_accounts
         self._deadline = deadline
         self._leeway = spending.first_leeway(candidate)
         self._tried: set[str] = set()
@@ -43,7 +45,7 @@ class Turn:
 
     @property
     def patience_s(self) -> float:
-        return self._runtime.ledger.engine(self.seat).patience_s if self.seat.traits.hedged else math.inf
+        return self._runtime.ledger.engine(self.engine).patience_s if self.engine.traits.hedged else math.inf
 
     @property
     def is_waiting(self) -> bool:
@@ -58,12 +60,12 @@ class Turn:
     def time_allowed_s(self, now: float) -> float:
         """A request that hangs must not keep the call from the engine that could be paid."""
         if self._grace and self._retrying and self._after_blip:
-            usual_s = self._runtime.ledger.engine(self.seat).patience_s
-            return min(self.seat.timeout_s, max(self._grace.ends - now, usual_s))
+            usual_s = self._runtime.ledger.engine(self.engine).patience_s
+            return min(self.engine.timeout_s, max(self._grace.ends - now, usual_s))
         share_s = (self._deadline - now) * 2 / 3
-        if self.candidate.spares_money and share_s >= BLIP_S and self.seat.engine.role != "social":
-            return min(self.seat.timeout_s, share_s)
-        return self.seat.timeout_s
+        if self.candidate.spares_money and share_s >= BLIP_S and self.engine.plugin.role != "social":
+            return min(self.engine.timeout_s, share_s)
+        return self.engine.timeout_s
 
     async def claim(self) -> Ticket | Hold:
         """Leave to send from one of its accounts, or the hold that will end first."""
@@ -71,10 +73,10 @@ class Turn:
         if hold and hold.reason is Outcome.REQUEST_ERROR:
             return hold
         refusals = []
-        for account in order_accounts(self.seat, ledger, ledger.clock()):
+        for account in order_accounts(self.engine, ledger, ledger.clock()):
             if account.id in self._tried:
                 continue
-            admitted = await ledger.admit(self.seat, account, self.candidate.cost, self._leeway)
+            admitted = await ledger.admit(self.engine, account, self.candidate.cost, self._leeway)
             if isinstance(admitted, Ticket):
                 self.asked, self.skip = True, None
                 self._tried.add(account.id)
@@ -85,7 +87,7 @@ class Turn:
 
     def goes_on_after(self, error: EngineError) -> bool:
         """Whether a sibling account should be tried."""
-        if not self._siblings or len(self._tried) == len(self.seat.accounts):
+        if not self._siblings or len(self._tried) == len(self.engine.accounts):
             return False
         if error.outcome is Outcome.SERVER_ERROR:
             # This turn's own failure has cooled the engine, which must not stop its sibling.
@@ -120,10 +122,10 @@ class Turn:
         ahead = 0
         if self.slot_wanted_at is None:
             self.slot_wanted_at = now
-            ahead = self._runtime.slot_queues[self.seat.name, self.seat.engine.role]
-            self._runtime.slot_queues[self.seat.name, self.seat.engine.role] += 1
-        accounts = len(self.seat.accounts)
-        behind = max(ahead // (rate.limit * accounts) * rate.seconds for rate in self.seat.rates)
+            ahead = self._runtime.slot_queues[self.engine.name, self.engine.plugin.role]
+            self._runtime.slot_queues[self.engine.name, self.engine.plugin.role] += 1
+        accounts = len(self.engine.accounts)
+        behind = max(ahead // (rate.limit * accounts) * rate.seconds for rate in self.engine.rates)
         self.ready_at = now + max(hold.left_s + behind, _SHORTEST_WAIT_S)
 
     def leave_slot_queue(self) -> None:
@@ -132,5 +134,5 @@ class Turn:
 
     def stop_waiting(self) -> None:
         if self.slot_wanted_at is not None:
-            self._runtime.slot_queues[self.seat.name, self.seat.engine.role] -= 1
+            self._runtime.slot_queues[self.engine.name, self.engine.plugin.role] -= 1
         self.slot_wanted_at, self.ready_at = None, 0

@@ -1,8 +1,7 @@
 """The few atomic operations that the ledger needs from a store."""
 
+from dataclasses import dataclass
 from typing import NamedTuple, Protocol
-
-from search_failover.models import declaring
 
 FORMAT_VERSION = 1
 PAGE_PREFIX = "page/"
@@ -19,7 +18,7 @@ class Cursor(NamedTuple):
     """Within an epoch, grows with every write."""
 
 
-@declaring.value
+@dataclass(frozen=True, slots=True)
 class CacheBounds:
     entries: int
     bytes: int

@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from search_failover.config.live import LiveLineup
-from search_failover.config.seats import Seat
+from search_failover.config.engines import ConfiguredEngine
+from search_failover.config.live import ConfigWatcher
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.ledger import Ledger
 from search_failover.ledger.mirror import Mirror
@@ -44,78 +44,85 @@ class Probe:
     """Making one sends nothing. It raises a `GatewayError` if the engine cannot be probed as configured."""
 
     def __init__(self, engine: str, account: str | None = None) -> None:
-        self._live = LiveLineup(None, dict(os.environ), Plugins(), ())
-        self._lineup = self._live.current()
+        self._live = ConfigWatcher(None, dict(os.environ), Plugins(), ())
+        self._resolved = self._live.current()
         if not engine.strip():
             raise InvalidRequest("Name the engine to probe.")
-        self.name = self._lineup.name_of("engine", engine)
-        seats = [seat for seats in self._lineup.seats.values() for seat in seats if seat.name == self.name]
-        usable = _usable(seats)
+        self.name = self._resolved.name_of("engine", engine)
+        engines = [
+            configured
+            for engines in self._resolved.engines.values()
+            for configured in engines
+            if configured.name == self.name
+        ]
+        usable = _usable(engines)
         accounts = {known.label: known for known in usable[0].accounts}
         if account is not None and account not in accounts:
             raise InvalidRequest(f"{self.name} has no account {account!r}. {did_you_mean(account, accounts)}")
         self._account = accounts[account] if account else usable[0].accounts[0]
         self.account = self._account.label
-        self.costs_money = any(seat.costly for seat in usable)
+        self.costs_money = any(configured.costly for configured in usable)
         # The roles of a provider share one usage look-up, which needs a key.
         self._steps = {
-            scenario.name: (seat, scenario)
-            for seat in usable
-            for scenario in scenarios(seat.engine)
+            scenario.name: (configured, scenario)
+            for configured in usable
+            for scenario in scenarios(configured.plugin)
             if scenario.request or self._account.key
         }
 
     @property
     def costs(self) -> dict[Scenario, float]:
         """What will be asked, and how much of the quota each request takes, in ordinary searches."""
-        return {scenario: _cost(seat, scenario) for seat, scenario in self._steps.values()}
+        return {scenario: _cost(engine, scenario) for engine, scenario in self._steps.values()}
 
     async def run(self, folder: Path) -> AsyncIterator[Finding]:
         """Write cassettes into `folder`. A role's remaining scenarios are dropped once one gets no answer."""
-        mirror = Mirror(open_store(self._lineup.config.store, self._live.locations.ledger))
+        mirror = Mirror(open_store(self._resolved.config.store, self._live.locations.ledger))
         ledger, clients = Ledger(mirror, time.time), Clients(Guard(system_resolver))
-        stopped: set[Seat] = set()
+        stopped: set[ConfiguredEngine] = set()
         try:
-            for seat, scenario in self._steps.values():
-                if seat in stopped:
+            for engine, scenario in self._steps.values():
+                if engine in stopped:
                     continue
-                if hold := await self._admit(ledger, seat, scenario):
+                if hold := await self._admit(ledger, engine, scenario):
                     finding = Finding(scenario, "unanswered", f"not sent: {hold.reason} ({hold.detail})")
                 else:
-                    finding = await self._record(clients, seat, scenario, folder)
+                    finding = await self._record(clients, engine, scenario, folder)
                 yield finding
                 if finding.verdict == "unanswered" and scenario.request:
-                    stopped.add(seat)
+                    stopped.add(engine)
         finally:
             await clients.aclose()
             await mirror.aclose()
 
-    async def _admit(self, ledger: Ledger, seat: Seat, scenario: Scenario) -> Hold | None:
+    async def _admit(self, ledger: Ledger, engine: ConfiguredEngine, scenario: Scenario) -> Hold | None:
         """A probe keeps to the account's limits and is counted, like any other request."""
         if scenario.request is None or scenario.wrong_key:
             return None
         while True:
             await ledger.mirror.refresh()
-            hold = await ledger.admit(seat, self._account, _cost(seat, scenario), Leeway.FAILURES)
+            hold = await ledger.admit(engine, self._account, _cost(engine, scenario), Leeway.FAILURES)
             if not isinstance(hold, Hold):
                 return None
             if hold.reason is not Outcome.LOCAL_RATE or hold.left_s > _LONGEST_WAIT_S:
                 return hold
             await asyncio.sleep(hold.left_s)
 
-    async def _record(self, clients: Clients, seat: Seat, scenario: Scenario, folder: Path) -> Finding:
+    async def _record(
+        self, clients: Clients, engine: ConfiguredEngine, scenario: Scenario, folder: Path
+    ) -> Finding:
         now = datetime.now(UTC).replace(microsecond=0)
         setup = Setup(
             request=scenario.request,
-            options=dict(seat.options),
-            base_url=seat.base_url,
+            options=dict(engine.options),
+            base_url=engine.base_url,
             now=now,
-            timeout=seat.timeout_s,
+            timeout=engine.timeout_s,
         )
         key = WRONG_KEY if scenario.wrong_key else self._account.key
-        captured = await capture(seat.engine, setup, clients.api(self._lineup.network, REMOTE_PAGE), key)
+        captured = await capture(engine.plugin, setup, clients.api(self._resolved.network, REMOTE_PAGE), key)
         verdict, remark = _judge(scenario, captured)
-        remark = self._lineup.redactor.message(captured.scrubber.text(remark), 400)
+        remark = self._resolved.redactor.message(captured.scrubber.text(remark), 400)
         if not captured.replies or verdict == "inconclusive":
             return Finding(scenario, verdict, remark)
 
@@ -124,27 +131,31 @@ class Probe:
             name = f"{name.partition('-')[0]}-{outcome}"
         elif outcome not in scenario.outcomes:
             outcome = scenario.outcomes[0]
-        source = "a base_url of the user's own" if seat.base_url else "the real provider"
+        source = "a base_url of the user's own" if engine.base_url else "the real provider"
         provenance = f"Recorded from {source} by search-failover {__version__} probe on {now:%Y-%m-%d}."
         await captured.save(path := folder / f"{name}.yaml", provenance, outcome)
         return Finding(scenario, verdict, remark, path)
 
 
-def _usable(seats: list[Seat]) -> list[Seat]:
-    name = seats[0].name
-    seats = [seat for seat in seats if not (seat.traits.on_machine or isinstance(seat.engine, ProgramEngine))]
-    if not seats:
+def _usable(engines: list[ConfiguredEngine]) -> list[ConfiguredEngine]:
+    name = engines[0].name
+    engines = [
+        engine
+        for engine in engines
+        if not (engine.traits.on_machine or isinstance(engine.plugin, ProgramEngine))
+    ]
+    if not engines:
         raise InvalidRequest(f"{name} calls no provider's API, so there is nothing to record.")
-    if not (usable := [seat for seat in seats if not seat.absence]):
-        fixes = "; then ".join(str(fix) for fix in (seats[0].disabled, seats[0].unconfigured) if fix)
+    if not (usable := [engine for engine in engines if not engine.absence]):
+        fixes = "; then ".join(str(fix) for fix in (engines[0].disabled, engines[0].unconfigured) if fix)
         raise InvalidRequest(f"{name} cannot be probed yet: {fixes}.")
     return usable
 
 
-def _cost(seat: Seat, scenario: Scenario) -> float:
+def _cost(engine: ConfiguredEngine, scenario: Scenario) -> float:
     if scenario.request is None or scenario.wrong_key:
         return 0
-    return seat.engine.cost(scenario.request, seat.options)
+    return engine.plugin.cost(scenario.request, engine.options)
 
 
 def _judge(scenario: Scenario, captured: Capture) -> tuple[Verdict, str]:

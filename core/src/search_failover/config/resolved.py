@@ -3,7 +3,7 @@
 import hashlib
 import socket
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import get_args
 
 from search_failover.config.accounts import Keyring, digest
@@ -17,14 +17,13 @@ from search_failover.config.chain import (
     unknown_engine,
     why_off,
 )
+from search_failover.config.engines import ConfiguredEngine, configure_engine
 from search_failover.config.files import blaming
 from search_failover.config.installing import how_to_install
 from search_failover.config.instances import with_instances
 from search_failover.config.keys import StoredAccount
 from search_failover.config.model import Config, ProviderSettings
 from search_failover.config.project import FILE, ProjectOverlay
-from search_failover.config.seats import Seat, build_seat
-from search_failover.models import declaring
 from search_failover.models.errors import ConfigError, InvalidRequest
 from search_failover.models.notes import Fix, Mistake, Note, Remark
 from search_failover.models.values import Role
@@ -39,17 +38,17 @@ ROLES: tuple[Role, ...] = get_args(Role)
 PROVIDERS_VARIABLE = "SEARCH_FAILOVER_PROVIDERS"
 
 
-@declaring.value
-class Lineup:
+@dataclass(frozen=True, slots=True, eq=False)
+class ResolvedConfig:
     """The settings, keys and plugins of one moment, added up. An edit to a file makes a new one."""
 
     config: Config
     roster: Roster
     order: list[str]
     """Every provider, in the configured order."""
-    seats: dict[Role, list[Seat]]
+    engines: dict[Role, list[ConfiguredEngine]]
     """Every engine of each role, in order, whether or not it can run."""
-    chains: dict[Role, list[Seat]]
+    chains: dict[Role, list[ConfiguredEngine]]
     """Those that a call may use without naming them."""
     preferred: dict[Role, str]
     notes: list[Note]
@@ -62,14 +61,16 @@ class Lineup:
     fingerprint: str
     """Changes with any setting that can change an answer."""
 
-    def seat(self, name: str, *roles: Role) -> Seat | None:
-        return next((seat for role in roles or ROLES for seat in self.seats[role] if seat.name == name), None)
+    def find(self, name: str, *roles: Role) -> ConfiguredEngine | None:
+        return next(
+            (engine for role in roles or ROLES for engine in self.engines[role] if engine.name == name), None
+        )
 
-    def main_seat(self, word: str) -> Seat:
+    def main_engine(self, word: str) -> ConfiguredEngine:
         """The engine that speaks for the provider that a caller means by `word`."""
-        seat = self.seat(self.name_of("engine", word))
-        assert seat
-        return seat
+        engine = self.find(self.name_of("engine", word))
+        assert engine
+        return engine
 
     def name_of(self, argument: str, word: str) -> str:
         """The provider that a caller means by `word`."""
@@ -81,17 +82,17 @@ class Lineup:
     def forced(self, word: str, *roles: Role, smart: bool) -> str:
         """The provider that a call forces, if it can serve one of these roles."""
         name = self.name_of("provider", word)
-        if not (seat := self.seat(name, *roles)):
-            able = [seat.name for role in roles for seat in self.chains[role]] or "none"
+        if not (engine := self.find(name, *roles)):
+            able = [engine.name for role in roles for engine in self.chains[role]] or "none"
             raise InvalidRequest(Mistake.LACKS_ROLE(engine=name, role=roles[0], able=able))
-        if seat.absence:
-            raise InvalidRequest(Mistake.CANNOT_RUN(engine=name, fix=seat.absence))
-        if not smart and not seat.engine.basic:
+        if engine.absence:
+            raise InvalidRequest(Mistake.CANNOT_RUN(engine=name, fix=engine.absence))
+        if not smart and not engine.plugin.basic:
             raise InvalidRequest(Mistake.NOT_BASIC(engine=name))
         return name
 
 
-def build_lineup(
+def resolve_config(
     config: Config,
     installed: Roster,
     environ: Mapping[str, str],
@@ -100,7 +101,7 @@ def build_lineup(
     source: object,
     project: object = None,
     without: Collection[str] = (),
-) -> Lineup:
+) -> ResolvedConfig:
     """`source` names the user's config in a mistake, and `project` is what the project's file holds."""
     keyring = Keyring(environ, config.credentials, stored)
     network = NetworkSettings(
@@ -112,45 +113,45 @@ def build_lineup(
     variables = config.credentials | {
         name: value for name, value in environ.items() if variable(environ, name)
     }
-    by_role: dict[Role, list[Seat]] = {role: [] for role in ROLES}
+    by_role: dict[Role, list[ConfiguredEngine]] = {role: [] for role in ROLES}
     with blaming(source):
         roster = with_instances(installed, config.providers)
         keys = {name: keyring.accounts(facts(provider)) for name, provider in roster.providers.items()}
         roster.providers = default_order(roster, {name for name, accounts in keys.items() if accounts})
         links = _chosen_by_variable(read_chain(config.providers, roster), environ, roster)
         for name, link in links.items():
-            for role, engine in roster.providers[name].items():
-                seat = build_seat(
-                    engine,
+            for role, plugin in roster.providers[name].items():
+                engine = configure_engine(
+                    plugin,
                     link,
                     config,
                     keys=keys[name],
                     environ=variables,
                     route=route,
                     is_instance=name in roster.instances,
-                    disabled=Fix.STARTED_WITHOUT() if name in without else why_off(engine, link),
+                    disabled=Fix.STARTED_WITHOUT() if name in without else why_off(plugin, link),
                 )
-                by_role[role].append(seat)
+                by_role[role].append(engine)
     with blaming(FILE):
         overlay = None if project is None else ProjectOverlay(project, roster)
 
     order = overlay.chain if overlay and overlay.chain else links
-    for role, seats in by_role.items():
-        marked = _mark_trailing(seats, links)
+    for role, engines in by_role.items():
+        marked = _mark_trailing(engines, links)
         by_role[role] = _arrange(overlay.restrict(marked, config) if overlay else marked, order)
     config = overlay.over(config) if overlay else config
     chains = {
-        role: [seat for seat in seats if not (seat.absence or seat.on_request)]
-        for role, seats in by_role.items()
+        role: [engine for engine in engines if not (engine.absence or engine.on_request)]
+        for role, engines in by_role.items()
     }
     preferred, notes = _preferences(config, by_role, roster)
     secrets = {account.key for accounts in keys.values() for account in accounts}
     secrets |= {account.key for account in stored}
-    return Lineup(
+    return ResolvedConfig(
         config=config,
         roster=roster,
         order=list(order),
-        seats=by_role,
+        engines=by_role,
         chains=chains,
         preferred=preferred,
         notes=[
@@ -191,14 +192,18 @@ def _chosen_by_variable(
     return chosen
 
 
-def _mark_trailing(seats: list[Seat], links: dict[str, Link]) -> list[Seat]:
-    last = trailing([seat.engine for seat in seats], links, {seat.name for seat in seats if seat.disabled})
-    return [replace(seat, trailing=True) if seat.name in last else seat for seat in seats]
+def _mark_trailing(engines: list[ConfiguredEngine], links: dict[str, Link]) -> list[ConfiguredEngine]:
+    last = trailing(
+        [engine.plugin for engine in engines], links, {engine.name for engine in engines if engine.disabled}
+    )
+    return [replace(engine, trailing=True) if engine.name in last else engine for engine in engines]
 
 
-def _arrange(seats: list[Seat], links: dict[str, Link]) -> list[Seat]:
-    by_name = {seat.name: seat for seat in seats}
-    names = in_order([seat.engine for seat in seats], links, {seat.name for seat in seats if seat.trailing})
+def _arrange(engines: list[ConfiguredEngine], links: dict[str, Link]) -> list[ConfiguredEngine]:
+    by_name = {engine.name: engine for engine in engines}
+    names = in_order(
+        [engine.plugin for engine in engines], links, {engine.name for engine in engines if engine.trailing}
+    )
     return [replace(by_name[name], placed=links[name].named) for name in names]
 
 
@@ -209,19 +214,19 @@ def _absentees(entries: Iterable[ProviderSettings], roster: Roster) -> list[Note
 
 
 def _preferences(
-    config: Config, by_role: dict[Role, list[Seat]], roster: Roster
+    config: Config, by_role: dict[Role, list[ConfiguredEngine]], roster: Roster
 ) -> tuple[dict[Role, str], list[Note]]:
     preferred: dict[Role, str] = {}
     notes = []
-    for role, seats in by_role.items():
+    for role, engines in by_role.items():
         if not (word := getattr(config.prefer, role)):
             continue
         name = roster.names.get(word)
-        seat = next((seat for seat in seats if seat.name == name), None)
-        if seat and (fix := seat.absence or (seat.on_request and Fix.ON_REQUEST())):
+        engine = next((engine for engine in engines if engine.name == name), None)
+        if engine and (fix := engine.absence or (engine.on_request and Fix.ON_REQUEST())):
             notes.append(Remark.PREFERENCE_CANNOT_RUN(role=role, engine=name, fix=fix))
-        elif seat:
-            preferred[role] = seat.name
+        elif engine:
+            preferred[role] = engine.name
         elif name:
             notes.append(Remark.PREFERENCE_LACKS_ROLE(role=role, engine=name))
         else:
@@ -259,12 +264,12 @@ def _proxy_variables(config: Config) -> dict[str, str]:
     return dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"), proxy) if proxy else {}
 
 
-def _fingerprint(config: Config, chains: dict[Role, list[Seat]]) -> str:
-    engines = [
-        (seat.name, seat.base_url, seat.options, seat.retention)
-        for seats in chains.values()
-        for seat in seats
+def _fingerprint(config: Config, chains: dict[Role, list[ConfiguredEngine]]) -> str:
+    facts = [
+        (engine.name, engine.base_url, engine.options, engine.retention)
+        for engines in chains.values()
+        for engine in engines
     ]
     return hashlib.sha256(
-        ascii((engines, config.prefer, config.network.allow, config.defaults.max_output_chars)).encode()
+        ascii((facts, config.prefer, config.network.allow, config.defaults.max_output_chars)).encode()
     ).hexdigest()

@@ -1,12 +1,11 @@
 """Lays a provider's settings over an engine's declared facts."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from search_failover.config.accounts import Account, digest, keyless_account
 from search_failover.config.chain import Link
 from search_failover.config.model import Config, ProviderSettings, QuotaSettings, http_url, validate
-from search_failover.models import declaring
 from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Fix, Mistake, Note
 from search_failover.models.spelling import did_you_mean
@@ -19,11 +18,12 @@ RATE_MARGIN_S = 0.1
 _SNAPSHOT_FRESH_S = 600
 
 
-@declaring.value
-class Seat:
+@dataclass(frozen=True, slots=True, eq=False)
+class ConfiguredEngine:
     """One engine as configured: everything the planner and the race need to know about it."""
 
-    engine: Engine
+    plugin: Engine
+    """The engine as its plugin declares and implements it."""
     traits: Traits
     accounts: tuple[Account, ...]
     options: Options
@@ -56,11 +56,11 @@ class Seat:
 
     @property
     def name(self) -> str:
-        return self.engine.name
+        return self.plugin.name
 
     @property
     def costly(self) -> bool:
-        return self.engine.opt_in or self.engine.last_resort
+        return self.plugin.opt_in or self.plugin.last_resort
 
     @property
     def absence(self) -> Note | None:
@@ -76,7 +76,7 @@ class Seat:
         return found[0]
 
 
-def build_seat(
+def configure_engine(
     engine: Engine,
     link: Link,
     config: Config,
@@ -86,7 +86,7 @@ def build_seat(
     route: str,
     is_instance: bool,
     disabled: Note | None,
-) -> Seat:
+) -> ConfiguredEngine:
     entry, defaults, usage = link.settings, config.defaults, config.usage
     # A variable meant for some other program is no mistake while the engine is off.
     variables = {} if disabled or is_instance else environ
@@ -111,8 +111,8 @@ def build_seat(
     if rates is None:
         rates = tuple(replace(rate, seconds=rate.seconds + RATE_MARGIN_S) for rate in declared_rates)
     own_quota = entry.quota or QuotaSettings()
-    return Seat(
-        engine=engine,
+    return ConfiguredEngine(
+        plugin=engine,
         traits=Traits.of(engine),
         accounts=keys or (() if lacking else (keyless_account(engine.name, base_url),)),
         options=options,
