@@ -8,6 +8,13 @@ class Download(NamedTuple):
     media_type: str
     charset: str | None
     url: str
+    with_links: bool = False
+    """Whether to list all of an HTML page's links as well, in `Converted.links`."""
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
 
 
 class Converted(NamedTuple):
@@ -24,6 +31,8 @@ class Converted(NamedTuple):
     """Sentences for the reply's note, which say what is missing from `markdown` or may be wrong in it."""
     next_page: str | None = None
     """The address at which the same document or list continues."""
+    links: tuple[Link, ...] | None = None
+    """Every link of an HTML page, menus included, if the download asked for them."""
 
 
 class Moved(NamedTuple):

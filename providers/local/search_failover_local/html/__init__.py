@@ -9,6 +9,7 @@ from search_failover_local.html.code import flatten_code
 from search_failover_local.html.content import main_content
 from search_failover_local.html.embedded import passages_missing_from, scripts_with_data
 from search_failover_local.html.facts import read_facts
+from search_failover_local.html.links import page_links
 from search_failover_local.html.prepare import prepare
 from search_failover_local.html.published import published_date
 from search_failover_local.html.render import Rendered, render
@@ -24,11 +25,12 @@ def read_html(download: Download) -> Converted | Moved:
         # An HTML parser would take the rest of the page for the inside of `<script/>`.
         download = download._replace(content=_SELF_CLOSED.sub(rb"<\1\2></\1>", download.content))
     document = _parse(download)
+    links = page_links(document) if download.with_links else None
     published = published_date(document.root)
     facts = read_facts(document.root, download.url, dated=bool(published))
     scripts = scripts_with_data(document.root) if facts.discussion or is_loading(document.root) else []
     markdown, anchors = render(main_content(_body(document, main_only=True), facts), document.base_url)
-    page = Converted(markdown, facts.title or None, anchors=anchors, published=published)
+    page = Converted(markdown, facts.title or None, anchors=anchors, published=published, links=links)
     if len(_visible(markdown)) < SHORT_PAGE:
         return _second_look(page, download, facts.description)
     return _adding(page, _embedded_text(scripts, markdown, document.base_url))

@@ -12,7 +12,7 @@ from search_failover_local.html.dom import Element, elements_before
 from search_failover_local.html.facts import Facts
 from search_failover_local.html.furniture import drop_comments, drop_furniture, drop_stray_asides
 from search_failover_local.html.layout import LONG_STORY, RUNNING_TEXT, SHORT_STORY, STORY, Layout, prose_in
-from search_failover_local.html.links import drop_link_clusters, drop_suggestions, drop_teasers
+from search_failover_local.html.link_blocks import drop_link_clusters, drop_suggestions, drop_teasers
 from search_failover_local.html.outline import HEADINGS, Box, Outline
 from search_failover_local.html.repeats import (
     drop_post_labels,

@@ -14,6 +14,7 @@ from turbohtml import Text as Text
 from turbohtml.detect import detect
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_SCHEMES = ("http://", "https://", "mailto:", "ftp://")
 _parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
 
@@ -120,6 +121,17 @@ def decode(content: bytes, charset: str | None) -> str:
     """Text that is not HTML, read as a browser would."""
     declared = None if content.startswith(_BYTE_ORDER_MARKS) else _codec(charset)
     return content.decode(declared or detect(content).codec or "utf-8").removeprefix("\ufeff")
+
+
+def absolute_url(target: str, base_url: str) -> str | None:
+    """The address that `target` leads to from `base_url`. None for a script, inline data or bad syntax."""
+    link = turbohtml.Element("a", {"href": target})
+    try:
+        link.resolve_links(base_url)
+    except ValueError:
+        return None
+    url = cast(Element, link).attr("href", "")
+    return url if url[:8].lower().startswith(_SCHEMES) else None
 
 
 def new_element(tag: str, text: str = "") -> Element:

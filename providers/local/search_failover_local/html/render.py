@@ -6,13 +6,12 @@ from typing import NamedTuple
 from search_failover_local.html.anchors import PERMALINK_MARKS, mark_anchors, take_anchors, unmarked
 from search_failover_local.html.code import BLANK_LINE_KEEPER
 from search_failover_local.html.definitions import find_entries, mark_definitions, write_definitions
-from search_failover_local.html.dom import Element, new_element, to_markdown
+from search_failover_local.html.dom import Element, absolute_url, new_element, to_markdown
+from search_failover_local.html.links import MOST_ADDRESS_CHARS
 from search_failover_local.html.outline import HEADINGS
 from search_failover_local.html.tables import tidy_tables
 
 _BLOCKS_TAKEN_FOR_INLINE = ("center", "dialog", "fieldset", "form", "hgroup", "legend")
-_SCHEMES = ("http://", "https://", "mailto:", "ftp://")
-_MOST_ADDRESS_CHARS = 40_000_000
 _STYLED_INLINE = ":is(span, a, time, label, button)[class]"
 _BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
 
@@ -32,8 +31,7 @@ def render(root: Element, base_url: str) -> Rendered:
             element.tag = "div"
     find_entries(root)
     names = mark_anchors(root)
-    # Each link grows by the length of the page's own address, which the site chooses.
-    for surplus in root.select("a, img")[_MOST_ADDRESS_CHARS // (len(base_url) + 1) :]:
+    for surplus in root.select("a, img")[MOST_ADDRESS_CHARS // (len(base_url) + 1) :]:
         surplus.attrs.clear()
     _keep_words_apart(root)
     _tidy_links(root, base_url)
@@ -99,13 +97,8 @@ def _tidy_links(root: Element, base_url: str) -> None:
 def _point(element: Element, attribute: str, target: str, base_url: str) -> bool:
     """Give `element` an absolute address, and no tooltip. False if it leads to no other document."""
     target = target.strip()
-    if not target or target[0] == "#":
+    if not target or target[0] == "#" or not (url := absolute_url(target, base_url)):
         return False
-    if element.attr("title", "") or element.attr(attribute, "") != target:
-        element.attrs.clear()
-        element.attrs[attribute] = target
-    try:
-        element.resolve_links(base_url)
-    except ValueError:
-        return False
-    return element.attr(attribute, "").lower().startswith(_SCHEMES)
+    element.attrs.clear()
+    element.attrs[attribute] = url
+    return True
