@@ -7,7 +7,7 @@ import trustme
 from search_failover.net.clients import Clients
 from search_failover.net.extensions import BROWSER_HANDSHAKE
 from search_failover.net.guard import Guard
-from search_failover.net.journey import Journey, current_journey
+from search_failover.net.trace import RequestTrace, current_trace
 from tests.net.rig import resolver
 from tests.support.site import Site
 
@@ -28,11 +28,11 @@ def extensions(request):
 
 
 @pytest.fixture
-def journey():
-    made = Journey()
-    token = current_journey.set(made)
+def trace():
+    made = RequestTrace()
+    token = current_trace.set(made)
     yield made
-    current_journey.reset(token)
+    current_trace.reset(token)
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from contextlib import nullcontext
 
 import httpx
 import pytest
@@ -9,7 +10,6 @@ import pytest
 from search_failover.net import connections
 from search_failover.net.clients import API_REPLY, Clients
 from search_failover.net.guard import Guard
-from search_failover.net.journey import Journey
 from tests.net.rig import answering, network, resolver, serving, silent, until
 
 OK = b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok"
@@ -61,9 +61,27 @@ async def http(clients, server):
 
 async def test_a_connection_that_died_while_idle_is_replaced_and_the_others_dropped(http, server):
     server.kill(hang_up)
-    assert (await http.post(server.url, json={"q": 1})).text == "ok"
+    assert (await http.get(server.url)).text == "ok"
     assert server.answered == 5
     await until(lambda: len(server.open) == 1)
+
+
+@pytest.mark.parametrize(
+    ("method", "allowed", "copies"),
+    [("POST", None, 0), ("POST", True, 1), ("POST", False, 0), ("GET", False, 0)],
+)
+async def test_a_request_is_repeated_only_once_it_is_counted(http, server, trace, method, allowed, copies):
+    asked = []
+
+    async def reserve():
+        asked.append(server.answered)
+        return allowed
+
+    trace.reserve_resend = None if allowed is None else reserve
+    server.kill(hang_up)
+    with nullcontext() if allowed else pytest.raises(httpx.TransportError):
+        await http.request(method, server.url)
+    assert (server.answered - 4, asked) == (copies, [] if allowed is None else [4])
 
 
 async def test_a_silent_death_costs_one_attempt(http, server):
@@ -88,7 +106,7 @@ async def test_a_request_that_the_server_may_have_worked_on_is_not_sent_again(ht
             await http.get(server.url)
 
 
-async def test_a_dead_connection_and_then_none_is_no_departure(clients, journey):
+async def test_a_dead_connection_and_then_none_still_counts_as_sent(clients, trace):
     async def answer_once(reader, writer):
         await reader.read(65536)
         writer.write(OK)
@@ -99,10 +117,10 @@ async def test_a_dead_connection_and_then_none_is_no_departure(clients, journey)
     listener = await asyncio.start_server(answer_once, "127.0.0.1")
     http, url = clients.api(network(), API_REPLY), f"http://127.0.0.1:{listener.sockets[0].getsockname()[1]}/"
     await http.get(url)
-    journey.departed = False
+    trace.sent = False
     with pytest.raises(httpx.ConnectError):
         await http.get(url)
-    assert journey == Journey(begun=True, departed=False, received_bytes=2)
+    assert trace.sent
 
 
 async def test_what_a_server_says_unasked_is_not_taken_for_the_next_answer(http, server):

@@ -44,14 +44,14 @@ def trusting(authority):
     return context
 
 
-async def test_each_request_goes_to_its_own_vetted_server(clients, site, secure_site, trusting, journey):
+async def test_each_request_goes_to_its_own_vetted_server(clients, site, secure_site, trusting, trace):
     site.pages["/"], secure_site.pages["/"] = text("Plain."), text("Secure.")
     page, secure = f"http://a.example:{site.port}/", f"https://good.example:{secure_site.port}/"
     unlisted = f"http://b.example:{site.port}/", f"https://127.0.0.1:{secure_site.port}/"
     async with clients.guarded_proxy(network(allow=["a.example", "good.example"]), page) as proxy:
         texts = await through(proxy, page, *unlisted, secure, page, verify=trusting)
     assert texts == ["Plain.", None, None, "Secure.", "Plain."]
-    assert (len(site.requests), len(secure_site.requests), journey.departed) == (2, 1, True)
+    assert (len(site.requests), len(secure_site.requests), trace.sent) == (2, 1, True)
 
 
 async def test_a_page_that_may_not_be_fetched_gets_no_proxy(clients, site):

@@ -71,11 +71,11 @@ async def test_chromes_headers_replace_ours_and_the_engines_others_go_along(clie
     assert afterwards["user-agent"].startswith("search-failover/")
 
 
-async def test_only_the_vetted_address_is_dialled_however_curl_reads_the_host(journey, closed_port):
+async def test_only_the_vetted_address_is_dialled_however_curl_reads_the_host(trace, closed_port):
     request = httpx.Request("GET", f"http://0x7f.1:{closed_port}/")
     route, vetted = Route("http", "a.example", closed_port), [ip_address("::1")]
     async with serving(answering(b"HTTP/1.1 200 OK\r\n\r\nPinned."), ipv6_port=closed_port):
-        response = await handshake.send_as_chrome(request, route, vetted, LOCAL_PAGE, journey)
+        response = await handshake.send_as_chrome(request, route, vetted, LOCAL_PAGE, trace)
         assert await response.aread() == b"Pinned."
 
 

@@ -7,7 +7,7 @@ import httpx
 
 from search_failover.models.errors import EngineError
 from search_failover.net.codings import decoder_for
-from search_failover.net.journey import Journey
+from search_failover.net.trace import RequestTrace
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,11 +23,11 @@ class BodyLimit:
 class BoundedBody(httpx.AsyncByteStream):
     """httpx would inflate a whole chunk at once, which a compression bomb turns into any size."""
 
-    def __init__(self, response: httpx.Response, limit: BodyLimit, journey: Journey) -> None:
+    def __init__(self, response: httpx.Response, limit: BodyLimit, trace: RequestTrace) -> None:
         assert isinstance(response.stream, httpx.AsyncByteStream)
         self._raw = response.stream
         self._limit = limit
-        self._journey = journey
+        self._trace = trace
         self._declared_size = response.headers.get("content-length", "")
         self._encoding = response.headers.pop("content-encoding", "")
 
@@ -39,7 +39,7 @@ class BoundedBody(httpx.AsyncByteStream):
             if not received and self._declared_size.isdecimal():
                 self._limit.check(int(self._declared_size))
             received += len(chunk)
-            self._journey.received_bytes += len(chunk)
+            self._trace.received_bytes += len(chunk)
             self._limit.check(received)
             for piece in decoder.decode(chunk) if decoder else (chunk,):
                 decoded += len(piece)

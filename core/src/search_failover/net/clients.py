@@ -29,9 +29,9 @@ from search_failover.net.dialling import first_addresses
 from search_failover.net.extensions import HANDSHAKE
 from search_failover.net.guard import Guard
 from search_failover.net.identity import user_agent
-from search_failover.net.journey import journey_begun
 from search_failover.net.routes import page_route, plain_route
 from search_failover.net.settings import NetworkSettings
+from search_failover.net.trace import start_trace
 from search_failover.text.redaction import without_keys
 
 MAX_REDIRECTS = 10
@@ -168,23 +168,24 @@ class _Transport(httpx.AsyncBaseTransport):
         self._guarded = guarded
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
-        journey = journey_begun()
+        trace = start_trace()
         if self._guarded:
             route = await page_route(request.url, self._network, self._guard)
         else:
             route = plain_route(request.url, self._network)
-        had_departed = journey.departed
+        was_sent = trace.sent
         response: httpx.Response
         if HANDSHAKE in request.extensions and (handshake := _handshake_module()):
             addresses = await first_addresses(route, self._guard.names)
-            response = await handshake.send_as_chrome(request, route, addresses, self._limit, journey)
+            response = await handshake.send_as_chrome(request, route, addresses, self._limit, trace)
         else:
-            response = await self._connections.send(request, route, journey)
+            response = await self._connections.send(request, route, trace)
         if route.is_forwarded and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
-            journey.departed = had_departed
+            trace.sent = was_sent
             await response.aclose()
             raise httpx.ProxyError(f"the proxy answered {response.status_code}")
-        response.stream = BoundedBody(response, self._limit, journey)
+        trace.site_answered |= route.is_answer_from_server(response.status_code)
+        response.stream = BoundedBody(response, self._limit, trace)
         return response
 
 

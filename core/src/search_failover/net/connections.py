@@ -14,12 +14,13 @@ import httpx
 
 from search_failover.net.dialling import dial
 from search_failover.net.http1 import Connection
-from search_failover.net.journey import Journey
 from search_failover.net.names import Names
 from search_failover.net.routes import Route
+from search_failover.net.trace import RequestTrace
 
 IDLE_S = 90
 _MOST_IDLE = 256
+_SAFE_METHODS = ("GET", "HEAD")
 # A dead connection shows itself within a round trip. After that, the server may have done the work.
 _FOUND_DEAD_WITHIN_S = 2
 
@@ -53,17 +54,32 @@ class Connections:
         self._reaper: asyncio.TimerHandle | None = None
         self._closed = False
 
-    async def send(self, request: httpx.Request, route: Route, journey: Journey) -> httpx.Response:
+    async def send(self, request: httpx.Request, route: Route, trace: RequestTrace) -> httpx.Response:
         """The response, with its body still to come and as it is on the wire."""
         await request.aread()
-        if (kept := self._take(route)) and (response := await self._reuse(kept, request, route, journey)):
-            return response
+        if not (kept := self._take(route)):
+            return await self._exchange(await self._open(request, route), request, route, trace)
+        outcome = await self._reuse(kept, request, route, trace)
+        if isinstance(outcome, httpx.Response):
+            return outcome
+        # The first copy may have arrived, so a second must be allowed, and counted.
+        fresh = await self._open(request, route)
+        try:
+            if not (
+                await trace.reserve_resend() if trace.reserve_resend else request.method in _SAFE_METHODS
+            ):
+                raise outcome
+        except BaseException:
+            fresh.close()
+            raise
+        return await self._exchange(fresh, request, route, trace)
+
+    async def _open(self, request: httpx.Request, route: Route) -> Connection:
         try:
             async with asyncio.timeout(request.extensions.get("timeout", {}).get("connect")):
-                fresh = Connection(await dial(route, self._names))
+                return Connection(await dial(route, self._names))
         except TimeoutError:
             raise httpx.ConnectTimeout("no connection in time") from None
-        return await self._exchange(fresh, request, route, journey)
 
     async def aclose(self) -> None:
         self._closed = True
@@ -74,13 +90,13 @@ class Connections:
         await asyncio.sleep(0)  # asyncio closes sockets in its next round
 
     async def _reuse(
-        self, connection: Connection, request: httpx.Request, route: Route, journey: Journey
-    ) -> httpx.Response | None:
-        """None if the connection had died while idle."""
+        self, connection: Connection, request: httpx.Request, route: Route, trace: RequestTrace
+    ) -> httpx.Response | BaseException:
+        """The response, or the error if it looks as if the connection had died while idle."""
         now = asyncio.get_running_loop().time
-        began, had_departed = now(), journey.departed
+        began = now()
         try:
-            return await self._exchange(connection, request, route, journey)
+            return await self._exchange(connection, request, route, trace)
         except BaseException as error:
             if connection.heard:
                 raise
@@ -91,26 +107,25 @@ class Connections:
             broke = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError)
             if not broke or now() - began > _FOUND_DEAD_WITHIN_S:
                 raise
-            journey.departed = had_departed
-            return None
+            return error
 
     async def _exchange(
-        self, connection: Connection, request: httpx.Request, route: Route, journey: Journey
+        self, connection: Connection, request: httpx.Request, route: Route, trace: RequestTrace
     ) -> httpx.Response:
         target, headers = request.url.raw_path, request.headers.raw
         if route.is_forwarded:
             target, headers = b"http://" + request.url.netloc + target, headers + route.proxy_headers
         connection.read_timeout_s = request.extensions.get("timeout", {}).get("read")
-        had_departed, journey.departed = journey.departed, True
+        was_sent, trace.sent = trace.sent, True
         try:
             await connection.send(request.method.encode(), target, headers, request.content)
             head = await connection.head()
         except BaseException as error:
             connection.close()
             if isinstance(error, httpx.LocalProtocolError):
-                journey.departed = had_departed
+                trace.sent = was_sent
             raise
-        journey.departed = True  # in case another request of this attempt has taken it back
+        trace.sent = True  # in case another request of this attempt has taken it back
         return httpx.Response(
             head.status_code,
             headers=head.headers.raw_items(),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from enum import Enum, auto
 from ipaddress import IPv4Network, IPv6Network, ip_network
 
 import httpx
@@ -11,7 +12,7 @@ from search_failover.models.errors import PageBlocked, PageRefused
 from search_failover.net.addresses import FAKE_IP, Address, is_public, leads_outside, literal_address
 from search_failover.net.names import Names, Resolver, system_resolver
 
-__all__ = ["Allowed", "Guard", "Resolver", "allow_entry", "is_listed", "system_resolver"]
+__all__ = ["Allowed", "Guard", "Resolver", "Scope", "allow_entry", "is_listed", "system_resolver"]
 
 AllowEntry = IPv4Network | IPv6Network | str
 """A range, or a host name in lower-case ASCII; with a dot in front, the name covers its subdomains too."""
@@ -20,6 +21,7 @@ Allowed = Sequence[AllowEntry]
 LOOKUP_TIMEOUT_S = 5
 # A proxy will find the name itself, and there may be no DNS here at all.
 _PROXIED_LOOKUP_TIMEOUT_S = 1
+_LOOPBACK_LOOKUP_TIMEOUT_S = 0.1
 _HOST_NAME = re.compile(r"\.?([a-z0-9_-]{1,63}\.)*(?!\d+$)[a-z0-9_-]{1,63}")
 _PRIVATE_NAME = re.compile(
     r"[^.]*|.*\.(localhost|localdomain|local|internal|intranet|private|lan|corp|home|home\.arpa|svc|consul)"
@@ -50,20 +52,45 @@ def is_listed(name: str, allow: Allowed) -> bool:
     )
 
 
+class Scope(Enum):
+    """Where a host is, as far as this machine can tell."""
+
+    PUBLIC = auto()
+    PRIVATE = auto()
+    """It is on a private network or looks as if it were, or DNS failed and it could be."""
+    UNRESOLVED = auto()
+    """DNS here says that there is no such name. It may be an intranet's, with the VPN down."""
+
+
 class Guard:
     """Judges hosts, by their names and by what those resolve to."""
 
     def __init__(self, resolver: Resolver) -> None:
         self.names = Names(resolver)
 
-    async def is_private(self, host: str, allow: Allowed = ()) -> bool:
-        """Whether the host is no business of a remote provider. Nothing in `allow` makes it public."""
+    async def scope(self, host: str, allow: Allowed = ()) -> Scope:
+        """Whether the host is on the public internet. Being in `allow` never makes a host public."""
         if literal := literal_address(host):
-            return not is_public(literal)
+            return Scope.PUBLIC if is_public(literal) else Scope.PRIVATE
         if _looks_private(host) or is_listed(host, allow):
-            return True
+            return Scope.PRIVATE
         lookup = await self.names.look_up(host, LOOKUP_TIMEOUT_S)
-        return not lookup.settled or not all(map(leads_outside, lookup.addresses))
+        if lookup.no_such_name:
+            return Scope.UNRESOLVED
+        public = lookup.settled and all(map(leads_outside, lookup.addresses))
+        return Scope.PUBLIC if public else Scope.PRIVATE
+
+    async def is_private(self, host: str, allow: Allowed = ()) -> bool:
+        return await self.scope(host, allow) is Scope.PRIVATE
+
+    async def is_loopback(self, host: str, *, resolve: bool = True) -> bool:
+        """Whether the host is this machine. With `resolve`, DNS is given a moment to say so."""
+        if literal := literal_address(host):
+            return literal.is_loopback
+        if f".{host}".rstrip(".").endswith(".localhost"):
+            return True
+        addresses = (await self.names.look_up(host, _LOOPBACK_LOOKUP_TIMEOUT_S)).addresses if resolve else ()
+        return any(address.is_loopback for address in addresses)
 
     async def vet(self, scheme: str, host: str, allow: Allowed, *, proxied: bool) -> tuple[Address, ...]:
         """The addresses that may be dialled for `host`; none if a proxy is left to find it."""

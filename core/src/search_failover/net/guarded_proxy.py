@@ -15,10 +15,10 @@ from search_failover.net.connections import Connections, spare_files
 from search_failover.net.dialling import dial
 from search_failover.net.guard import Guard, is_listed
 from search_failover.net.http1 import MOST_HEAD_BYTES, Headers
-from search_failover.net.journey import journey_begun
 from search_failover.net.routes import Route, page_route, plain_route
 from search_failover.net.settings import NetworkSettings
 from search_failover.net.streams import Stream
+from search_failover.net.trace import start_trace
 
 PAGE_LOAD = BodyLimit(50_000_000, PageError)
 MOST_CONNECTIONS = 128
@@ -37,7 +37,7 @@ async def serve_page_load(
     page_url: str, network: NetworkSettings, guard: Guard, clock: Callable[[], float]
 ) -> AsyncIterator[str]:
     """See `Clients.guarded_proxy`."""
-    journey_begun()
+    start_trace()
     page = await page_route(httpx.URL(page_url), network, guard)
     if not await _is_inside(page, network, guard):
         network = replace(network, allow=())
@@ -90,7 +90,7 @@ class _PageLoad:
         self._network = network
         self._guard = guard
         self._upstream = upstream
-        self._journey = journey_begun()
+        self._trace = start_trace()
         self._most_visitors = spare_files(MOST_CONNECTIONS)
         self._visitors: dict[asyncio.Task[None], _Visitor] = {}
         self._ended = False
@@ -120,7 +120,7 @@ class _PageLoad:
     def _count(self, data: bytes, *, received: bool = False) -> bytes:
         self.carried_bytes += len(data)
         if received:
-            self._journey.received_bytes += len(data)
+            self._trace.received_bytes += len(data)
         if self.carried_bytes > PAGE_LOAD.bytes:
             self._end()
         return data
@@ -154,7 +154,7 @@ class _PageLoad:
     async def _forward(self, visitor: _Visitor, head: h11.Request, body: bytes) -> None:
         headers = _end_to_end(head.headers.raw_items())
         request = httpx.Request(head.method.decode(), head.target.decode(), headers=headers, content=body)
-        response = await self._upstream.send(request, await self._route(request.url), self._journey)
+        response = await self._upstream.send(request, await self._route(request.url), self._trace)
         try:
             headers = _end_to_end(response.headers.raw)
             self._count(b"".join(name + value for name, value in headers))
@@ -176,7 +176,7 @@ class _PageLoad:
         server = await dial(
             await self._route(httpx.URL(f"{scheme}://{target}")), self._guard.names, tunnel=True
         )
-        self._journey.departed = True
+        self._trace.sent = True
         upload = asyncio.create_task(self._carry(visitor, server, received=False))
         try:
             await self._carry(server, visitor, received=True)

@@ -18,8 +18,8 @@ from curl_cffi.requests.impersonate import DEFAULT_CHROME
 from search_failover.net.addresses import Address
 from search_failover.net.bodies import BodyLimit
 from search_failover.net.certificates import named_certificates
-from search_failover.net.journey import Journey
 from search_failover.net.routes import Route
+from search_failover.net.trace import RequestTrace
 
 # Chrome's own go out in their place, or curl works them out.
 _LEFT_TO_CHROME = {b"user-agent", b"accept", b"accept-encoding", b"connection", b"host", b"content-length"}
@@ -36,7 +36,7 @@ _FAILURES = {
 
 
 async def send_as_chrome(
-    request: httpx.Request, route: Route, addresses: Sequence[Address], limit: BodyLimit, journey: Journey
+    request: httpx.Request, route: Route, addresses: Sequence[Address], limit: BodyLimit, trace: RequestTrace
 ) -> httpx.Response:
     """The response, with its body still to come and as it is on the wire. Only `addresses` are dialled."""
     await request.aread()
@@ -44,7 +44,7 @@ async def send_as_chrome(
     curl.impersonate(DEFAULT_CHROME)
     for option, value in (_request_options(request) | _route_options(route, addresses)).items():
         curl.setopt(option, value)
-    transfer = _Transfer(curl, limit, journey, request.extensions.get("timeout", {}).get("read"))
+    transfer = _Transfer(curl, limit, trace, request.extensions.get("timeout", {}).get("read"))
     try:
         return await transfer.response()
     except BaseException:
@@ -98,10 +98,10 @@ def _route_options(route: Route, addresses: Sequence[Address]) -> dict[CurlOpt, 
 class _Transfer(httpx.AsyncByteStream):
     """One request under way in a curl of its own, which shares no connection or DNS answer with another."""
 
-    def __init__(self, curl: Curl, limit: BodyLimit, journey: Journey, silence_s: float | None) -> None:
+    def __init__(self, curl: Curl, limit: BodyLimit, trace: RequestTrace, silence_s: float | None) -> None:
         self._curl = curl
         self._limit = limit
-        self._journey = journey
+        self._trace = trace
         self._silence_s = silence_s
         self._status = 0
         self._version = b""
@@ -174,7 +174,7 @@ class _Transfer(httpx.AsyncByteStream):
 
     def _on_traffic(self, kind: int, data: bytes) -> None:
         if kind == CURLINFO_HEADER_OUT and not data.startswith(b"CONNECT "):
-            self._journey.departed = True
+            self._trace.sent = True
 
     def _on_head_line(self, line: bytes) -> int:
         if self._has_head:

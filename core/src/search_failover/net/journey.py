@@ -1,26 +1,20 @@
-"""What became of one attempt's requests on the wire, which the engine that made them cannot tell."""
+"""The former names of `trace`, until routing uses the new ones."""
 
-from contextvars import ContextVar
-from dataclasses import dataclass
+from search_failover.net.trace import RequestTrace
+from search_failover.net.trace import current_trace as current_journey
 
-
-@dataclass(slots=True)
-class Journey:
-    """Set by whoever makes an attempt, and filled in by the transports."""
-
-    begun: bool = False
-    """A request was handed to a transport."""
-    departed: bool = False
-    """A request was written to a connection that leads to its server, so it may have arrived."""
-    received_bytes: int = 0
-    """Of response bodies, before they are decompressed."""
+__all__ = ["Journey", "current_journey"]
 
 
-current_journey: ContextVar[Journey | None] = ContextVar("journey", default=None)
+class Journey(RequestTrace):
+    @property
+    def begun(self) -> bool:
+        return self.started
 
+    @begun.setter
+    def begun(self, value: bool) -> None:
+        self.started = value
 
-def journey_begun() -> Journey:
-    """The current attempt's journey, with a request now on its way; outside an attempt, one nobody reads."""
-    journey = current_journey.get() or Journey()
-    journey.begun = True
-    return journey
+    @property
+    def departed(self) -> bool:
+        return self.sent

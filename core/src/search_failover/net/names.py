@@ -57,6 +57,7 @@ class Lookup:
     settled: bool = True
     """False after a timeout or a temporary failure, when the name may yet stand for anything."""
     gave_up_after_s: float = inf
+    no_such_name: bool = False
 
     @property
     def timed_out(self) -> bool:
@@ -89,10 +90,11 @@ class Names:
     async def _ask(self, name: str, patience_s: float) -> Lookup:
         try:
             async with asyncio.timeout(patience_s if patience_s < inf else None) as timer:
-                return Lookup(believable(await self._resolver(name)))
+                answers = await self._resolver(name)
+                return Lookup(believable(answers), no_such_name=not answers)
         except TimeoutError:
             return Lookup(settled=False, gave_up_after_s=patience_s if timer.expired() else inf)
         except OSError as error:
-            return Lookup(settled=error.errno in _NO_SUCH_NAME)
+            return Lookup(no_such_name=True) if error.errno in _NO_SUCH_NAME else Lookup(settled=False)
         except UnicodeError:
-            return Lookup()
+            return Lookup(no_such_name=True)

@@ -36,6 +36,10 @@ class Route(NamedTuple):
         """Whether the proxy reads each request and sends it on, rather than opening a tunnel."""
         return self.scheme == "http" and self.proxy is not None and self.proxy.scheme in ("http", "https")
 
+    def is_answer_from_server(self, status: int) -> bool:
+        """Whether a reply is the server's own. A forwarding proxy makes up a 5xx when it cannot connect."""
+        return not self.is_forwarded or (status < 500 and status != httpx.codes.PROXY_AUTHENTICATION_REQUIRED)
+
     @property
     def proxy_headers(self) -> list[tuple[bytes, bytes]]:
         if not self.proxy or not self.proxy.userinfo:
