@@ -1,8 +1,10 @@
 """The rules for cooling after a failure. Pure: they are handed the time."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from search_failover.config.engines import ConfiguredEngine
+from search_failover.ledger.counts import renews_in
 from search_failover.models.errors import EngineError
 from search_failover.models.outcomes import TRANSIENT, Outcome
 from search_failover.plugin.wire import seconds
@@ -15,6 +17,28 @@ _REJECTED_KEY_S = 3600
 _UNREACHABLE_S = 30
 _LONGEST_S = 32 * 86400
 _CLOCK_SKEW_S = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """A failure that no success has followed. `status` reports it; routing never reads it."""
+
+    outcome: str
+    at: float
+    recent_until: float = 0
+    """After this time it is reported as "not checked since". A reset sets it to 0."""
+    renews_at: float | None = None
+    """For a spent quota, when the quota renews and the failure stops being reported."""
+
+    @classmethod
+    def spent(cls, outcome: Outcome, engine: ConfiguredEngine, now: float, wait: float | None) -> "Failure":
+        """A spent quota. It renews after `wait` if the provider named one, or else with its window."""
+        wait = wait or renews_in(engine.quota, now)
+        return cls(outcome, now, renews_at=now + wait if wait < math.inf else None)
+
+    @classmethod
+    def offline(cls, now: float) -> "Failure":
+        return cls(Outcome.NETWORK, now, now + _UNREACHABLE_S)
 
 
 @dataclass(slots=True)
@@ -36,6 +60,16 @@ class Health:
     failing_since: float = 0
     last_error: str | None = None
     last_error_at: float = 0
+    failure: Failure | None = None
+    """Unlike `reason`, it outlasts a reset. Only a success clears it."""
+
+    def __post_init__(self) -> None:
+        if self.reason and not self.failure:  # Written by release 0.2.0 or earlier.
+            self.failure = Failure(self.reason, self.since)
+
+    def after_reset(self, now: float) -> "Health":
+        """The same record without its cooldown."""
+        return Health(since=now, failure=self.failure and replace(self.failure, recent_until=0))
 
     def left(self, now: float) -> float:
         return max(0, self.until - now) if self.reason and not self._from_the_future(now) else 0
@@ -52,6 +86,7 @@ class Health:
         if not self._outdates(sent_at, now):
             self.reason, self.since, self.until, self.named = None, sent_at, 0, False
             self.streak = self.failures = 0
+            self.failure = None
 
     def fail(self, error: EngineError, engine: ConfiguredEngine, sent_at: float, now: float) -> None:
         already_cooling = self.left(now) > 0
@@ -70,6 +105,10 @@ class Health:
         if until >= self.until or not already_cooling or better_informed:
             self.reason, self.until, self.named = error.outcome, until, named_wait is not None
         self.since = now
+        if error.outcome is Outcome.QUOTA_EXHAUSTED:
+            self.failure = Failure.spent(error.outcome, engine, now, named_wait)
+        elif self.reason == error.outcome:
+            self.failure = Failure(error.outcome, now)
 
     def _outdates(self, sent_at: float, now: float) -> bool:
         return sent_at < self.since and not self._from_the_future(now)

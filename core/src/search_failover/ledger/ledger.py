@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from search_failover.config.accounts import Account, digest
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger import holds
-from search_failover.ledger.cooling import Health, named_wait_of
+from search_failover.ledger.cooling import Failure, Health, named_wait_of
 from search_failover.ledger.counts import Meter, renews_in
 from search_failover.ledger.holds import Hold, Leeway
 from search_failover.ledger.mirror import Mirror
@@ -116,7 +116,7 @@ class Ledger:
 
         await self.mirror.change(_engine_key(engine), lift_engine)
         known = self.account(account)
-        if not known.accepted or any(health.reason for health in known.health.values()):
+        if not known.accepted or any(health.failure for health in known.health.values()):
             await self.mirror.change(account.id, lift_account)
 
     async def failed(self, ticket: Ticket, error: EngineError, site: str | None = None) -> None:
@@ -159,10 +159,17 @@ class Ledger:
 
         def cool_route(record: EngineRecord) -> None:
             now = self.clock()
-            record.routes = {route: it for route, it in record.routes.items() if abs(now - it.until) < 86400}
-            record.routes.setdefault(engine.route, Health()).fail(error, engine, ticket.issued_at, now)
+            _route(record, engine, now).fail(error, engine, ticket.issued_at, now)
 
         await self.mirror.change(_engine_key(engine), cool_route)
+
+    async def offline(self, engine: ConfiguredEngine) -> None:
+        """Record for `status` that a request could not connect. It starts no cooldown."""
+
+        def note(record: EngineRecord) -> None:
+            _route(record, engine, self.clock()).failure = Failure.offline(self.clock())
+
+        await self.mirror.change(_engine_key(engine), note)
 
     async def outlasted(self, ticket: Ticket, at_least_ms: int) -> None:
         def learn(record: EngineRecord) -> None:
@@ -204,9 +211,12 @@ class Ledger:
             snapshot.usage, snapshot.fetched_at, snapshot.error = usage, self.clock(), None
             snapshot.spent_then, record.accepted = holds.total_cost(record), True
             for health in record.health.values():
-                has_credit = health.reason == Outcome.QUOTA_EXHAUSTED and usage.exhausted is False
-                if has_credit or health.reason == Outcome.AUTH_FAILURE:
+                outcome = health.failure and health.failure.outcome
+                has_credit = outcome in (Outcome.QUOTA_EXHAUSTED, Outcome.USAGE) and usage.exhausted is False
+                if has_credit or outcome == Outcome.AUTH_FAILURE:
                     health.lift(asked_at, self.clock())
+            if usage.exhausted and not (health := record.health.setdefault(EVERY_ROLE, Health())).reason:
+                health.failure = Failure.spent(Outcome.USAGE, engine, self.clock(), None)
 
         await self.mirror.change(account.id, note_figures if isinstance(usage, Usage) else note_failure)
 
@@ -230,12 +240,12 @@ class Ledger:
         """By default it reaches every account in the store: a server may have been given keys we lack."""
 
         def reset_engine(record: EngineRecord) -> None:
-            record.health, record.routes, record.failed_sites = Health(since=self.clock()), {}, []
+            record.health, record.failed_sites = record.health.after_reset(self.clock()), []
+            record.routes = {route: it.after_reset(self.clock()) for route, it in record.routes.items()}
             record.outlasted_ms = record.cut_short = 0
 
         def reset_account(record: AccountRecord) -> None:
-            record.accepted &= all(it.reason != Outcome.AUTH_FAILURE for it in record.health.values())
-            record.health = {scope: Health(since=self.clock()) for scope in record.health}
+            record.health = {scope: it.after_reset(self.clock()) for scope, it in record.health.items()}
             if (usage := record.snapshot.usage) and usage.exhausted:
                 # "Nothing is prepaid" would now be taken for a limit.
                 usage.exhausted = usage.prepaid = None
@@ -257,6 +267,16 @@ class Ledger:
 def _engine_key(engine: ConfiguredEngine) -> str:
     # Another address is another server, with its own health and latency.
     return f"engine/{engine.name}/{engine.plugin.role}/{engine.site}"
+
+
+def _route(record: EngineRecord, engine: ConfiguredEngine, now: float) -> Health:
+    """The health of this machine's connections to the engine. Other machines' are dropped after a day."""
+    record.routes = {
+        route: it
+        for route, it in record.routes.items()
+        if route == engine.route or (it.failure and abs(now - it.failure.at) < 86400)
+    }
+    return record.routes.setdefault(engine.route, Health())
 
 
 def _pass(standing: Iterable[Hold], leeway: Leeway, now: float) -> Hold | None:

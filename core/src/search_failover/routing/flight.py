@@ -154,6 +154,7 @@ class Flight(Generic[T]):
                 await self._runtime.ledger.unreachable(self.ticket, error)
             else:
                 self._reach.unreached.append((self.ticket, error))
+                await self._runtime.ledger.offline(self.ticket.engine)
 
     async def _record_cut(self) -> None:
         if self._cut_as is Outcome.TIMEOUT:
