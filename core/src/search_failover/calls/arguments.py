@@ -35,6 +35,10 @@ class Argument:
     for_models: bool = True
     """False for what only the user or the host may set."""
 
+    def is_given(self, value: object) -> bool:
+        """Whether a value counts as given. In a query, "NULL" and "None" are words like any other."""
+        return not (lenient.is_blank(value) if self.read is lenient.query else lenient.is_absent(value))
+
     def schema(self) -> dict[str, Any]:
         """Flat, with one plain type, which every host accepts."""
         schema: dict[str, Any] = {"type": self.kind, "description": self.help}
@@ -203,7 +207,7 @@ class Tool:
         if unknown := options.keys() - self._types.keys():
             raise TypeError(f"{self.name}() got an unexpected keyword argument {min(unknown)!r}")
         given = {self.subject: "" if subject is None else subject}
-        given |= {name: value for name, value in options.items() if not lenient.is_absent(value)}
+        given |= {name: value for name, value in options.items() if self.arguments[name].is_given(value)}
         values = {name: self.arguments[name].read(name, value, notes) for name, value in given.items()}
         return {name: value for name, value in values.items() if value is not None}
 

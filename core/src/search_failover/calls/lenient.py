@@ -7,7 +7,7 @@ import calendar
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import date
 from typing import TYPE_CHECKING, TypeVar
@@ -30,10 +30,22 @@ MAX_DOMAINS = 20
 MAX_URL_CHARS = 8192
 _ANYWHERE = ("all", "any", "auto")
 _DAY = r"(\d{4})(?:[-/.]?(\d\d?)(?:[-/.]?(\d\d?)(?:[t ][\d:.+z -]*)?)?)?"
+_MARKDOWN_LINK = r'!?\[(?:[^][]|\[[^][]*+\])*+\]\(<?((?:[^()<>\s]|\([^()\s]*+\))++)>?(?:\s++"[^"]*+")?\)'
+_ENCLOSING_MARKS = ("``", '""', "''", "<>", "()", "[]", "**", "“”", "‘’", "«»", "「」")
+# Right after a slash, or within a query, a second address is part of the first, as in an archive's.
+_SECOND_URL = (
+    r"""(?i)[\s<>`"](?:https?://|www\.)|\]\(https?://|\s['(\[“]https?://|^[^?#]*[,;|，；、]https?://"""
+    r"|^[^\s:]++\s++(?:[\w-]++\.)++[a-z]{2,}+/"
+)
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
 
 
 def is_absent(value: object) -> bool:
-    return value is None or (isinstance(value, str) and value.strip().lower() in ("", "null", "none"))
+    """Whether a value means "not given". Models also send the strings "null" and "None" for that."""
+    return is_blank(value) or (isinstance(value, str) and value.strip().lower() in ("null", "none"))
 
 
 def query(name: str, value: object, notes: list[Note]) -> str:
@@ -49,7 +61,7 @@ def query(name: str, value: object, notes: list[Note]) -> str:
 
 
 def queries(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
-    items = _texts(value, Mistake.NOT_QUERIES(name=name))
+    items = _texts(value, Mistake.NOT_QUERIES(name=name), skip=is_blank)
     if len(items) > MAX_MORE_QUERIES:
         raise InvalidRequest(Mistake.TOO_MANY(name=name, most=MAX_MORE_QUERIES, things="queries"))
     return tuple(query(name, item, notes) for item in items)
@@ -88,7 +100,9 @@ def engines(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
 
 def domains(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
     items = _texts(value, Mistake.NOT_DOMAINS(name=name))
-    words = {word for item in items for word in re.findall(r"[^\s,;，'\"\[\]]+", item)}
+    words = {
+        _unwrapped(word) for item in items for word in re.findall(r"[^\s,;，'\"\[\]]+", _unwrapped(item))
+    }
     if len(words) > MAX_DOMAINS:
         raise InvalidRequest(Mistake.TOO_MANY(name=name, most=MAX_DOMAINS, things="domains"))
     found = set()
@@ -132,10 +146,12 @@ def url(name: str, value: object, notes: list[Note]) -> "httpx.URL":
 
     if not isinstance(value := _only_item(value), str):
         raise InvalidRequest(Mistake.NOT_ONE_URL())
-    if not (text := value.strip().removeprefix("<").removesuffix(">")):
+    if not (text := _unwrapped(value)):
         raise InvalidRequest(Mistake.EMPTY_URL())
     if len(text) > MAX_URL_CHARS:
         raise InvalidRequest(Mistake.LONG_URL(most=MAX_URL_CHARS))
+    if re.search(_SECOND_URL, text):
+        raise InvalidRequest(Mistake.NOT_ONE_URL())
     if not re.match(r"[a-zA-Z][\w+.-]*:(?!\d+(/|$))", text):
         text = f"https://{text.removeprefix('//')}"
     with suppress(httpx.InvalidURL, ValueError):
@@ -146,11 +162,24 @@ def url(name: str, value: object, notes: list[Note]) -> "httpx.URL":
     raise InvalidRequest(Mistake.NOT_A_URL())
 
 
+def _unwrapped(text: str) -> str:
+    """An address without the quotes, brackets or Markdown link around it."""
+    text = text.strip()
+    while len(text) <= 2 * MAX_URL_CHARS:
+        enclosed = text.rstrip(".,;。")
+        if link := re.fullmatch(_MARKDOWN_LINK, enclosed):
+            return link[1]
+        if len(enclosed) < 2 or enclosed[0] + enclosed[-1] not in _ENCLOSING_MARKS:
+            break
+        text = enclosed[1:-1].strip()
+    return text
+
+
 def _only_item(value: object) -> object:
     return value[0] if isinstance(value, list | tuple) and len(value) == 1 else value
 
 
-def _texts(value: object, mistake: Note) -> list[str]:
+def _texts(value: object, mistake: Note, skip: Callable[[object], bool] = is_absent) -> list[str]:
     """The strings of a list, of a list written as JSON, or the one string."""
     if isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):
@@ -158,7 +187,7 @@ def _texts(value: object, mistake: Note) -> list[str]:
     items = [value] if isinstance(value, str) else value
     if not isinstance(items, list | tuple | set) or not all(isinstance(item, str | None) for item in items):
         raise InvalidRequest(mistake)
-    return [item for item in items if not is_absent(item)]
+    return [item for item in items if not skip(item)]
 
 
 def _period(name: str, value: object) -> tuple[date, date]:
