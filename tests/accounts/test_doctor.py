@@ -18,7 +18,7 @@ def test_it_gives_chains_and_fixes_and_contacts_nobody(run, installation, simula
     result = run("doctor", "--all", BRAVE_API_KEY="")
     text = " ".join(result.stdout.split())
     assert result.exit_code == 0
-    assert text.startswith("Ready to search with tavily, and nothing to fall back on.")
+    assert text.startswith("Set up, but not checked.")
     assert re.search("search tavily not checked fetch .*local ready", text)
     assert "set BRAVE_API_KEY or run `search-failover keys add brave`" in text
     assert str(home / "config.json") in text and str(home / "ledger.sqlite3") in text

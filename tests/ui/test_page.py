@@ -185,6 +185,31 @@ def test_an_account_is_chosen_checked_relabelled_rekeyed_and_deleted(page, url, 
     expect(page.locator("#accounts-card")).to_be_focused()
 
 
+def test_escape_during_a_key_check_saves_nothing_and_closes_no_later_dialog(
+    page, url, installation, add, key_file, simulator
+):
+    installation.configure({"name": "tavily", "timeout_ms": 1000}, keys=False)
+    tavily, (account,) = simulator["tavily"], add("tavily")
+    tavily.fail("hang", kind="usage")
+    page.goto(url)
+    button(page, "Edit tavily work").click()
+    submit(page, key=tavily.key("second"))
+    while not tavily.lookups:
+        page.wait_for_timeout(10)
+    page.keyboard.press("Escape")
+    button(page, "Add account").click()
+    page.wait_for_timeout(1200)
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert key_file.accounts() == [account]
+
+
+def test_refresh_names_the_accounts_that_it_did_not_ask(page, url, add):
+    add("brave", "tavily")
+    page.goto(url)
+    button(page, "Refresh usage").click()
+    expect(page.locator("#toast")).to_have_text("Usage was refreshed for tavily. Not asked: brave.")
+
+
 def test_a_key_with_no_free_look_up_is_tested_only_on_request_and_copied_only_on_a_click(
     page, url, key_file, simulator
 ):
@@ -253,6 +278,8 @@ def test_a_spent_engine_says_so_and_is_brought_back_after_a_top_up(page, url, ad
     expect(button(page, "Try again now: brave")).to_be_visible()
     button(page, "Try again now: brave work").click()
     expect(page.locator("#toast")).to_contain_text("will be asked again")
+    expect(page.locator(".account .state")).to_contain_text("out of quota; not checked since")
+    expect(page.locator(".verdict.warn")).to_contain_text("not checked since: brave")
     submit(page, query="two")
     expect(page.locator("#found")).to_contain_text("Results from brave")
 
@@ -295,18 +322,18 @@ def test_a_double_click_on_save_loses_nothing_and_discard_can_be_undone(page, ur
     for name in ("Hedge slow requests", "Skip spent accounts"):
         switch(page, name).click()
     timeout = page.get_by_label("Request timeout")
-    timeout.fill("1,5")
+    timeout.fill("10.000")
     places = [page.locator(name).bounding_box() for name in ("#save", "#discard")]
     page.locator("#save").dblclick()
-    expect(timeout).to_have_accessible_description(re.compile("whole number from 1 to 3,600,000"))
+    expect(timeout).to_have_accessible_description(re.compile("seconds, such as 10 or 2.5, up to 3600"))
     assert [page.locator(name).bounding_box() for name in ("#save", "#discard")] == places
     assert config_file.read_text() == before
 
-    timeout.fill("15,000")
+    timeout.fill("15")
     page.locator("#discard").dblclick()
-    expect(timeout).to_have_value("10,000")
+    expect(timeout).to_have_value("10")
     button(page, "Undo").click()
-    expect(timeout).to_have_value("15,000")
+    expect(timeout).to_have_value("15")
     timeout.press("Enter")
     expect(page.locator("#save-bar")).to_contain_text("Saved")
     assert page.locator("#save").bounding_box() == places[0]
@@ -351,7 +378,7 @@ def test_edits_to_the_file_are_merged_by_engine_and_a_true_conflict_shows_both_v
     save(page)
     assert switched_on(config_file) == ["brave"]
 
-    page.get_by_label("Request timeout").fill("4000")
+    page.get_by_label("Request timeout").fill("4")
     button(page, "Move brave up").click()
     expect_order(page, "tinyfish", "brave", "zhipu")
     off = {"name": "zhipu", "enabled": False}
@@ -360,7 +387,7 @@ def test_edits_to_the_file_are_merged_by_engine_and_a_true_conflict_shows_both_v
     dialog = page.get_by_role("dialog")
     expect(dialog).to_be_in_viewport(ratio=1)
     expect(dialog.locator("dd")).to_have_text(
-        ["7,000", "4,000", re.compile("zhipu → tinyfish → brave"), re.compile("tinyfish → brave → zhipu")]
+        ["7", "4", re.compile("zhipu → tinyfish → brave"), re.compile("tinyfish → brave → zhipu")]
     )
     button(page, "Save mine").click()
     expect(page.locator("#save-bar")).to_contain_text("Saved")
@@ -392,6 +419,7 @@ def test_errors_are_in_chinese_and_go_when_the_file_is_mended(page, url, config_
         expect(page.locator(place)).to_contain_text(
             "defaults.timeout_ms：不能小于 1。defaults.hedg：未知的设置项。"
         )
+    expect(page.locator(".verdict.bad")).to_be_visible()
     config_file.write_text(good)
     come_back(page)
     expect(page.locator("body")).not_to_contain_text("timeout_ms")
@@ -516,7 +544,7 @@ def test_on_a_phone_everything_fits_a_finger_and_the_looks_are_remembered(page, 
 
     again = server.launch()
     page.goto(again)
-    expect(page.get_by_label("单次请求超时")).to_have_value("10,000")
+    expect(page.get_by_label("单次请求超时")).to_have_value("10")
     assert looks() == ["rgb(14, 16, 22)", 320]
     page.goto(f"{again}&lang=en&theme=light")
     expect(page.get_by_label("Request timeout")).to_be_visible()

@@ -125,7 +125,8 @@ async def test_switching_an_engine_off_and_on_again_names_no_other(client, confi
 
 async def test_numbers_are_stored_as_numbers(client, config_file):
     config_file.write_text("{}")
-    await save(client, {"defaults.timeout_ms": "15000", "usage.refresh_minutes": 2.0})
+    assert (await save(client, {"defaults.timeout_ms": "10.000"})).status_code == 422
+    await save(client, {"defaults.timeout_ms": 15000.0, "usage.refresh_minutes": 2.0})
     assert set(re.findall(r": ([^{\s]+)", config_file.read_text())) == {"15000", "2"}
 
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from search_failover.models.notes import Fix, Mistake, Note, Remark, duration, in_words
     from search_failover.models.outcomes import Condition, Outcome
     from search_failover.plugin.engine import Traits
+    from search_failover.replies.status import Verdict
     from search_failover.text.plain import without_controls
     from search_failover.text.variables import variable
 else:
@@ -27,7 +28,7 @@ else:
         globals(),
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
         "calls.tool_text config.jsonc config.files config.installing plugin.engine config.model config.keys "
-        "config.arranging answers.checking",
+        "config.arranging answers.checking replies.status",
     )
 
 __all__ = [
@@ -50,6 +51,7 @@ __all__ = [
     "Tool",
     "ToolText",
     "Traits",
+    "Verdict",
     "blaming",
     "blank_comments",
     "call_tool",

@@ -20,7 +20,16 @@ from search_failover import (
     Step,
     __version__,
 )
-from search_failover.hosting import Condition, Fix, Note, Remark, how_to_install, shell_command, variable
+from search_failover.hosting import (
+    Condition,
+    Fix,
+    Note,
+    Remark,
+    Verdict,
+    how_to_install,
+    shell_command,
+    variable,
+)
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.keeping import key_file, status_despite_config
 
@@ -58,8 +67,9 @@ class Checkup(BaseModel):
     store: str | None = None
     proxy: str | None = None
     network_allow: list[str] = []
+    verdict: Verdict | None = None
     searchers: list[str] = []
-    """Those that a search would ask now."""
+    """The search engines that are not out now."""
     next_step: str | None = None
     roles: dict[str, RoleReport] = {}
     findings: list[Finding] = []
@@ -77,7 +87,7 @@ async def examine(gateway: Gateway, *, live: bool) -> Checkup:
     except ConfigError as error:  # The key file itself is broken.
         report.config_error = str(error)
         return report
-    report.config_error = status.config.error
+    report.config_error, report.verdict = status.config.error, status.verdict
     report.findings += _wanted_but_absent(gateway, broken=bool(report.config_error))
     for name, problem in (status.plugin_errors or {}).items():
         report.findings.append(
@@ -87,6 +97,10 @@ async def examine(gateway: Gateway, *, live: bool) -> Checkup:
     if report.config_error:
         return report
 
+    if live:
+        report.live = await _try_each(gateway, status)
+        status = await gateway.status()
+        report.verdict = status.verdict
     config = gateway.config
     report.config_source, report.proxy = status.config.source, status.network.proxy
     report.store = without_credentials(config.store) if config.store else str(files.ledger)
@@ -95,11 +109,9 @@ async def examine(gateway: Gateway, *, live: bool) -> Checkup:
     if config.credentials:
         report.findings += _exposed(files.config, "The config holds keys and")
     report.findings += _rejected_keys(status)
-    report.searchers = status.searchers
     report.next_step = str(status.next_step) if status.next_step else None
-    report.findings += _held_back(status)
-    if live:
-        report.live = await _try_each(gateway, status)
+    report.findings += _engines_out(status)
+    report.searchers = [name for name in status.chains["search"] if name not in status.verdict.out]
     return report
 
 
@@ -111,7 +123,7 @@ def _finding(warning: Note) -> Finding:
 
 
 def way_back(provider: ProviderStatus) -> str | None:
-    """The command that ends the rest of an engine or its accounts, if any is resting."""
+    """Advice on ending the cooldown of an engine or its accounts, if there is one."""
     if not provider.in_use:
         return None
     conditions = {it.condition for it in provider.roles.values()} | {it.condition for it in provider.accounts}
@@ -125,18 +137,19 @@ def way_back(provider: ProviderStatus) -> str | None:
     return f"To try {provider.name} again now, run `{reset}`." if Condition.COOLING in conditions else None
 
 
-def _held_back(status: Status) -> Iterator[Finding]:
-    """By the rule that a search itself goes by."""
-    if not status.searchers:
+def _engines_out(status: Status) -> Iterator[Finding]:
+    verdict = status.verdict
+    if verdict.level == "error":
         yield Finding(level="error", problem="No engine can search.")
-    for provider in status.providers:
-        if provider.name in status.chains["search"] and provider.name not in status.searchers:
-            condition = provider.roles["search"].condition
-            if condition is not Condition.REJECTED:
-                why = "is resting" if condition is Condition.COOLING else "has spent its quota"
-                yield Finding(
-                    problem=f"{provider.name} {why}, so searches pass it by.", fix=way_back(provider)
-                )
+    engines = {it.name: it for it in status.providers if it.name in verdict.out}
+    conditions = {name: provider.roles["search"].condition for name, provider in engines.items()}
+    if unreachable := [name for name, condition in conditions.items() if condition is Condition.FAILING]:
+        problem = f"The last search could not reach {', '.join(unreachable)}."
+        yield Finding(problem=problem, fix="Check this machine's network and proxy.")
+    for name, condition in conditions.items():
+        if condition not in (Condition.REJECTED, Condition.FAILING):
+            why = "is resting after a failure" if condition is Condition.COOLING else "has spent its quota"
+            yield Finding(problem=f"{name} {why}.", fix=way_back(engines[name]))
 
 
 def _role(role: str, chain: list[str], status: Status) -> RoleReport:
@@ -188,8 +201,9 @@ def _rejected_keys(status: Status) -> Iterator[Finding]:
             if account.origin == "keyless" or account.condition is not Condition.REJECTED:
                 continue
             edit = shell_command("search-failover", "keys", "edit", provider.name, "--label", account.label)
+            since = "; it has not been checked since" if account.failure else ""
             yield Finding(
-                problem=f"{provider.name} rejected the key of {account.label!r}.",
+                problem=f"{provider.name} rejected the key of {account.label!r}{since}.",
                 fix=f"Run: {edit}" if account.origin == "file" else f"Correct {provider.credential_env}.",
             )
 

@@ -8,7 +8,7 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from search_failover.hosting import Outcome
+from search_failover.hosting import Outcome, Verdict
 from search_failover_hosts.accounts.checkup import Checkup, Finding, Trial, examine
 from search_failover_hosts.cli import terminal, wording
 from search_failover_hosts.cli.calling import print_json, spinner
@@ -67,15 +67,31 @@ def _verdict(report: Checkup) -> Iterator[Text]:
         findings.insert(0, Finding(level="error", problem=report.config_error, fix=fix))
     if _live_failed(report):
         yield text("Not every live search worked.", "bold red")
-    elif len(report.searchers) == 1:
-        yield text(f"Ready to search with {report.searchers[0]}, and nothing to fall back on.", "bold yellow")
-    elif report.searchers:
-        yield text(f"Ready to search with {len(report.searchers)} engines.", "bold green")
+    elif report.verdict:
+        yield from _headline(report.verdict)
     for finding in findings:
         colour = "bold red" if finding.level == "error" else "yellow"
         yield text(f"{finding.level.title()}: {finding.problem}", colour)
         if finding.fix:
             yield text(f"  {finding.fix}")
+
+
+def _headline(verdict: Verdict) -> Iterator[Text]:
+    """The verdict in words, unless it is an error: those are among the findings."""
+    if verdict.level == "error":
+        return
+    ready = verdict.ready[0] if len(verdict.ready) == 1 else f"{len(verdict.ready)} engines"
+    headlines = {
+        "ready": f"Ready to search with {ready}.",
+        "alone": f"Ready to search with {ready}, and nothing to fall back on.",
+        "degraded": f"Searching with {ready}, but not with {', '.join(verdict.out)}.",
+        "unchecked": "Set up, but not checked. `search-failover doctor --live` tries each engine.",
+    }
+    yield text(headlines[verdict.kind], "bold green" if verdict.level == "ok" else "bold yellow")
+    if verdict.not_checked_since:
+        yield text(f"Failed, and not checked since: {', '.join(verdict.not_checked_since)}.")
+    if verdict.never_checked:
+        yield text(f"Key not checked yet: {', '.join(verdict.never_checked)}.")
 
 
 def _in_use(report: Checkup) -> Table:

@@ -19,9 +19,10 @@ from search_failover_hosts.cli.terminal import text
 
 _BAR_CELLS = 10
 _LEAST_WIDTH_FOR_USAGE_COLUMN = 72
-_VERDICTS = {
+_STATES = {
     Condition.READY: ("ready", "green"),
     Condition.UNCHECKED: ("not checked", ""),
+    Condition.FAILING: ("failing", "red"),
     Condition.COOLING: ("cooling", "yellow"),
     Condition.REJECTED: ("rejected", "red"),
     Condition.SPENT: ("spent", "red"),
@@ -74,7 +75,7 @@ def _show(report: Status, waits: Waits) -> None:
             print_row(
                 text("" if number else provider.name, "bold"),
                 text("no key", "dim") if account.origin == "keyless" else text(account.label),
-                _verdict(provider, account),
+                _state(provider, account),
                 text("" if number else _latency(provider)),
                 Text("\n").join(usage),
             )
@@ -89,22 +90,25 @@ def _has_key(provider: ProviderStatus) -> bool:
     return any(account.origin != "keyless" for account in provider.accounts)
 
 
-def _verdict(provider: ProviderStatus, account: AccountStatus) -> Text:
+def _state(provider: ProviderStatus, account: AccountStatus) -> Text:
     if not provider.in_use:
         return text("off", "dim")
-    resting = (
-        account.condition in (Condition.READY, Condition.UNCHECKED)
-        and provider.condition is not Condition.READY
-    )
-    return text(*_VERDICTS[Condition.COOLING if resting else account.condition])
+    if _has_trouble(account):
+        return text(*_STATES[Condition.UNCHECKED if account.failure else account.condition])
+    engine_is_fine = provider.condition is Condition.READY
+    return text(*_STATES[account.condition if engine_is_fine else provider.condition])
+
+
+def _has_trouble(account: AccountStatus) -> bool:
+    return bool(account.failure) or account.condition not in (Condition.READY, Condition.UNCHECKED)
 
 
 def _remarks(provider: ProviderStatus, account: AccountStatus, waits: Waits) -> Iterator[Text]:
-    if account.condition not in (Condition.READY, Condition.UNCHECKED):
+    if _has_trouble(account):
         yield terminal.state(account)
     else:
         for name, role in provider.roles.items():
-            if role.cooling:
+            if role.cooling or role.failure:
                 yield text(f"{name}: ", "yellow") + terminal.state(role)
     if (usage := account.usage) and account.usage_fetched_at:
         age = terminal.duration((datetime.now(UTC) - account.usage_fetched_at).total_seconds())

@@ -45,12 +45,14 @@ def duration(seconds: float) -> str:
     return " ".join(f"{count}{unit}" for count, unit in parts[first : first + 2] if count)
 
 
-def condition(subject: AccountStatus | RoleStatus) -> Condition:
-    return Condition.UNCHECKED if isinstance(subject, RoleStatus) and subject.unchecked else subject.condition
-
-
 def state(subject: AccountStatus | RoleStatus) -> Text:
-    if subject.cooling and subject.condition is not Condition.REJECTED:
+    rejected = subject.condition is Condition.REJECTED
+    if failure := subject.failure:
+        reason = wording.reason(failure.reason, keyless=not rejected)
+        if subject.condition is Condition.FAILING:
+            return text(reason, "red")
+        return text(f"{reason}; not checked since {failure.at.astimezone():%Y-%m-%d %H:%M}")
+    if subject.cooling and not rejected:
         reason = wording.reason(subject.cooling.reason, keyless=True)
         return text(f"{reason}, resting for {duration(subject.cooling.seconds_left)}", "yellow")
-    return text(*_STATES.get(condition(subject), (subject.state, "dim")))
+    return text(*_STATES.get(subject.condition, (subject.state, "dim")))

@@ -14,7 +14,6 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from search_failover import Attempt, Call, Status, hookimpl
-from search_failover.hosting import Condition
 
 _PREFIX = "search_failover"
 _SECONDS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60)
@@ -83,7 +82,7 @@ def _read_status(status: Status) -> Iterator[Metric]:
     for provider in status.providers:
         for role, state in provider.roles.items():
             if state.fix is None:
-                active.add_metric([provider.name, role], int(state.condition is Condition.READY))
+                active.add_metric([provider.name, role], int(state.state == "active"))
         for account in provider.accounts:
             if provider.in_chain and account.quota_limit is not None:
                 left = max(0, account.quota_limit - (account.quota_used or 0))

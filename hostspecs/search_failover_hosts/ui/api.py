@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from search_failover import CallFailed, ConfigError, FetchReply, Gateway, GatewayError, SearchReply
+from search_failover import CallFailed, ConfigError, FetchReply, Gateway, GatewayError, SearchReply, Status
 from search_failover.hosting import KeyCheck
 from search_failover_hosts.accounts.keeping import (
     engine_taking_keys,
@@ -87,10 +87,10 @@ class Api:
             _route("refresh", _Nothing, self._refresh),
             _route("preview", _Preview, self._preview),
             _route("settings", _Changes, self._save),
-            _route("address", _Address, self._set_address),
+            _route("address", _Address, self._set_address, slow=True),
             _route("retry", _Retry, self._retry),
-            _route("accounts/add", _NewAccount, self._add),
-            _route("accounts/edit", _AccountEdit, self._edit),
+            _route("accounts/add", _NewAccount, self._add, slow=True),
+            _route("accounts/edit", _AccountEdit, self._edit, slow=True),
             _route("accounts/remove", _Account, self._remove),
             _route("accounts/reveal", _Account, self._reveal),
             _route("accounts/test", _Test, self._test),
@@ -104,9 +104,17 @@ class Api:
         return state | {"check": check and {"verdict": check.verdict, "outcome": check.outcome}}
 
     async def _refresh(self, body: _Nothing) -> Json:
-        waits = put_off(await status_despite_config(self._gateway))
-        later = [{"engine": engine, "label": label, "in_s": wait} for (engine, label), wait in waits.items()]
-        return await views.state(self._gateway, self._file, refresh=True) | {"later": later}
+        """Also says which accounts were asked, which will be asked `later`, and which cannot be."""
+        before = await status_despite_config(self._gateway)
+        after = await status_despite_config(self._gateway, refresh=True)
+        waits, earlier, now = put_off(before), _asked_at(before), _asked_at(after)
+        asked = [account for account, moment in now.items() if moment != earlier.get(account, 0)]
+        unasked = [account for account in now if account not in asked]
+        return await self._state() | {
+            "asked": _names(asked),
+            "later": [_names([it])[0] | {"in_s": waits[it]} for it in unasked if it in waits],
+            "unasked": _names([it for it in unasked if it not in waits]),
+        }
 
     async def _preview(self, body: _Preview) -> Json:
         """The engines' rows as they would be once the changes were saved, and then a move made."""
@@ -168,6 +176,30 @@ class Api:
         return {}
 
 
+def _asked_at(status: Status) -> dict[tuple[str, str], float]:
+    return {
+        (provider.name, account.label): account.usage_asked_at
+        for provider in status.providers
+        for account in provider.accounts
+        if account.origin != "keyless"
+    }
+
+
+def _names(accounts: list[tuple[str, str]]) -> list[Json]:
+    return [{"engine": engine, "label": label} for engine, label in accounts]
+
+
+async def _unless_abandoned(request: Request, work: Awaitable[Json]) -> Json:
+    """Cancels `work` if the page hangs up first, as it does when its dialog is cancelled."""
+    working, hung_up = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
+    try:
+        await asyncio.wait([working, hung_up], return_when=asyncio.FIRST_COMPLETED)
+        return working.result() if working.done() else {}
+    finally:
+        working.cancel()
+        hung_up.cancel()
+
+
 async def _tried(call: Awaitable[SearchReply | FetchReply]) -> Json:
     try:
         return views.trial(await call, failed=False)
@@ -175,14 +207,18 @@ async def _tried(call: Awaitable[SearchReply | FetchReply]) -> Json:
         return views.trial(failure.reply, failed=True)
 
 
-def _route(name: str, shape: type[Body], answer: Callable[[Body], Awaitable[Json]]) -> Route:
+def _route(
+    name: str, shape: type[Body], answer: Callable[[Body], Awaitable[Json]], *, slow: bool = False
+) -> Route:
+    """A `slow` route asks a provider before it saves, and saves nothing if the user cancels meanwhile."""
+
     async def endpoint(request: Request) -> JSONResponse:
         try:
             body = shape.model_validate_json(await request.body())
         except ValidationError:  # Its text would repeat the input, which may hold a key.
             return JSONResponse({}, 400)
         try:
-            return JSONResponse(await answer(body))
+            return JSONResponse(await (_unless_abandoned(request, answer(body)) if slow else answer(body)))
         except Conflict as conflict:
             return JSONResponse({"theirs": conflict.theirs}, 409)
         except GatewayError as error:

@@ -115,6 +115,9 @@ class SettingsFile:
         ]:
             raise ConfigError.at(dict.fromkeys(unknown, Mistake.NOT_EDITABLE()))
         settings = {place: changes[place].now for place in _SETTINGS if place in changes}
+        # The config would read the text "10.000" as the number 10.
+        if typed := [place for place in FIELDS if isinstance(settings.get(place), str)]:
+            raise ConfigError.at(dict.fromkeys(typed, Mistake.NOT_EDITABLE()))
         checked = self._gateway.check_config(_nested(settings))
         if theirs := {place: current[place] for place in changes if _clashes(changes[place], current[place])}:
             raise Conflict(theirs)

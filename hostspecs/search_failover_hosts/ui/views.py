@@ -28,8 +28,8 @@ def plain(value: object) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-async def state(gateway: Gateway, file: SettingsFile, *, refresh: bool = False) -> Json:
-    status = await status_despite_config(gateway, refresh=refresh)
+async def state(gateway: Gateway, file: SettingsFile) -> Json:
+    status = await status_despite_config(gateway)
     try:
         saved = file.read()
     except ConfigError as error:
@@ -37,7 +37,7 @@ async def state(gateway: Gateway, file: SettingsFile, *, refresh: bool = False) 
     engines = gateway.engines
     view = {
         "status": status,
-        "searchers": status.searchers,
+        "verdict": plain(status.verdict) | {"level": status.verdict.level},
         # The first of a provider's engines speaks for it.
         "engines": {engine.name: _facts(engine, saved) for engine in reversed(engines)},
         "extras": {extra.name: how_to_install(extra.name) for extra in not_installed(engines)},

@@ -42,7 +42,9 @@ class Condition(StrEnum):
 
     READY = auto()
     UNCHECKED = auto()
-    """Nothing holds the account back, but the provider has not been seen to take its key."""
+    """It will be asked, but has not worked since its key was added or since it last failed."""
+    FAILING = auto()
+    """It could not be reached just now. It has no cooldown, as this machine may be offline."""
     COOLING = auto()
     REJECTED = auto()
     """The provider refused its key or login."""

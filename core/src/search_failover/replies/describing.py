@@ -1,6 +1,8 @@
 """Works out the state of every installed engine and account."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from search_failover.answers.checking import method_for
 from search_failover.config.accounts import Account
@@ -8,10 +10,10 @@ from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.live import ConfigWatcher
 from search_failover.config.resolved import ROLES, ResolvedConfig
 from search_failover.ledger import holds
-from search_failover.ledger.cooling import BLIP_S
+from search_failover.ledger.cooling import Health
 from search_failover.ledger.holds import Hold
 from search_failover.ledger.ledger import Ledger
-from search_failover.ledger.records import AccountRecord
+from search_failover.ledger.records import EVERY_ROLE, AccountRecord
 from search_failover.models.notes import Note, Remark
 from search_failover.models.outcomes import Condition, Outcome
 from search_failover.models.values import Role
@@ -23,6 +25,7 @@ from search_failover.replies.status import (
     CacheStatus,
     ConfigStatus,
     Cooling,
+    LastFailure,
     NetworkStatus,
     ProviderStatus,
     RoleStatus,
@@ -30,7 +33,6 @@ from search_failover.replies.status import (
 )
 from search_failover.routing.planner import Need, hold_on, plan
 from search_failover.routing.runtime import Runtime
-from search_failover.routing.spending import worth_a_last_try
 from search_failover.version import __version__
 
 WARN_FROM = 0.9
@@ -40,6 +42,11 @@ _CONDITIONS = {
     Outcome.USAGE: Condition.SPENT,
     Outcome.QUOTA_LOCAL: Condition.AT_LIMIT,
 }
+
+
+class _State(NamedTuple):
+    condition: Condition
+    failure: LastFailure | None = None
 
 
 async def describe(runtime: Runtime, live: ConfigWatcher, *, smart: bool, uptime_s: float) -> Status:
@@ -69,7 +76,7 @@ async def describe(runtime: Runtime, live: ConfigWatcher, *, smart: bool, uptime
 
 
 def standing_notes(resolved: ResolvedConfig, runtime: Runtime) -> list[Note]:
-    """What every reply says."""
+    """The notes that every reply carries while their cause lasts."""
     if outage := runtime.ledger.mirror.outage:
         return [*resolved.notes, Remark.STORE_OUTAGE(why=resolved.redactor.message(outage))]
     return resolved.notes
@@ -98,10 +105,10 @@ def _describe_provider(name: str, resolved: ResolvedConfig, ledger: Ledger) -> P
     main = next((engine for engine in engines if not engine.absence), engines[0])
     roles = {engine.plugin.role: _describe_role(engine, ledger) for engine in engines}
     accounts = [_describe_account(engines, main, account, ledger) for account in main.accounts]
-    verdicts = [ledger.engine(engine).health for engine in engines]
-    verdicts += filter(None, (ledger.engine(engine).routes.get(engine.route) for engine in engines))
-    verdicts += [health for account in main.accounts for health in ledger.account(account).health.values()]
-    latest = max(verdicts, key=lambda health: health.last_error_at)
+    healths = [ledger.engine(engine).health for engine in engines]
+    healths += filter(None, (ledger.engine(engine).routes.get(engine.route) for engine in engines))
+    healths += [health for account in main.accounts for health in ledger.account(account).health.values()]
+    latest = max(healths, key=lambda health: health.last_error_at)
     return ProviderStatus(
         name=name,
         state=roles[main.plugin.role].state,
@@ -114,7 +121,7 @@ def _describe_provider(name: str, resolved: ResolvedConfig, ledger: Ledger) -> P
         quota_profile=_profile(main.quota),
         quota_type=main.quota.type,
         quota_warning=any(account.quota_warning for account in accounts),
-        fail_streak=max(health.streak for health in verdicts),
+        fail_streak=max(health.streak for health in healths),
         last_error=latest.last_error
         and f"{latest.last_error} at {_moment(latest.last_error_at).isoformat()}",
         roles=roles,
@@ -133,16 +140,12 @@ def _describe_role(engine: ConfiguredEngine, ledger: Ledger) -> RoleStatus:
             last_resort=engine.trailing or None,
         )
     record, hold = ledger.engine(engine), hold_on(engine, ledger, ledger.clock())
-    conditions = {_account_condition(engine, account, ledger) for account in engine.accounts}
-    condition = _condition(hold, keyless=_is_keyless(engine, engine.accounts[0]))
-    if not hold and conditions.isdisjoint((Condition.READY, Condition.UNCHECKED)):
-        condition = Condition.REJECTED
+    condition, failure = _engine_state(engine, hold, ledger)
     return RoleStatus(
         state=_state(hold),
         condition=condition,
-        unchecked=condition is Condition.READY and Condition.READY not in conditions,
         cooling=_cooling(hold),
-        may_be_asked=not hold or worth_a_last_try(hold) or hold.left_s <= BLIP_S,
+        failure=failure,
         latency_ms=record.latency_ms,
         patience_ms=round(record.patience_s * 1000) if engine.traits.hedged else None,
         last_resort=engine.trailing or None,
@@ -162,11 +165,13 @@ def _describe_account(
     if snapshot.usage and snapshot.usage.used is not None:
         gauges.append((snapshot.usage.used, snapshot.usage.limit or None))
     limit = holds.quota_limit(main, record, now)
+    condition, failure = _account_state(main, account, ledger)
     return AccountStatus(
         label=account.label,
         origin=account.origin,
         state=_state(hold),
-        condition=_account_condition(main, account, ledger),
+        condition=condition,
+        failure=failure,
         used_requests=sum(meter.used(main.quota, now)[0] for meter in record.meters.values()),
         quota_used=None if limit is None else holds.quota_used(main, record, now)[1],
         quota_limit=None if limit is None else int(limit),
@@ -176,20 +181,48 @@ def _describe_account(
         usage_fetched_at=_moment(snapshot.fetched_at) if snapshot.usage else None,
         usage_error=snapshot.error,
         usage_failure=_outcome_in(snapshot.error) if snapshot.error else None,
+        usage_asked_at=snapshot.asked_at,
         look_up_in_s=_look_up_in_s(main, account, record, now),
         checked_by=method_for(engines[0]) if account.key else None,
     )
 
 
-def _account_condition(engine: ConfiguredEngine, account: Account, ledger: Ledger) -> Condition:
-    record = ledger.account(account)
-    hold = next(holds.account_holds(engine, record, 1, ledger.clock()), None)
-    if hold or not account.key:
-        return _condition(hold, keyless=_is_keyless(engine, account))
-    # A rejected key is tried again when its rest is over, but no time that passes makes it good.
-    if any(health.reason == Outcome.AUTH_FAILURE for health in record.health.values()):
-        return Condition.REJECTED
-    return Condition.READY if record.accepted else Condition.UNCHECKED
+def _engine_state(engine: ConfiguredEngine, hold: Hold | None, ledger: Ledger) -> _State:
+    """The engine's own cooldown or failure if it has one, and otherwise the state of its best account."""
+    keyless, record = _is_keyless(engine, engine.accounts[0]), ledger.engine(engine)
+    if hold:
+        return _State(_condition(hold, keyless=keyless))
+    if failed := _after_failure([record.health, record.routes.get(engine.route)], ledger, keyless=keyless):
+        return failed
+    states = [_account_state(engine, account, ledger) for account in engine.accounts]
+    for best in (_State(Condition.READY), _State(Condition.UNCHECKED)):
+        if best in states:
+            return best
+    return next((state for state in states if state.failure), states[0])
+
+
+def _account_state(engine: ConfiguredEngine, account: Account, ledger: Ledger) -> _State:
+    keyless, record = _is_keyless(engine, account), ledger.account(account)
+    if hold := next(holds.account_holds(engine, record, 1, ledger.clock()), None):
+        return _State(_condition(hold, keyless=keyless))
+    healths = map(record.health.get, (EVERY_ROLE, engine.plugin.role))
+    if failed := _after_failure(healths, ledger, keyless=keyless):
+        return failed
+    return _State(Condition.UNCHECKED if account.key and not record.accepted else Condition.READY)
+
+
+def _after_failure(healths: Iterable[Health | None], ledger: Ledger, *, keyless: bool) -> _State | None:
+    """The state left by the latest failure that neither a success nor a renewed quota has cleared."""
+    now = ledger.clock()
+    failures = [health.failure for health in healths if health and health.failure]
+    standing = [it for it in failures if it.renews_at is None or now < it.renews_at]
+    if not (latest := max(standing, key=lambda it: it.at, default=None)):
+        return None
+    failure = LastFailure(reason=_outcome_in(latest.outcome), at=_moment(latest.at))
+    if latest.at <= now < latest.recent_until:
+        return _State(Condition.FAILING, failure)
+    rejected = failure.reason is Outcome.AUTH_FAILURE and not keyless
+    return _State(Condition.REJECTED if rejected else Condition.UNCHECKED, failure)
 
 
 def _look_up_in_s(
@@ -210,9 +243,7 @@ def _is_keyless(engine: ConfiguredEngine, account: Account) -> bool:
     return not account.key and not isinstance(engine.plugin, ProgramEngine)
 
 
-def _condition(hold: Hold | None, *, keyless: bool) -> Condition:
-    if hold is None:
-        return Condition.READY
+def _condition(hold: Hold, *, keyless: bool) -> Condition:
     refused = keyless and hold.reason is Outcome.AUTH_FAILURE
     return Condition.COOLING if refused else _CONDITIONS.get(hold.reason, Condition.COOLING)
 

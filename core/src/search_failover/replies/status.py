@@ -1,8 +1,8 @@
-"""The reply to `status`."""
+"""The reply to `status`: the state of every engine and account, and the verdict on them all."""
 
 import json
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, InstanceOf
 
@@ -15,11 +15,22 @@ from search_failover.plugin.engine import QuotaType
 
 
 class Cooling(Model):
+    """A cooldown that is in force."""
+
     reason: Outcome
     seconds_left: int
 
 
+class LastFailure(Model):
+    """A failure that no success has followed, though no cooldown is in force."""
+
+    reason: Outcome
+    at: datetime
+
+
 class AccountStatus(Model):
+    """One key of a provider, or its use without a key."""
+
     label: str
     origin: Origin
     state: str
@@ -30,28 +41,30 @@ class AccountStatus(Model):
     quota_limit: int | None = None
     quota_warning: bool = False
     cooling: Cooling | None = None
+    failure: LastFailure | None = None
     usage: Usage | None = None
     usage_fetched_at: datetime | None = None
     usage_error: str | None = None
     usage_failure: Outcome | None = Field(default=None, exclude=True)
-    """`usage_error`, as a value."""
+    """The outcome that `usage_error` describes."""
+    usage_asked_at: float = Field(default=0, exclude=True)
+    """When the provider was last asked for its usage, whatever it answered."""
     look_up_in_s: float | None = Field(default=None, exclude=True)
-    """How long until a refresh would ask about it; None if none would."""
+    """Seconds until its usage may be looked up again. None if it has no look-up, or is not in use."""
     checked_by: Method | None = Field(default=None, exclude=True)
     """How its key can be checked."""
 
 
 class RoleStatus(Model):
+    """One engine: a provider in one of its roles."""
+
     state: str
     condition: Condition
     fix: str | None = None
     fixes: list[InstanceOf[Note]] = Field(default_factory=list, exclude=True)
-    """`fix`, as values."""
-    may_be_asked: bool = Field(default=False, exclude=True)
-    """A call with no other engine left would ask it now, or after a moment's wait."""
-    unchecked: bool = Field(default=False, exclude=True)
-    """It is ready only with keys that the provider has not been seen to take."""
+    """The notes that `fix` puts into words."""
     cooling: Cooling | None = None
+    failure: LastFailure | None = None
     latency_ms: int | None = None
     """The median of recent answers."""
     patience_ms: int | None = None
@@ -61,6 +74,8 @@ class RoleStatus(Model):
 
 
 class ProviderStatus(Model):
+    """A provider with its roles and accounts. Its own state is that of its first usable role."""
+
     name: str
     state: str
     condition: Condition
@@ -92,16 +107,35 @@ class ConfigStatus(Model):
     source: str
     error: str | None = None
     mistake: InstanceOf[Note] | None = Field(default=None, exclude=True)
-    """`error`, as a value."""
+    """The note that `error` puts into words."""
     overrides: list[str] = Field(default_factory=list, exclude=True)
-    """The variable and the project's file that are laid over the user's config, if any."""
+    """The environment variable and the project's file that override the user's config, if any."""
     warnings: list[str] = Field(default_factory=list)
     notes: list[InstanceOf[Note]] = Field(default_factory=list, exclude=True)
-    """`warnings`, as values."""
+    """The notes that `warnings` puts into words."""
 
 
 class NetworkStatus(Model):
     proxy: str | None = None
+
+
+class Verdict(Model):
+    """Whether searches will work, and the search engines by state. `doctor` and the settings page show it."""
+
+    kind: Literal["broken_config", "no_engine", "failing", "unchecked", "degraded", "alone", "ready"]
+    ready: list[str]
+    never_checked: list[str]
+    """The provider has not yet been seen to accept the key."""
+    not_checked_since: list[str]
+    """They failed, and have not been asked since."""
+    out: list[str]
+    """They are cooling, spent, rejected or unreachable now."""
+
+    @property
+    def level(self) -> Literal["ok", "warning", "error"]:
+        if self.kind in ("broken_config", "no_engine", "failing"):
+            return "error"
+        return "ok" if self.kind == "ready" else "warning"
 
 
 class Status(Model):
@@ -109,7 +143,7 @@ class Status(Model):
     uptime_s: int
     providers: list[ProviderStatus]
     chains: dict[Role, list[str]]
-    """Who would be asked now, in order."""
+    """For each role, the engines that would be asked now, in order."""
     plugin_errors: dict[str, str] | None = None
     cache: CacheStatus
     config: ConfigStatus
@@ -118,16 +152,34 @@ class Status(Model):
     """The free key that would add the most searches."""
 
     @property
-    def searchers(self) -> list[str]:
-        """Those of the search chain that might answer now. With none, every search fails."""
+    def verdict(self) -> Verdict:
         roles = {provider.name: provider.roles for provider in self.providers}
-        chain = {name: roles[name]["search"] for name in self.chains.get("search", ())}
-        return [
-            name for name, it in chain.items() if it.may_be_asked and it.condition is not Condition.REJECTED
-        ]
+        chain = self.chains.get("search", [])
+        verdict = Verdict(kind="ready", ready=[], never_checked=[], not_checked_since=[], out=[])
+        for name in chain:
+            engine = roles[name]["search"]
+            if engine.condition is Condition.READY:
+                verdict.ready.append(name)
+            elif engine.failure and engine.condition is not Condition.FAILING:
+                verdict.not_checked_since.append(name)
+            elif engine.condition is Condition.UNCHECKED:
+                verdict.never_checked.append(name)
+            else:
+                verdict.out.append(name)
+        if self.config.mistake:
+            verdict.kind = "broken_config"
+        elif len(verdict.out) == len(chain):
+            verdict.kind = "failing" if chain else "no_engine"
+        elif not verdict.ready:
+            verdict.kind = "unchecked"
+        elif verdict.out:
+            verdict.kind = "degraded"
+        elif len(chain) == 1:
+            verdict.kind = "alone"
+        return verdict
 
     def to_text(self) -> str:
-        """As the MCP tool sends it: a model pays for every character."""
+        """The compact JSON that the MCP tool sends."""
         data = self.model_dump(mode="json", exclude_none=True) | {
             "providers": list(map(_brief, self.providers))
         }

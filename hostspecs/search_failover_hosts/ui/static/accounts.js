@@ -5,7 +5,7 @@ import { addAccount, editAccount } from './dialogs.js'
 import { button, byId, h, iconButton, redraw } from './dom.js'
 import { confirm, task, toast } from './feedback.js'
 import { moment, t } from './language.js'
-import { isHeld, reportCheck, retryButton, stateOf } from './states.js'
+import { isHeld, isUncheckedSince, reportCheck, retryButton, stateOf } from './states.js'
 import { usageOf } from './usage.js'
 
 /** The look-ups that a refresh could not make yet, by account: when each will be, and its timer. */
@@ -14,7 +14,7 @@ const planned = new Map()
 const idOf = ({ engine, label }) => `${engine}-${encodeURIComponent(label)}`
 
 async function refresh() {
-  const { later, status } = await change('refresh')
+  const { asked, later, unasked, status } = await change('refresh')
   for (const { timer } of planned.values()) clearTimeout(timer)
   planned.clear()
   for (const { in_s, ...account } of later) {
@@ -25,17 +25,21 @@ async function refresh() {
     }
     planned.set(idOf(account), { at: Date.now() + 1000 * in_s, timer: setTimeout(lookUp, 1000 * in_s) })
   }
-  toast(outcomeOfRefresh(later, status))
+  toast(outcomeOfRefresh({ asked, later, unasked }, status))
 }
 
-function outcomeOfRefresh(later, status) {
-  if (later.length) {
-    const engines = [...new Set(later.map(({ engine }) => engine))]
-    return t('refresh.later', { engines, wait_s: Math.max(...later.map(({ in_s }) => in_s)) })
-  }
-  const asked = status.providers.flatMap(({ accounts }) => accounts).filter((it) => 'look_up_in_s' in it)
-  if (!asked.length) return t('refresh.none')
-  return t(asked.some((it) => it.usage_failure) ? 'refresh.partly' : 'refresh.done')
+function outcomeOfRefresh({ asked, later, unasked }, status) {
+  if (!asked.length && !later.length) return t('refresh.none')
+  const names = (accounts) => ({ engines: [...new Set(accounts.map(({ engine }) => engine))] })
+  const failed = ({ engine, label }) =>
+    status.providers.find(({ name }) => name === engine)?.accounts.find((it) => it.label === label)?.usage_failure
+  const done = asked.some(failed) ? 'refresh.partly' : later.length || unasked.length ? 'refresh.some' : 'refresh.done'
+  const sentences = [
+    asked.length && t(done, names(asked)),
+    later.length && t('refresh.later', { ...names(later), wait_s: Math.max(...later.map(({ in_s }) => in_s)) }),
+    unasked.length && t('refresh.unasked', names(unasked)),
+  ]
+  return sentences.filter(Boolean).join(t('space'))
 }
 
 async function copyKey(account) {
@@ -74,7 +78,9 @@ function row(provider, status) {
   const { name, roles } = provider
   const account = { engine: name, label: status.label }
   const engine = Object.values(roles).find((role) => !role.fixes.length)
-  const subject = !isHeld(status) && engine?.condition === 'cooling' ? engine : status
+  const engineHasTrouble = engine?.condition === 'cooling' || engine?.failure
+  const subject = engineHasTrouble && !isHeld(status) && !status.failure ? engine : status
+  const isUnchecked = subject.condition === 'unchecked' || isUncheckedSince(subject)
   const source = status.origin === 'environment' ? provider.credential_env : t('account.inConfig')
   const due = planned.get(idOf(account))
   return h(
@@ -88,7 +94,7 @@ function row(provider, status) {
     ),
     isHeld(subject)
       ? retryButton(name, subject, status.label)
-      : status.condition === 'unchecked' && status.checked_by && testButton(account, status.checked_by),
+      : isUnchecked && status.checked_by && testButton(account, status.checked_by),
     status.origin === 'file'
       ? h('div.tools', {}, tools(account))
       : h('div.tools.hint', { title: t('account.elsewhere', { source }) }, t(`origin.${status.origin}`)),

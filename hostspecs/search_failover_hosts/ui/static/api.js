@@ -16,11 +16,12 @@ class Refusal extends Error {
   }
 }
 
-export async function ask(action, body = {}) {
+export async function ask(action, body = {}, signal = null) {
   const response = await fetch(`api/${action}`, {
     method: 'POST',
     headers: { Authorization: `Bearer ${token}`, 'Content-Type': 'application/json' },
     body: JSON.stringify(body),
+    signal,
   }).catch(() => null)
   if (!response || response.status === 401) throw new Refusal({ trouble: response ? 'stale' : 'stopped' })
   if (response.ok) return response.json()
@@ -40,9 +41,9 @@ function update(fields) {
   store.draw()
 }
 
-/** Asks for a change, which the server answers with the new state. */
-export async function change(action, body) {
-  const state = await ask(action, body)
+/** Asks for a change, which the server answers with the new state. Aborting `signal` withdraws the request. */
+export async function change(action, body, signal) {
+  const state = await ask(action, body, signal)
   update({ state, failure: null })
   return state
 }

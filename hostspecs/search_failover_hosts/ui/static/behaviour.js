@@ -2,17 +2,20 @@
 
 import { store } from './api.js'
 import { byId, h, redraw, toggle } from './dom.js'
-import { edit, valueOf } from './draft.js'
-import { amount, t } from './language.js'
+import { edit, isTime, shown, valueOf } from './draft.js'
+import { t } from './language.js'
 import { refused } from './saving.js'
 
-const GROUPED = /^[1-9]\d{0,2}([, _']\d{3})+(\.\d+)?$/
+const PLAIN_NUMBER = /^\d*\.?\d+$/
+/** `10.000` is ten in some countries, and ten thousand in others. */
+const AMBIGUOUS = /^[1-9]\d{0,2}\.\d{3}$/
 
-/** Blank is the default. What is not plainly a number, such as `2,5`, is sent as typed, to be refused. */
-function parse(typed, field) {
+/** Blank is the default. What is not plainly a number, such as `2,5`, is kept as text, which is refused on saving. */
+function parse(typed, place) {
   const text = typed.normalize('NFKC').trim()
-  if (GROUPED.test(text)) return Number(text.replace(/[^\d.]/g, ''))
-  return text === '' ? field.default : /^-?\d*\.?\d+$/.test(text) ? Number(text) : text
+  if (text === '') return store.state.fields[place].default
+  if (!PLAIN_NUMBER.test(text) || AMBIGUOUS.test(text)) return text
+  return isTime(place) ? Math.round(Number(text) * 1000) : Number(text)
 }
 
 function row([place, field]) {
@@ -26,10 +29,11 @@ function row([place, field]) {
           'aria-invalid': wrong,
           inputmode: 'decimal',
           autocomplete: 'off',
-          placeholder: amount(field.default),
-          oninput: ({ target }) => edit(place, parse(target.value, field)),
+          placeholder: shown(place, field.default),
+          oninput: ({ target }) => edit(place, parse(target.value, place)),
         })
-  const range = t(`range.${field.type}`, { least: field.minimum, most: field.maximum })
+  const limits = { least: shown(place, field.minimum), most: shown(place, field.maximum) }
+  const range = t(`range.${isTime(place) ? 'seconds' : field.type}`, limits)
   return h(
     'li.setting',
     {},
@@ -47,8 +51,6 @@ export function drawBehaviour() {
   for (const input of byId('behaviour').querySelectorAll('input')) {
     const value = valueOf(input.id)
     const isBlank = !input.value && input !== document.activeElement
-    if (isBlank || parse(input.value, fields[input.id]) !== value) {
-      input.value = typeof value === 'number' ? value.toLocaleString('en', { maximumFractionDigits: 20 }) : value
-    }
+    if (isBlank || parse(input.value, input.id) !== value) input.value = shown(input.id, value)
   }
 }

@@ -1,6 +1,6 @@
 // The dialogs that take a key or an address. Each saves at once.
 
-import { change, store } from './api.js'
+import { change, load, store } from './api.js'
 import { button, byId, h, link } from './dom.js'
 import { closeDialog, openDialog, task, toast } from './feedback.js'
 import { capitalised, say, t } from './language.js'
@@ -50,11 +50,12 @@ function accountDialog(chosen, account) {
     let state
     refusal = engine ? null : { unchosen: true }
     try {
-      if (account) state = await change('accounts/edit', { ...account, new_label: label, key, check })
-      else if (engine) state = await change('accounts/add', { engine, label, key, check })
+      if (account) state = await change('accounts/edit', { ...account, new_label: label, key, check }, closed)
+      else if (engine) state = await change('accounts/add', { engine, label, key, check }, closed)
     } catch (error) {
       refusal = error
     }
+    if (closed.aborted) return load()
     if (!state) return byId(['engine', 'key', 'label'].find(problemAt))?.focus()
     closeDialog()
     if (account) byId(`edit-${engine}-${encodeURIComponent(label.trim())}`)?.focus()
@@ -91,7 +92,7 @@ function accountDialog(chosen, account) {
     return made
   }
 
-  openDialog(() => ({
+  const closed = openDialog(() => ({
     title: t(account ? 'account.edit' : 'accounts.add'),
     body: [
       field('engine', engineChoice(), { problem: problemAt('engine') }),
@@ -127,15 +128,15 @@ export function editAddress(engine) {
   let refusal = null
   async function save() {
     try {
-      await change('address', { engine, address: byId('address').value })
+      await change('address', { engine, address: byId('address').value }, closed)
     } catch (error) {
       refusal = error
-      return byId('address')?.focus()
+      return closed.aborted ? load() : byId('address')?.focus()
     }
     closeDialog()
     reportSaved(engine, t('address.saved', { engine }))
   }
-  openDialog(() => {
+  const closed = openDialog(() => {
     const [mistake] = Object.values(refusal?.places ?? {})
     // The address in use may have a password, which is never sent here; so it is shown, but not filled in.
     const placeholder = store.state.engines[engine].address ?? 'http://localhost:8080'

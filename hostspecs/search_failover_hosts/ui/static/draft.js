@@ -14,6 +14,12 @@ const isAboutEngines = (place) => !(place in store.state.fields)
 
 export const valueOf = (place) => (changes.has(place) ? changes.get(place).now : saved(place))
 
+/** The config has times in milliseconds, and the page in seconds. */
+export const isTime = (place) => place.endsWith('_ms')
+
+/** A setting's value as it is written in its field. */
+export const shown = (place, value) => String(typeof value === 'number' && isTime(place) ? value / 1000 : value)
+
 export const rowsOf = (role) => (previewed ?? store.state.rows)[role]
 
 function record(place, now) {

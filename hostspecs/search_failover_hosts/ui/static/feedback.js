@@ -37,17 +37,24 @@ export function task(id, work) {
 
 let content = null
 let refocus
+let lifetime
 
-/** `draw` gives its `{title, body, actions}`. Enter presses the first action of type `submit`. */
+/**
+ * `draw` gives its `{title, body, actions}`. Enter presses the first action of type `submit`.
+ * Returns a signal that is aborted when this dialog closes.
+ */
 export function openDialog(draw) {
+  lifetime = new AbortController()
   content = draw
   refocus = rememberFocus()
   byId('dialog').replaceChildren()
   drawDialog()
   byId('dialog').showModal()
+  return lifetime.signal
 }
 
 export function closeDialog() {
+  lifetime.abort()
   content = null
   byId('dialog').close()
   byId('dialog').replaceChildren()
@@ -71,8 +78,12 @@ export function drawDialog() {
 /** Asks first. `words` are the dialog's title, its warning and its button. */
 export function confirm([title, warning, verb], work) {
   let refusal
-  const attempt = () => work().then(closeDialog, (error) => (refusal = error))
-  openDialog(() => ({
+  const attempt = () =>
+    work().then(
+      () => closed.aborted || closeDialog(),
+      (error) => (refusal = error),
+    )
+  const closed = openDialog(() => ({
     title,
     body: [h('p', {}, warning), h('p.problem', { role: 'alert' }, refusal?.words)],
     actions: button('danger', task('confirm', attempt), verb),

@@ -2,9 +2,9 @@
 
 import { change, load, store, wasMended, watchers } from './api.js'
 import { button, byId, h, redraw } from './dom.js'
-import { changes, editors, preview } from './draft.js'
+import { changes, editors, preview, shown } from './draft.js'
 import { closeDialog, openDialog, task } from './feedback.js'
-import { amount, t } from './language.js'
+import { t } from './language.js'
 
 // The bar stays for a while, so that a second click lands on it and not on what it covers.
 const LINGER_MS = { saved: 4000, discarded: 30000 }
@@ -66,9 +66,9 @@ function undo() {
   preview().then(() => byId('save').focus())
 }
 
-function spell(value) {
+function spell(place, value) {
   if (Array.isArray(value)) return value.join(' → ')
-  return typeof value === 'number' ? amount(value) : (value ?? t('conflict.none'))
+  return typeof value === 'number' ? shown(place, value) : (value ?? t('conflict.none'))
 }
 
 function settle(theirs) {
@@ -86,8 +86,8 @@ function settle(theirs) {
   }
   const both = (place) => [
     h('h3', {}, t(place)),
-    h('dl', {}, h('dt', {}, t('conflict.theirs')), h('dd', {}, spell(theirs[place]))),
-    h('dl', {}, h('dt', {}, t('conflict.mine')), h('dd', {}, spell(changes.get(place)?.now))),
+    h('dl', {}, h('dt', {}, t('conflict.theirs')), h('dd', {}, spell(place, theirs[place]))),
+    h('dl', {}, h('dt', {}, t('conflict.mine')), h('dd', {}, spell(place, changes.get(place)?.now))),
   ]
   openDialog(() => ({
     title: t('conflict.title'),

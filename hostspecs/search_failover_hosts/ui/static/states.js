@@ -3,13 +3,14 @@
 import { change, store } from './api.js'
 import { button, h } from './dom.js'
 import { confirm, task, toast } from './feedback.js'
-import { t } from './language.js'
+import { moment, t } from './language.js'
 
-const TONES = { ready: 'good', cooling: 'warn', rejected: 'bad', spent: 'bad', at_limit: 'bad' }
+const TONES = { ready: 'good', cooling: 'warn', failing: 'bad', rejected: 'bad', spent: 'bad', at_limit: 'bad' }
 
-const conditionOf = (subject) => (subject.unchecked ? 'unchecked' : subject.condition)
+/** Whether it failed, and has not been asked since its cooldown ended. */
+export const isUncheckedSince = ({ failure, condition }) => Boolean(failure) && condition !== 'failing'
 
-export const toneOf = (subject) => TONES[conditionOf(subject)] ?? 'idle'
+export const toneOf = (subject) => (!isUncheckedSince(subject) && TONES[subject.condition]) || 'idle'
 
 export const isHeld = (subject) => ['warn', 'bad'].includes(toneOf(subject))
 
@@ -19,11 +20,15 @@ export const outcomeName = (reason, keyless) =>
 
 /** `subject` is an account, or an engine in one role. */
 export function stateOf(name, subject) {
-  const { condition, cooling } = subject
+  const { condition, cooling, failure } = subject
   const isLogin = condition === 'rejected' && !store.state.engines[name].takes_key
-  let words = t(`state.${isLogin ? 'signedOut' : conditionOf(subject)}`)
+  let words = t(`state.${isLogin ? 'signedOut' : condition}`)
   if (condition === 'cooling' && cooling) words = outcomeName(cooling.reason, true)
   if (condition !== 'rejected' && cooling) words = t('state.resting', { words, left: cooling.seconds_left })
+  if (isUncheckedSince(subject)) {
+    if (condition !== 'rejected') words = outcomeName(failure.reason, true)
+    words = t('state.since', { words, time: moment(failure.at) })
+  }
   return h(`span.state.${toneOf(subject)}`, {}, words)
 }
 

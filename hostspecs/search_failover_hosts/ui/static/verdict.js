@@ -3,18 +3,19 @@
 import { providerNamed, store } from './api.js'
 import { byId, h, icon, redraw } from './dom.js'
 import { say, t } from './language.js'
-import { isHeld, toneOf } from './states.js'
+import { toneOf } from './states.js'
+
+const TONES = { ok: 'good', warning: 'warn', error: 'bad' }
 
 const searching = (name) => providerNamed(name).roles.search
 
-/** A tone, and the name of the words for it. */
-function judge({ status, searchers }) {
-  const chain = status.chains.search
-  if (!chain) return ['bad', 'broken']
-  if (!searchers.length) return ['bad', chain.length ? 'allHeld' : 'none']
-  if (searchers.every((name) => searching(name).unchecked)) return ['warn', 'unchecked']
-  if (chain.map(searching).some(isHeld)) return ['warn', 'someHeld']
-  return searchers.length === 1 ? ['warn', 'alone'] : ['good', 'ready']
+function hint({ kind, ready, out, not_checked_since: since }, chain) {
+  const sentences = [
+    kind === 'unchecked' && since.length ? null : t(`verdict.${kind}.hint`, { count: chain.length, out }),
+    since.length > 0 && t('verdict.since', { engines: since }),
+    since.length > 0 && !ready.length && t('verdict.tryOne'),
+  ]
+  return sentences.filter(Boolean).join(t('space'))
 }
 
 function notices({ status, settings }) {
@@ -34,9 +35,9 @@ function notices({ status, settings }) {
 
 export function drawVerdict() {
   if (!store.state) return
-  const [tone, verdict] = judge(store.state)
+  const { verdict } = store.state
+  const tone = TONES[verdict.level]
   const chain = store.state.status.chains.search ?? []
-  const facts = { count: store.state.searchers.length, held: chain.filter((name) => isHeld(searching(name))) }
   const step = (name) => h('li', {}, h(`span.state.${toneOf(searching(name))}`, {}, name))
   redraw(
     byId('verdict'),
@@ -44,8 +45,8 @@ export function drawVerdict() {
       `div.verdict.${tone}`,
       {},
       h('div.badge', {}, icon(tone)),
-      h('h2', { id: 'verdict-title' }, t(`verdict.${verdict}`)),
-      h('p', {}, t(`verdict.${verdict}.hint`, facts)),
+      h('h2', { id: 'verdict-title' }, t(`verdict.${verdict.kind}`)),
+      h('p', {}, hint(verdict, chain)),
       chain.length > 0 && h('ol.chain', { 'aria-label': t('verdict.chain') }, chain.map(step)),
     ),
     notices(store.state),
