@@ -1,8 +1,10 @@
-"""No start imports what it does not use."""
+"""How a command starts and ends: it imports only what it uses, and exits as any Python program does."""
 
+import json
 import os
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -19,8 +21,8 @@ ANSWERING = {"search_failover.reading.passages", "search_failover.reading.fragme
     [
         ("--help", "click", SERVING | {"pydantic", "httpx", "asyncio", "rich"}),
         ("", "mcp", {"search_failover.routing.race", "turbohtml", "rich"}),
-        ("search tides", "httpx", SERVING | ANSWERING | FETCHING | {"rich"}),
-        ("fetch URL", "turbohtml", SERVING | ANSWERING | {"rich"}),
+        ("search tides", "httpx", SERVING | ANSWERING | FETCHING),
+        ("fetch URL", "turbohtml", SERVING | ANSWERING),
         ("status", "rich", SERVING | ANSWERING | FETCHING),
     ],
 )
@@ -32,6 +34,28 @@ def test_a_command_loads_only_what_it_uses(installation, site, command, used, un
     )
     loaded = set(re.findall(r"^import '([\w.]+)'", done.stderr, re.MULTILINE))
     assert (done.returncode, used in loaded, loaded & (RARE | unused)) == (0, True, set())
+
+
+@pytest.mark.parametrize("command", ["search tides", ""])
+def test_a_plugins_atexit_handler_runs(installation, tmp_path, command):
+    installation.configure("firecrawl")
+    (tmp_path / "tidy.py").write_text("import atexit, pathlib\natexit.register(pathlib.Path('ran').touch)")
+    (info := tmp_path / "tidy-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: tidy\nVersion: 1")
+    (info / "entry_points.txt").write_text("[search_failover]\ntidy = tidy")
+    client = {
+        "protocolVersion": "2025-06-18",
+        "capabilities": {},
+        "clientInfo": {"name": "t", "version": "1"},
+    }
+    messages = [
+        {"id": 1, "method": "initialize", "params": client},
+        {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/call", "params": {"name": "status"}},
+    ]
+    lines = "".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in messages)
+    installation.run(*command.split(), environ={"PYTHONPATH": str(tmp_path)}, input=lines)
+    assert Path("ran").exists()
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs a terminal")

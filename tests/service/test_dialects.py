@@ -165,11 +165,7 @@ async def test_a_search_reads_whole_pages_when_asked_and_spends_nothing_on_them(
     assert [result.get("markdown") for result in results] == [LONG_PAGE, "A short page.", None]
     assert results[0]["metadata"]["sourceURL"] == f"{site.url}/long"
     assert "null" not in firecrawl.text
-    assert (
-        tavily["note"]
-        == firecrawl.json()["warning"]
-        == "These results' pages could not be read in passing: 3."
-    )
+    assert tavily["note"] == firecrawl.json()["warning"] == "These results' pages could not be read: 3."
 
 
 async def test_a_public_page_that_is_blocked_costs_quota_only_when_it_is_itself_asked_for(

@@ -155,7 +155,7 @@ async def test_beyond_loopback_any_host_name_will_do_but_no_other_sites_origin(s
 
 
 async def test_a_large_slow_or_broken_body_is_refused(service, simulator, monkeypatch):
-    monkeypatch.setattr("search_failover_hosts.server.reading.BODY_PATIENCE_S", 0.3)
+    monkeypatch.setattr("search_failover_hosts.server.parsing.BODY_TIMEOUT_S", 0.3)
 
     async def unannounced():
         yield b" " * 1_000_001

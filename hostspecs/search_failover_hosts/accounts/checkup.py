@@ -56,7 +56,7 @@ class Trial(BaseModel):
     steps: list[Step]
 
 
-class Checkup(BaseModel):
+class DoctorReport(BaseModel):
     version: str = __version__
     python: str = platform.python_version()
     config_file: Path
@@ -76,9 +76,9 @@ class Checkup(BaseModel):
     live: list[Trial] | None = None
 
 
-async def examine(gateway: Gateway, *, live: bool) -> Checkup:
+async def diagnose(gateway: Gateway, *, live: bool) -> DoctorReport:
     files = gateway.locations
-    report = Checkup(
+    report = DoctorReport(
         config_file=files.config.absolute(), key_file=files.keys, key_file_mode=_mode(files.keys)
     )
     report.findings += _exposed(files.keys, "The key file")
@@ -122,7 +122,7 @@ def _finding(warning: Note) -> Finding:
     return Finding(problem=str(warning))
 
 
-def way_back(provider: ProviderStatus) -> str | None:
+def reset_advice(provider: ProviderStatus) -> str | None:
     """Advice on ending the cooldown of an engine or its accounts, if there is one."""
     if not provider.in_use:
         return None
@@ -149,7 +149,7 @@ def _engines_out(status: Status) -> Iterator[Finding]:
     for name, condition in conditions.items():
         if condition not in (Condition.REJECTED, Condition.FAILING):
             why = "is resting after a failure" if condition is Condition.COOLING else "has spent its quota"
-            yield Finding(problem=f"{name} {why}.", fix=way_back(engines[name]))
+            yield Finding(problem=f"{name} {why}.", fix=reset_advice(engines[name]))
 
 
 def _role(role: str, chain: list[str], status: Status) -> RoleReport:

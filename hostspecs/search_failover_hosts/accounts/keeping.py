@@ -1,4 +1,4 @@
-"""The user's accounts, which stay within reach while the config is broken."""
+"""Helpers for managing the user's accounts. They work while the config is broken."""
 
 import os
 
@@ -25,7 +25,7 @@ def engine_taking_keys(gateway: Gateway, word: str) -> Engine:
     return key_file(gateway).engine_taking_keys(word)
 
 
-async def vet(gateway: Gateway, engine: str, key: str) -> KeyCheck | None:
+async def check_new_key(gateway: Gateway, engine: str, key: str) -> KeyCheck | None:
     """Check a key before it is stored. None if nobody can say where the provider is to be reached."""
     try:
         gateway.config  # noqa: B018 - a broken config may name a proxy, which must not be bypassed
@@ -40,7 +40,7 @@ async def vet(gateway: Gateway, engine: str, key: str) -> KeyCheck | None:
     return check
 
 
-def put_off(status: Status) -> Waits:
+def usage_waits(status: Status) -> Waits:
     """By engine and label, the accounts that a refresh would now pass by, and for how many seconds."""
     return {
         (provider.name, account.label): account.look_up_in_s

@@ -6,13 +6,13 @@ import importlib
 import io
 import os
 import sys
-from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
 import click
 
 from search_failover_hosts import __version__
 
+NO_SMART_HELP = "Search only with `official` (DeepSeek's paid search), and fetch only from this machine."
 COMMANDS = {
     "search": ("search", "Search the web or X."),
     "fetch": ("fetch", "Read a page as Markdown."),
@@ -50,6 +50,8 @@ class _LazyGroup(click.Group):
         except Exception as error:
             # This is how Windows reports a closed pipe.
             if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+                # Python flushes stdout once more as it exits.
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
                 raise click.exceptions.Exit(1) from None
             from search_failover_hosts.cli.runtime import as_click_error
 
@@ -65,7 +67,7 @@ class _LazyGroup(click.Group):
 @click.option(
     "--port", type=click.IntRange(0, 65535), default=8787, show_default=True, help="The port for --http."
 )
-@click.option("--no-smart", is_flag=True, help="Use only the official search and the local fetcher.")
+@click.option("--no-smart", is_flag=True, help=NO_SMART_HELP)
 @click.option("--without", metavar="ENGINE", multiple=True, help="Leave an engine out. May be repeated.")
 @click.pass_context
 def cli(
@@ -79,7 +81,6 @@ def cli(
 
     set_up_logging()
     if context.invoked_subcommand is None:
-        _build_models_on_first_use()
         from search_failover_hosts.cli.serve import serve
 
         serve((host, port) if http else None, smart=False if no_smart else None, without=without)
@@ -87,31 +88,13 @@ def cli(
     gc.enable()
 
 
-def _build_models_on_first_use() -> None:
-    """The MCP SDK defines hundreds of models, of which a server uses a dozen."""
-    from pydantic import BaseModel
-
-    BaseModel.model_config["defer_build"] = True
-
-
-def main() -> NoReturn:
+def main() -> None:
     # Imports make many objects and no garbage, so collecting waits until they are done.
     gc.disable()
-    # httpx would load its own command line, and with it rich and pygments.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # pydantic would read the metadata of every installed distribution, in search of plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # A console has its own encoding, but a file or a pipe should lose no character.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
-    status = 0
-    try:
-        cli(prog_name="search-failover", windows_expand_args=False)
-    except SystemExit as leaving:
-        status = leaving.code if isinstance(leaving.code, int) else int(bool(leaving.code))
-    for stream in (sys.stdout, sys.stderr):
-        with suppress(OSError, ValueError):
-            stream.flush()
-    # All our work is closed by now. A normal exit would wait for any thread stuck in a DNS lookup.
-    os._exit(status)
+    cli(prog_name="search-failover", windows_expand_args=False)

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from search_failover.hosting import Outcome, Verdict
-from search_failover_hosts.accounts.checkup import Checkup, Finding, Trial, examine
+from search_failover_hosts.accounts.checkup import DoctorReport, Finding, Trial, diagnose
 from search_failover_hosts.cli import terminal, wording
 from search_failover_hosts.cli.calling import print_json, spinner
 from search_failover_hosts.cli.runtime import json_option, with_gateway
@@ -26,7 +26,7 @@ def doctor(live: bool, everything: bool, as_json: bool) -> None:
     Exits 2 if the config is broken, and 1 if no engine can search or a live search fails.
     """
     with spinner("Checking"):
-        report = with_gateway(lambda gateway: examine(gateway, live=live))
+        report = with_gateway(lambda gateway: diagnose(gateway, live=live))
     if as_json:
         print_json(report.model_dump_json(exclude_none=True))
     else:
@@ -37,11 +37,11 @@ def doctor(live: bool, everything: bool, as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _live_failed(report: Checkup) -> bool:
+def _live_failed(report: DoctorReport) -> bool:
     return not all(trial.ok for trial in report.live or ())
 
 
-def _show(report: Checkup, console: Console, *, everything: bool) -> None:
+def _show(report: DoctorReport, console: Console, *, everything: bool) -> None:
     # Paths and commands are never folded, so that they can be copied.
     for line in _verdict(report):
         console.print(line, soft_wrap=True)
@@ -60,7 +60,7 @@ def _show(report: Checkup, console: Console, *, everything: bool) -> None:
             console.print(Text.assemble((f"  {name:<8}", "dim"), text(value)), soft_wrap=True)
 
 
-def _verdict(report: Checkup) -> Iterator[Text]:
+def _verdict(report: DoctorReport) -> Iterator[Text]:
     findings = sorted(report.findings, key=lambda finding: finding.level != "error")
     if report.config_error:
         fix = "Correct it; until then no engine is called."
@@ -94,7 +94,7 @@ def _headline(verdict: Verdict) -> Iterator[Text]:
         yield text(f"Key not checked yet: {', '.join(verdict.never_checked)}.")
 
 
-def _in_use(report: Checkup) -> Table:
+def _in_use(report: DoctorReport) -> Table:
     table = terminal.table("", "", "")
     for role, engines in report.roles.items():
         for place, (name, state) in enumerate(engines.chain.items()):
@@ -103,7 +103,7 @@ def _in_use(report: Checkup) -> Table:
     return table
 
 
-def _show_the_rest(report: Checkup, console: Console, *, everything: bool) -> None:
+def _show_the_rest(report: DoctorReport, console: Console, *, everything: bool) -> None:
     used = {name for role in report.roles.values() for name in role.chain}
     fixes: dict[tuple[str, str], list[str]] = {}
     for role, engines in report.roles.items():
@@ -120,7 +120,7 @@ def _show_the_rest(report: Checkup, console: Console, *, everything: bool) -> No
         console.print(text("`search-failover doctor --all` says what each one needs.", "dim"))
 
 
-def _settings(report: Checkup) -> dict[str, str | None]:
+def _settings(report: DoctorReport) -> dict[str, str | None]:
     source = report.config_source or str(report.config_file)
     mode = f" (mode {report.key_file_mode})" if report.key_file_mode else ""
     return {

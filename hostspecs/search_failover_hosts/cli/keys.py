@@ -12,10 +12,10 @@ from search_failover import Gateway, Status
 from search_failover.hosting import KeyCheck, shell_command, without_controls
 from search_failover_hosts.accounts.keeping import (
     KeyRejected,
+    check_new_key,
     engine_taking_keys,
     key_file,
     status_despite_config,
-    vet,
 )
 from search_failover_hosts.cli import wording
 from search_failover_hosts.cli.calling import spinner
@@ -69,7 +69,7 @@ def add(context: click.Context, engine: str, label: str | None, no_check: bool) 
     chosen = engine_taking_keys(gateway, engine)
     where = f" (from {chosen.key_url})" if chosen.key_url else ""
     key = _read_key(f"Key for {chosen.name}{where}")
-    check = None if no_check else _vet(chosen.name, key)
+    check = None if no_check else _check_new_key(chosen.name, key)
     added = key_file(gateway).add(chosen.name, key, label)
     click.echo(f"Added {added.engine} account {added.label!r} to {gateway.locations.keys}.")
     click.echo(_verdict_on(added.engine, added.label, check))
@@ -123,7 +123,7 @@ def edit(engine: str, label: str | None, new_label: str | None, new_key: bool, n
     file = key_file(Gateway())
     old = file.find(engine, label)
     key = _read_key("New key (blank keeps the old one)") if new_key or new_label is None else None
-    check = _vet(old.engine, key) if key and not no_check else None
+    check = _check_new_key(old.engine, key) if key and not no_check else None
     new = file.edit(old.engine, old.label, new_label=new_label, new_key=key)
     renamed = f" is now {new.label!r} and" if new.label != old.label else ""
     outcome = "has a new key" if new.key != old.key else "keeps its key"
@@ -169,10 +169,10 @@ def _read_key(prompt: str) -> str:
     return data.decode(json.detect_encoding(data), errors="replace").strip()
 
 
-def _vet(engine: str, key: str) -> KeyCheck | None:
+def _check_new_key(engine: str, key: str) -> KeyCheck | None:
     try:
         with spinner("Checking the key"):
-            return with_gateway(lambda gateway: vet(gateway, engine, key))
+            return with_gateway(lambda gateway: check_new_key(gateway, engine, key))
     except KeyRejected as rejected:
         raise click.ClickException(f"{rejected} With --no-check it is stored anyway.") from None
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import click
 
 from search_failover.hosting import Argument, Tool
+from search_failover_hosts.cli import NO_SMART_HELP
 from search_failover_hosts.cli.runtime import json_option, smart_switch
 
 Command = Callable[..., None]
@@ -21,7 +22,7 @@ _SWITCHES = (
         "smart",
         is_flag=True,
         callback=lambda context, option, given: smart_switch(given),
-        help="Use only the official search and the local fetcher.",
+        help=NO_SMART_HELP,
     ),
     json_option,
 )

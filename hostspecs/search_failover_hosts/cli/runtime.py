@@ -45,7 +45,7 @@ class _BadInput(click.ClickException):
 
 
 def run(work: Coroutine[Any, Any, T]) -> T:
-    """Like `asyncio.run`, but SIGTERM also cancels, and stuck worker threads are not waited for."""
+    """Like `asyncio.run`, but SIGTERM also cancels the work."""
 
     async def until_terminated() -> T:
         task = asyncio.current_task()
@@ -55,7 +55,7 @@ def run(work: Coroutine[Any, Any, T]) -> T:
         return await work
 
     try:
-        return asyncio.Runner().run(until_terminated())
+        return asyncio.run(until_terminated())
     except asyncio.CancelledError:
         raise SystemExit(128 + signal.SIGTERM) from None
 

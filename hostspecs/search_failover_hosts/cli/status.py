@@ -10,8 +10,8 @@ from rich.text import Text
 
 from search_failover import AccountStatus, Gateway, ProviderStatus, Status
 from search_failover.hosting import Condition
-from search_failover_hosts.accounts.checkup import way_back
-from search_failover_hosts.accounts.keeping import Waits, put_off
+from search_failover_hosts.accounts.checkup import reset_advice
+from search_failover_hosts.accounts.keeping import Waits, usage_waits
 from search_failover_hosts.cli import terminal, wording
 from search_failover_hosts.cli.calling import print_json, spinner
 from search_failover_hosts.cli.runtime import json_option, smart_switch, with_gateway
@@ -39,7 +39,7 @@ def status(refresh: bool, as_json: bool) -> None:
     smart = smart_switch(False)
 
     async def read(gateway: Gateway) -> tuple[Status, Waits]:
-        waits = put_off(await gateway.status(smart=smart)) if refresh else {}
+        waits = usage_waits(await gateway.status(smart=smart)) if refresh else {}
         return await gateway.status(refresh=refresh, smart=smart), waits
 
     with spinner("Asking the providers" if refresh else "Reading"):
@@ -160,7 +160,7 @@ def _latency(provider: ProviderStatus) -> str:
 
 def _footnotes(report: Status, shown: list[ProviderStatus]) -> Iterator[Text]:
     for provider in shown:
-        if advice := way_back(provider):
+        if advice := reset_advice(provider):
             yield text(advice)
         for account in provider.accounts:
             if account.quota_warning:

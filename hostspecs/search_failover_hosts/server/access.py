@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from search_failover import ConfigError
 from search_failover.hosting import without_controls
-from search_failover_hosts.server.refusals import Cause, Refusal
+from search_failover_hosts.server.errors import ApiError, ErrorCode
 from search_failover_hosts.token_file import ENVIRONMENT_NAME, TokenFile, digest
 from search_failover_hosts.web_guard import token_in_query
 
@@ -28,7 +28,7 @@ ANYONE = Caller("-")
 
 
 class Access:
-    """Follows the token file. Once it has seen a token, or failed to read the file, it stays `guarded`."""
+    """Checks tokens against the token file. Once it has seen a token or a broken file, it stays `guarded`."""
 
     def __init__(self, file: TokenFile, from_environment: str | None) -> None:
         """A file that is wrong from the start raises its `ConfigError`."""
@@ -49,22 +49,22 @@ class Access:
         found = (self._callers.get(digest(token.strip())) for token in offered if isinstance(token, str))
         return next(filter(None, found), None)
 
-    def refusal(self) -> Refusal:
-        """For a request that has no `caller`."""
+    def refusal(self) -> ApiError:
+        """The error for a request with no valid token."""
         if self._mistake:
-            return Refusal(Cause.MISCONFIGURED, "The server cannot read its tokens; its log says why.")
+            return ApiError(ErrorCode.MISCONFIGURED, "The server cannot read its tokens; its log says why.")
         advice = (
             "The token is missing or wrong. Send it as: Authorization: Bearer TOKEN; "
             "or put /t/TOKEN in front of the path."
         )
-        return Refusal(Cause.UNAUTHORIZED, advice, {"WWW-Authenticate": "Bearer"})
+        return ApiError(ErrorCode.UNAUTHORIZED, advice, {"WWW-Authenticate": "Bearer"})
 
     def _reload(self) -> None:
         try:
             self._callers, self._mistake = self._read(), None
         except ConfigError as error:
             if str(error) != self._mistake:
-                log.error("No named token works until the file is mended. %s", without_controls(str(error)))
+                log.error("No named token works until the file is fixed. %s", without_controls(str(error)))
             # Not the last good ones, as for a config: the edit that broke it may have been to revoke one.
             self._callers, self._mistake = self._fixed, str(error)
         self.guarded |= bool(self._callers or self._mistake)

@@ -1,4 +1,4 @@
-"""What holds for a call on any path: a bound on those in flight, a daily limit, and a line in the log."""
+"""The rules for every call over HTTP: a limit on those in flight, the token's daily limit, and a log line."""
 
 import asyncio
 import logging
@@ -14,13 +14,13 @@ from starlette.types import Receive
 from search_failover import FetchReply, Gateway, GatewayError, SearchReply, Status
 from search_failover.hosting import FETCH, SEARCH, Tool, duration
 from search_failover_hosts.server.access import ANYONE, Caller
-from search_failover_hosts.server.refusals import Cause, Refusal, retry_after
+from search_failover_hosts.server.errors import ApiError, ErrorCode, retry_after
 
 log = logging.getLogger(__name__)
 
 
-class Traffic:
-    """The calls that are being served."""
+class ConcurrencyLimit:
+    """Counts the calls in flight, and refuses those past the limit."""
 
     def __init__(self, most: int) -> None:
         self._most = most
@@ -29,11 +29,11 @@ class Traffic:
 
     @contextmanager
     def admitted(self, receive: Receive) -> Iterator[anyio.CancelScope]:
-        """Room for one more, which is cancelled if its client hangs up; or a `Refusal`."""
+        """Admits one call, which is cancelled if its client hangs up. Raises `ApiError` when full."""
         if self.in_flight >= self._most:
             self.refused += 1
             why = f"The server is busy with {self._most} calls, and no engine was asked. Try again."
-            raise Refusal(Cause.BUSY, why, retry_after(1))
+            raise ApiError(ErrorCode.BUSY, why, retry_after(1))
         with anyio.CancelScope() as call:
             self.in_flight += 1
             watcher = asyncio.create_task(_cancel_on_hang_up(receive, call))
@@ -51,8 +51,8 @@ async def _cancel_on_hang_up(receive: Receive, call: anyio.CancelScope) -> None:
 
 
 @dataclass(slots=True)
-class Visit:
-    """The gateway as one request may use it: each search and fetch is counted and logged as its caller's."""
+class RequestContext:
+    """One HTTP request's access to the gateway. It counts and logs each call under the caller's name."""
 
     gateway: Gateway
     api: str
@@ -89,15 +89,15 @@ class Visit:
             outcome = "cached" if reply.meta.cache_hit else "ok" if engine else "empty"
             return reply
         except Exception as error:
-            outcome = Refusal.of(error).cause if isinstance(error, GatewayError) else Cause.INTERNAL
+            outcome = ApiError.of(error).code if isinstance(error, GatewayError) else ErrorCode.INTERNAL
             raise
         finally:
             self._log(tool.name, outcome, engine)
 
-    def log_refusal(self, refusal: Refusal) -> None:
-        """Unless it came of a call, which has its line."""
+    def log_error(self, refusal: ApiError) -> None:
+        """Logs an error that came before any call. A call logs its own."""
         if not self._logged:
-            self._log("-", refusal.cause)
+            self._log("-", refusal.code)
 
     async def _count(self) -> None:
         name, daily = self.caller.name, self.caller.daily
@@ -105,7 +105,7 @@ class Visit:
             why = (
                 f"The token {name!r} has reached its daily limit of {daily}; it renews in {duration(wait_s)}."
             )
-            raise Refusal(Cause.DAILY_LIMIT, why, retry_after(wait_s))
+            raise ApiError(ErrorCode.DAILY_LIMIT, why, retry_after(wait_s))
 
     def _log(self, tool: str, outcome: str, engine: str | None = None) -> None:
         self._logged = True

@@ -17,9 +17,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
-from search_failover_hosts.server.calls import Traffic
-from search_failover_hosts.server.handlers import VISIT
-from search_failover_hosts.server.refusals import STATUSES, Refusal
+from search_failover_hosts.server.calls import ConcurrencyLimit
+from search_failover_hosts.server.errors import STATUSES, ApiError
+from search_failover_hosts.server.handlers import REQUEST_CONTEXT
 
 RequestId = int | str | None
 
@@ -34,13 +34,13 @@ class _Envelope(BaseModel):
 
 
 class Endpoint:
-    def __init__(self, server: Server[None], traffic: Traffic) -> None:
+    def __init__(self, server: Server[None], limit: ConcurrencyLimit) -> None:
         # No tool takes an argument from a header. Otherwise the SDK lists the tools on each call to check.
         server.get_tool_input_schema = lambda name: None
         # Plain JSON costs far less than an event stream, but cannot carry progress.
         self._plain = StreamableHTTPSessionManager(server, stateless=True, json_response=True)
         self._streaming = StreamableHTTPSessionManager(server, stateless=True)
-        self._traffic = traffic
+        self._limit = limit
         self._cancellable: dict[tuple[str | None, RequestId], anyio.CancelScope] = {}
 
     async def live(self, receive: Receive, send: Send) -> None:
@@ -69,20 +69,20 @@ class Endpoint:
         manager = self._plain if message.progress_token is None else self._streaming
         name, reply = (session, message.id), _Reply(send)
         try:
-            with self._traffic.admitted(receive) as call:
+            with self._limit.admitted(receive) as call:
                 self._cancellable[name] = call
                 try:
                     await manager.handle_request(scope, _replaying(body, receive), reply.send)
                 finally:
                     self._cancellable.pop(name, None)
-        except Refusal as busy:
-            scope[VISIT].log_refusal(busy)
+        except ApiError as busy:
+            scope[REQUEST_CONTEXT].log_error(busy)
             error = {
                 "jsonrpc": "2.0",
                 "id": message.id,
                 "error": {"code": INTERNAL_ERROR, "message": str(busy)},
             }
-            await JSONResponse(error, STATUSES[busy.cause], busy.headers)(scope, receive, send)
+            await JSONResponse(error, STATUSES[busy.code], busy.headers)(scope, receive, send)
             return
         if call.cancel_called:
             await reply.end()

@@ -23,15 +23,15 @@ if TYPE_CHECKING:
 
 PROGRESS_EVERY_S = 2.0
 SMART_HEADER = "x-smart-search"
-VISIT = "search_failover.visit"
-"""Where an HTTP request's scope has what stands in for the gateway."""
+REQUEST_CONTEXT = "search_failover.request_context"
+"""The key of the `RequestContext` in an HTTP request's ASGI scope."""
 _WARM_UP_AFTER_S = 0.05
 _ON = ("on", "true", "1", "yes")
 _TOOLS = {tool.name: tool for tool in (SEARCH, FETCH)}
 
 
 class Handlers:
-    """The gateway, and core itself, load after the tools are listed: hosts do not wait long for that."""
+    """The MCP server's handlers. The gateway loads only after the tools are listed, which hosts wait for."""
 
     def __init__(self, open_gateway: Callable[[], "Gateway"], *, smart: bool | None = None) -> None:
         self._open_gateway = open_gateway
@@ -80,7 +80,7 @@ class Handlers:
         smart = smart_from(self._smart, header, meta.get("search-failover/smart"))
         progress = asyncio.create_task(_report_progress(context)) if "progress_token" in meta else None
         try:
-            gateway = context.request.scope[VISIT] if context.request else self.gateway
+            gateway = context.request.scope[REQUEST_CONTEXT] if context.request else self.gateway
             if params.name == "status":
                 result = ToolText((await gateway.status(smart=smart)).to_text(), is_error=False)
             else:
@@ -95,7 +95,7 @@ class Handlers:
 
 
 def smart_from(*switches: object) -> bool | None:
-    """The host's and the user's switches, never the model's. Any that is not plainly on means off."""
+    """Combines the host's and the user's smart-search switches. Any that is not plainly on means off."""
     given = [str(switch).strip().lower() in _ON for switch in switches if switch is not None]
     return all(given) if given else None
 

@@ -53,7 +53,7 @@ async def _warm_up(gateway: Gateway) -> None:
     try:
         await gateway.status(smart=False)
     except ConfigError as error:
-        log.error("Calls will fail until the config is mended. %s", without_controls(str(error)))
+        log.error("Calls will fail until the config is fixed. %s", without_controls(str(error)))
 
 
 def _read_token() -> str | None:

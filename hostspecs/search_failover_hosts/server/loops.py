@@ -6,7 +6,7 @@ the address help: a proxy may rewrite it, or lead to another replica. So the jud
 
 from search_failover import Gateway
 from search_failover_hosts.server.apis import Api, native, searxng, tavily
-from search_failover_hosts.server.refusals import Cause, Refusal
+from search_failover_hosts.server.errors import ApiError, ErrorCode
 
 _OUR_PRODUCT = "search-failover/"
 _GATEWAY_PATHS = (searxng.API.prefix, tavily.API.prefix)
@@ -18,9 +18,9 @@ def refuse_a_loop(user_agent: str, api: Api, gateway: Gateway) -> None:
         return
     if api is native.API:
         # No engine speaks it, so this is a fetch that was given our address, or redirected to it.
-        raise Refusal(Cause.LOOP, "A gateway does not fetch a gateway's API as a page.")
+        raise ApiError(ErrorCode.LOOP, "A gateway does not fetch a gateway's API as a page.")
     for engine, address in gateway.own_addresses:
         # The second kind of address could close a ring of several gateways.
         if engine == api.name or address.rstrip("/").endswith(_GATEWAY_PATHS):
             why = f"This gateway may be pointed at itself: its {engine} engine has an address of its own."
-            raise Refusal(Cause.LOOP, why)
+            raise ApiError(ErrorCode.LOOP, why)

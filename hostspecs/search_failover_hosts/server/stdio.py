@@ -21,7 +21,7 @@ MAX_MESSAGE_BYTES = 4_000_000
 _LAST_TURNS = 50
 
 
-class _Wire:
+class _Stdio:
     """Lines in and out, on descriptors of its own."""
 
     def __init__(self) -> None:
@@ -116,16 +116,16 @@ class _Wire:
 class _Messages:
     """Both of the streams that `Server.run` takes."""
 
-    def __init__(self, wire: _Wire) -> None:
-        self._wire = wire
+    def __init__(self, stdio: _Stdio) -> None:
+        self._stdio = stdio
 
     async def send(self, item: SessionMessage, /) -> None:
         # Half a line would spoil the next one too.
         with anyio.CancelScope(shield=True):
-            await self._wire.write(item.message.model_dump_json(by_alias=True, exclude_unset=True))
+            await self._stdio.write(item.message.model_dump_json(by_alias=True, exclude_unset=True))
 
     async def receive(self) -> SessionMessage | Exception:
-        while line := await self._wire.read_line():
+        while line := await self._stdio.read_line():
             if message := await self._understand(line.decode("utf-8-sig", errors="replace")):
                 return message
         raise anyio.EndOfStream
@@ -134,7 +134,7 @@ class _Messages:
         try:
             sent = json.loads(line)
         except (ValueError, RecursionError):
-            await self._wire.refuse(None, PARSE_ERROR, "Parse error")
+            await self._stdio.refuse(None, PARSE_ERROR, "Parse error")
             return None
         request_id = sent.get("id") if isinstance(sent, dict) else None
         with suppress(ValueError):
@@ -146,7 +146,7 @@ class _Messages:
                 or message.method.startswith("notifications/")
             ):
                 return SessionMessage(message)
-        await self._wire.refuse(
+        await self._stdio.refuse(
             request_id if type(request_id) in (int, str) else None, INVALID_REQUEST, "Invalid request"
         )
         return None
@@ -175,5 +175,5 @@ async def serve_stdio(server: Server[None]) -> None:
         print(
             "Serving MCP on stdin and stdout. For the commands, run: search-failover --help", file=sys.stderr
         )
-    messages = _Messages(_Wire())
+    messages = _Messages(_Stdio())
     await server.run(messages, messages, server.create_initialization_options())

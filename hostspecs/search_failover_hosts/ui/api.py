@@ -12,11 +12,11 @@ from starlette.routing import Route
 from search_failover import CallFailed, ConfigError, FetchReply, Gateway, GatewayError, SearchReply, Status
 from search_failover.hosting import KeyCheck
 from search_failover_hosts.accounts.keeping import (
+    check_new_key,
     engine_taking_keys,
     key_file,
-    put_off,
     status_despite_config,
-    vet,
+    usage_waits,
 )
 from search_failover_hosts.ui import views
 from search_failover_hosts.ui.looks import Looks
@@ -107,7 +107,7 @@ class Api:
         """Also says which accounts were asked, which will be asked `later`, and which cannot be."""
         before = await status_despite_config(self._gateway)
         after = await status_despite_config(self._gateway, refresh=True)
-        waits, earlier, now = put_off(before), _asked_at(before), _asked_at(after)
+        waits, earlier, now = usage_waits(before), _asked_at(before), _asked_at(after)
         asked = [account for account, moment in now.items() if moment != earlier.get(account, 0)]
         unasked = [account for account in now if account not in asked]
         return await self._state() | {
@@ -140,13 +140,13 @@ class Api:
 
     async def _add(self, body: _NewAccount) -> Json:
         engine = engine_taking_keys(self._gateway, body.engine).name
-        check = await vet(self._gateway, engine, body.key) if body.check else None
+        check = await check_new_key(self._gateway, engine, body.key) if body.check else None
         await asyncio.to_thread(key_file(self._gateway).add, engine, body.key, body.label.strip())
         return await self._state(check)
 
     async def _edit(self, body: _AccountEdit) -> Json:
         key = body.key.strip()
-        check = await vet(self._gateway, body.engine, key) if key and body.check else None
+        check = await check_new_key(self._gateway, body.engine, key) if key and body.check else None
         await asyncio.to_thread(
             key_file(self._gateway).edit, body.engine, body.label, new_label=body.new_label, new_key=key
         )

@@ -6,18 +6,18 @@ from search_failover import CallFailed, FetchReply, InvalidRequest, SearchReply,
 from search_failover.hosting import FETCH, SEARCH, Tool, in_words
 from search_failover_hosts.server.apis import GET, GET_OR_POST, Api, Fields, Route
 from search_failover_hosts.server.apis.openapi import document
-from search_failover_hosts.server.calls import Visit
+from search_failover_hosts.server.calls import RequestContext
+from search_failover_hosts.server.errors import ApiError
 from search_failover_hosts.server.handlers import smart_from
-from search_failover_hosts.server.refusals import Refusal
 
 
-async def _call(tool: Tool, visit: Visit, sent: Fields) -> SearchReply | FetchReply:
+async def _call(tool: Tool, context: RequestContext, sent: Fields) -> SearchReply | FetchReply:
     subject, options, ignored = tool.sort(sent, from_model=False)
     # A model may be given this API, so the argument can only switch smart search off.
     if smart_from(options.pop("smart", None)) is False:
         options["smart"] = False
     try:
-        reply = await visit.call(tool, subject, options)
+        reply = await context.call(tool, subject, options)
     except CallFailed as failure:
         failure.reply.meta.add_notes(ignored)
         raise
@@ -28,17 +28,17 @@ async def _call(tool: Tool, visit: Visit, sent: Fields) -> SearchReply | FetchRe
     return reply
 
 
-async def _status(visit: Visit, sent: Fields) -> Status:
-    return await visit.status(smart=visit.smart)
+async def _status(context: RequestContext, sent: Fields) -> Status:
+    return await context.status(smart=context.smart)
 
 
-async def _describe(visit: Visit, sent: Fields) -> object:
+async def _describe(context: RequestContext, sent: Fields) -> object:
     return document()
 
 
-def _error(refusal: Refusal) -> object:
+def _error(refusal: ApiError) -> object:
     trail = {"meta": refusal.reply.meta} if refusal.reply else {}
-    return {"error": str(refusal), "code": refusal.cause, **trail}
+    return {"error": str(refusal), "code": refusal.code, **trail}
 
 
 API = Api(

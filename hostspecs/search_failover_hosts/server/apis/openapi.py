@@ -8,7 +8,7 @@ from pydantic.json_schema import GenerateJsonSchema, models_json_schema
 from search_failover import FetchReply, SearchReply, Status
 from search_failover.hosting import FETCH, SEARCH, Tool
 from search_failover_hosts import __version__
-from search_failover_hosts.server.refusals import Cause
+from search_failover_hosts.server.errors import ErrorCode
 
 Json = dict[str, Any]
 _REFERENCE = "#/components/schemas/{model}"
@@ -30,7 +30,7 @@ def document() -> Json:
         "type": "object",
         "properties": {
             "error": {"type": "string", "description": "What happened, and what would fix it."},
-            "code": {"type": "string", "enum": list(Cause)},
+            "code": {"type": "string", "enum": list(ErrorCode)},
             "meta": _reference("Meta"),
         },
         "required": ["error", "code"],

@@ -6,11 +6,11 @@ from typing import Any
 from search_failover import Result, present, seconds
 from search_failover.hosting import MAX_RESULTS
 from search_failover_hosts.server.apis import GET, GET_OR_POST, Api, Fields, Route
-from search_failover_hosts.server.apis.translation import Translation, score, words
-from search_failover_hosts.server.calls import Visit
-from search_failover_hosts.server.refusals import Cause, Refusal
+from search_failover_hosts.server.apis.adapter import Adapter, score, words
+from search_failover_hosts.server.calls import RequestContext
+from search_failover_hosts.server.errors import ApiError, ErrorCode
 
-PATIENCE_MS = 10_000
+TIMEOUT_MS = 10_000
 _ENGINE = "search-failover"
 _EMPTY = ("answers", "corrections", "infoboxes", "suggestions", "unresponsive_engines")
 _MEDIA = ("images", "videos")
@@ -27,31 +27,31 @@ _SITES = {
 }
 
 
-async def _search(visit: Visit, sent: Fields) -> object:
-    call, engines = Translation(visit, PATIENCE_MS), words(sent.get("engines"))
+async def _search(context: RequestContext, sent: Fields) -> object:
+    adapter, engines = Adapter(context, TIMEOUT_MS), words(sent.get("engines"))
     category = _category(words(sent.get("categories")), engines)
     if category in _MEDIA:
-        raise Refusal(Cause.NOT_OFFERED, f"This server searches for pages, and not for {category}.")
+        raise ApiError(ErrorCode.NOT_OFFERED, f"This server searches for pages, and not for {category}.")
     if "q" not in sent:
-        raise Refusal(Cause.INVALID_REQUEST, "No query: give the words to search for as q.")
+        raise ApiError(ErrorCode.INVALID_REQUEST, "No query: give the words to search for as q.")
     sites = [_SITES[name] for name in engines] if set(engines) <= _SITES.keys() else None
-    filters = call.understood(freshness=sent.get("time_range"), **_locale(sent.get("language")))
+    filters = adapter.valid_options(freshness=sent.get("time_range"), **_locale(sent.get("language")))
 
     # Our engines have no pages, so a later one is the end of a longer list.
-    page_size, page = visit.gateway.config.defaults.max_results, int(seconds(sent.get("pageno")) or 1)
+    page_size, page = context.gateway.config.defaults.max_results, int(seconds(sent.get("pageno")) or 1)
     start, results = max(0, page - 1) * page_size, list[Result]()
     if start < MAX_RESULTS:
         filters |= present(include_domains=sites, topic="news" if category == "news" else None)
-        reply = await call.search(sent["q"], max_results=min(start + page_size, MAX_RESULTS), **filters)
+        reply = await adapter.search(sent["q"], max_results=min(start + page_size, MAX_RESULTS), **filters)
         results = reply.results[start:]
     else:
-        call.say(f"A search has at most {MAX_RESULTS} results, so this page is past the end.")
+        adapter.add_note(f"A search has at most {MAX_RESULTS} results, so this page is past the end.")
     return {
         "query": str(sent["q"]),
         "number_of_results": len(results),
         "results": [_result(result, rank, category) for rank, result in enumerate(results, start)],
         **dict.fromkeys(_EMPTY, ()),
-        **present(note=call.note),
+        **present(note=adapter.note),
     }
 
 
@@ -84,7 +84,7 @@ def _result(result: Result, rank: int, category: str) -> dict[str, Any]:
     }
 
 
-async def _config(visit: Visit, sent: Fields) -> object:
+async def _config(context: RequestContext, sent: Fields) -> object:
     categories = ["general", "web", "news"]
     engine = {"name": _ENGINE, "enabled": True, "categories": categories, "shortcut": "sf"}
     return {"instance_name": _ENGINE, "categories": categories, "engines": [engine]}

@@ -6,19 +6,19 @@ from typing import Any
 
 from search_failover import FetchReply, GatewayError, Result, present, seconds
 from search_failover_hosts.server.apis import POST, Api, Fields, Route
-from search_failover_hosts.server.apis.translation import Translation, days_ago, score
-from search_failover_hosts.server.calls import Visit
-from search_failover_hosts.server.refusals import Cause, Refusal
+from search_failover_hosts.server.apis.adapter import Adapter, days_ago, score
+from search_failover_hosts.server.calls import RequestContext
+from search_failover_hosts.server.errors import ApiError, ErrorCode
 
-PATIENCE_MS = 15_000
+TIMEOUT_MS = 15_000
 _USUAL_RESULTS = 5
 _MOST_URLS = 20
-_ABOUT_THE_REQUEST = (Cause.DAILY_LIMIT, Cause.MISCONFIGURED)
+_ABOUT_THE_REQUEST = (ErrorCode.DAILY_LIMIT, ErrorCode.MISCONFIGURED)
 
 
-async def _search(visit: Visit, sent: Fields) -> object:
-    call = Translation(visit, PATIENCE_MS)
-    hints = call.understood(
+async def _search(context: RequestContext, sent: Fields) -> object:
+    adapter = Adapter(context, TIMEOUT_MS)
+    hints = adapter.valid_options(
         max_results=sent.get("max_results", _USUAL_RESULTS),
         freshness=sent.get("time_range"),
         topic=sent.get("topic"),
@@ -28,7 +28,7 @@ async def _search(visit: Visit, sent: Fields) -> object:
     only_preferred = sent.get("include_domains_mode") == "prefer"
     # Tavily applies `days` only to news, so clients may send it with any search.
     days = sent.get("days") if sent.get("topic") == "news" and "time_range" not in sent else None
-    reply = await call.search(
+    reply = await adapter.search(
         sent.get("query"),
         include_domains=None if only_preferred else sent.get("include_domains"),
         exclude_domains=sent.get("exclude_domains"),
@@ -38,14 +38,14 @@ async def _search(visit: Visit, sent: Fields) -> object:
     )
     results = [_result(result, rank) for rank, result in enumerate(reply.results)]
     if _is_asked(sent.get("include_raw_content")):
-        for result, page in zip(results, await call.pages_of(reply.results), strict=True):
+        for result, page in zip(results, await adapter.pages_of(reply.results), strict=True):
             result["raw_content"] = page
     if only_preferred:
-        call.say("This server cannot prefer domains, so include_domains was ignored.")
+        adapter.add_note("This server cannot prefer domains, so include_domains was ignored.")
     if _is_asked(sent.get("include_answer")) or _is_asked(sent.get("include_images")):
-        call.say("This server writes no answer, and finds no images.")
+        adapter.add_note("This server writes no answer, and finds no images.")
     found = {"query": str(sent["query"]), "answer": None, "images": [], "results": results}
-    return found | _closing(visit) | present(note=call.note)
+    return found | _closing(context) | present(note=adapter.note)
 
 
 def _is_asked(flag: object) -> bool:
@@ -63,29 +63,29 @@ def _result(result: Result, rank: int) -> dict[str, Any]:
     }
 
 
-async def _extract(visit: Visit, sent: Fields) -> object:
+async def _extract(context: RequestContext, sent: Fields) -> object:
     urls = [sent["urls"]] if isinstance(sent.get("urls"), str) else sent.get("urls")
     if not (isinstance(urls, list) and len(urls) <= _MOST_URLS and all(isinstance(it, str) for it in urls)):
-        raise Refusal(Cause.INVALID_REQUEST, f"urls must be an address, or a list of 1 to {_MOST_URLS}.")
-    call = Translation(visit, 1000 * (seconds(sent.get("timeout")) or 0) or PATIENCE_MS)
+        raise ApiError(ErrorCode.INVALID_REQUEST, f"urls must be an address, or a list of 1 to {_MOST_URLS}.")
+    adapter = Adapter(context, 1000 * (seconds(sent.get("timeout")) or 0) or TIMEOUT_MS)
 
-    async def read(url: str) -> FetchReply | Refusal:
+    async def read(url: str) -> FetchReply | ApiError:
         try:
             # With a query, Tavily too gives only the passages that answer it.
-            return await call.fetch(url, query=sent.get("query"), whole="query" not in sent)
+            return await adapter.fetch(url, query=sent.get("query"), whole="query" not in sent)
         except GatewayError as error:
-            return Refusal.of(error)
+            return ApiError.of(error)
 
     urls = list(dict.fromkeys(urls))
     outcomes = dict(zip(urls, await asyncio.gather(*map(read, urls)), strict=True))
-    refusals = {url: it for url, it in outcomes.items() if isinstance(it, Refusal)}
-    if len(refusals) == len(urls) and all(it.cause in _ABOUT_THE_REQUEST for it in refusals.values()):
+    refusals = {url: it for url, it in outcomes.items() if isinstance(it, ApiError)}
+    if len(refusals) == len(urls) and all(it.code in _ABOUT_THE_REQUEST for it in refusals.values()):
         raise refusals[urls[0]]
     return {
         # Clients match by the URL that they gave, so it is never the one after redirects.
         "results": [_page(url, it) for url, it in outcomes.items() if isinstance(it, FetchReply)],
         "failed_results": [{"url": url, "error": str(refusal)} for url, refusal in refusals.items()],
-        **_closing(visit),
+        **_closing(context),
     }
 
 
@@ -94,8 +94,8 @@ def _page(url: str, page: FetchReply) -> dict[str, Any]:
     return {"url": url, "raw_content": page.content, "images": [], **optional}
 
 
-def _closing(visit: Visit) -> dict[str, Any]:
-    return {"response_time": visit.elapsed_ms / 1000, "request_id": str(uuid.uuid4())}
+def _closing(context: RequestContext) -> dict[str, Any]:
+    return {"response_time": context.elapsed_ms / 1000, "request_id": str(uuid.uuid4())}
 
 
 API = Api(
@@ -105,5 +105,5 @@ API = Api(
     "Of Tavily's API, this server offers only /search and /extract. It does not crawl, map or research.",
     lambda refusal: {"detail": {"error": str(refusal)}},
     # Tavily's SDK shows the text of these statuses, and not that of a 404 or a 503.
-    {Cause.NO_SUCH_PATH: 400, Cause.ENGINES_SPENT: 432, Cause.ENGINES_LIMITED: 429},
+    {ErrorCode.NO_SUCH_PATH: 400, ErrorCode.ENGINES_SPENT: 432, ErrorCode.ENGINES_LIMITED: 429},
 )

@@ -239,7 +239,7 @@ export default {
   'range.number': 'Enter a number from {least} to {most}, with no thousands separator.',
   'range.seconds': 'Enter seconds, such as 10 or 2.5, up to {most}. Use no thousands separator.',
   'defaults.smart_search': 'Smart search',
-  'defaults.smart_search.hint': 'When off, only official search and this machine’s reader are used.',
+  'defaults.smart_search.hint': 'When off, only “official” (DeepSeek’s paid search) and this machine’s reader are used.',
   'defaults.hedge': 'Hedge slow requests',
   'defaults.hedge.hint': 'Start the next engine beside one that is unusually slow.',
   'defaults.try_sibling_accounts': 'Try sibling accounts',

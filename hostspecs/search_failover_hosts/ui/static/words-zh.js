@@ -239,7 +239,7 @@ export default {
   'range.number': '请输入 {least} 到 {most} 之间的数字，不要使用千位分隔符。',
   'range.seconds': '请输入秒数，例如 10 或 2.5，最大为 {most}。不要使用千位分隔符。',
   'defaults.smart_search': '智能搜索',
-  'defaults.smart_search.hint': '关闭后只使用官方搜索和本机抓取。',
+  'defaults.smart_search.hint': '关闭后只使用 official（DeepSeek 的付费搜索）和本机抓取。',
   'defaults.hedge': '对冲慢请求',
   'defaults.hedge.hint': '某个引擎异常缓慢时，同时启动下一个。',
   'defaults.try_sibling_accounts': '尝试同引擎的其他账号',

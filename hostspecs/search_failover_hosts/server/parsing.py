@@ -8,9 +8,9 @@ from urllib.parse import parse_qs, unquote
 from pydantic_core import from_json
 from starlette.types import Receive
 
-from search_failover_hosts.server.refusals import Cause, Refusal
+from search_failover_hosts.server.errors import ApiError, ErrorCode
 
-BODY_PATIENCE_S = 10
+BODY_TIMEOUT_S = 10
 _MOST_FIELDS = 200
 
 
@@ -25,7 +25,7 @@ async def read_body(receive: Receive, headers: Mapping[str, str], most_bytes: in
     body, more = bytearray(), True
     announced = int(headers.get("content-length", 0))
     try:
-        async with asyncio.timeout(BODY_PATIENCE_S):
+        async with asyncio.timeout(BODY_TIMEOUT_S):
             while more and max(announced, len(body)) <= most_bytes:
                 message = await receive()
                 if message["type"] == "http.disconnect":
@@ -33,16 +33,16 @@ async def read_body(receive: Receive, headers: Mapping[str, str], most_bytes: in
                 body += message["body"]
                 more = message.get("more_body", False)
     except TimeoutError:
-        raise Refusal(
-            Cause.SLOW_BODY, "The request's body did not arrive.", {"Connection": "close"}
+        raise ApiError(
+            ErrorCode.SLOW_BODY, "The request's body did not arrive.", {"Connection": "close"}
         ) from None
     if max(announced, len(body)) > most_bytes:
-        raise Refusal(Cause.TOO_LARGE, f"The request's body is larger than {most_bytes:,} bytes.")
+        raise ApiError(ErrorCode.TOO_LARGE, f"The request's body is larger than {most_bytes:,} bytes.")
     return bytes(body)
 
 
 def read_fields(query_string: bytes, body: bytes, content_type: str) -> dict[str, Any]:
-    """Those of the query string and of a JSON or form body together, less any that are empty."""
+    """The fields of the query string and of a JSON or form body, without the empty ones."""
     fields = _form(query_string) if query_string else {}
     # `curl -d` calls JSON a form.
     if "x-www-form-urlencoded" in content_type and not body.lstrip().startswith(b"{"):
@@ -56,7 +56,9 @@ def _form(encoded: bytes) -> dict[str, Any]:
     try:
         fields = parse_qs(encoded.decode(errors="replace"), max_num_fields=_MOST_FIELDS)
     except ValueError:
-        raise Refusal(Cause.INVALID_REQUEST, f"The request has more than {_MOST_FIELDS} fields.") from None
+        raise ApiError(
+            ErrorCode.INVALID_REQUEST, f"The request has more than {_MOST_FIELDS} fields."
+        ) from None
     return {name: values if len(values) > 1 else values[0] for name, values in fields.items()}
 
 
@@ -64,7 +66,7 @@ def _json_object(body: bytes) -> dict[str, Any]:
     try:
         fields = from_json(body, cache_strings=False)
     except ValueError as error:
-        raise Refusal(Cause.INVALID_REQUEST, f"The body is not valid JSON: {error}.") from None
+        raise ApiError(ErrorCode.INVALID_REQUEST, f"The body is not valid JSON: {error}.") from None
     if not isinstance(fields, dict):
-        raise Refusal(Cause.INVALID_REQUEST, "The body must be a JSON object.")
+        raise ApiError(ErrorCode.INVALID_REQUEST, "The body must be a JSON object.")
     return fields

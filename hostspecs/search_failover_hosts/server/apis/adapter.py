@@ -1,4 +1,4 @@
-"""What the dialects share in turning another service's request into calls of ours."""
+"""Shared code of the compatible APIs, which turn another service's request into gateway calls."""
 
 import asyncio
 import re
@@ -8,58 +8,58 @@ from typing import Any
 
 from search_failover import FetchReply, GatewayError, InvalidRequest, Result, SearchReply, seconds
 from search_failover.hosting import SEARCH, Note, Remark, in_words
-from search_failover_hosts.server.calls import Visit
+from search_failover_hosts.server.calls import RequestContext
 
 # For the reply to reach the client before it gives up.
 _RETURN_TRIP_MS = 500
-_LONGEST_PATIENCE_MS = 3_600_000
+_LONGEST_TIMEOUT_MS = 3_600_000
 _MOST_DAYS = 36_500
 
 
-class Translation:
-    """One request in a dialect. Its client gives up after `patience_ms`, and every call ends before that."""
+class Adapter:
+    """Makes one request's calls and collects their notes. Each ends before the client's `timeout_ms`."""
 
-    def __init__(self, visit: Visit, patience_ms: float) -> None:
-        self._visit = visit
-        self._ends_ms = min(max(patience_ms - _RETURN_TRIP_MS, patience_ms / 2), _LONGEST_PATIENCE_MS)
+    def __init__(self, context: RequestContext, timeout_ms: float) -> None:
+        self._context = context
+        self._ends_ms = min(max(timeout_ms - _RETURN_TRIP_MS, timeout_ms / 2), _LONGEST_TIMEOUT_MS)
         self._notes: list[Note] = []
 
     @property
     def note(self) -> str | None:
-        """All that was ignored, cut or not read."""
+        """The notes so far, in words: what was ignored, cut or not read."""
         return in_words(self._notes)
 
-    def say(self, sentence: str) -> None:
+    def add_note(self, sentence: str) -> None:
         self._notes.append(Remark.SAID(text=sentence))
 
-    def understood(self, **hints: object) -> dict[str, object]:
-        """The search arguments that we can read: clients send values that only their own service has."""
+    def valid_options(self, **hints: object) -> dict[str, object]:
+        """Drops, with a note, the search arguments whose values only the other service knows."""
         for name, value in list(hints.items()):
             try:
                 SEARCH.read("-", {name: value}, [])
             except InvalidRequest:
-                self.say(f"The {name} that was asked for is unknown here, and was ignored.")
+                self.add_note(f"The {name} that was asked for is unknown here, and was ignored.")
                 del hints[name]
         return hints
 
     async def search(self, query: object, **options: Any) -> SearchReply:
         # Never X: its engines cost money, and take longer than these clients wait.
-        reply = await self._visit.search(query, source="web", budget_ms=self._left_ms(), **options)
+        reply = await self._context.search(query, source="web", budget_ms=self._left_ms(), **options)
         self._notes += reply.meta.notes
         return reply
 
     async def fetch(self, url: object, **options: Any) -> FetchReply:
-        return await self._visit.fetch(url, budget_ms=self._left_ms(), **options)
+        return await self._context.fetch(url, budget_ms=self._left_ms(), **options)
 
     async def pages_of(self, results: Sequence[Result]) -> list[str | None]:
-        """Each result's whole page, if it can be had lightly. That is part of the search, and no call."""
+        """Each result's whole page, if reading it spends no quota. These reads do not count as calls."""
         pages = await asyncio.gather(*(self._page_of(result.url) for result in results))
         if unread := [str(rank) for rank, page in enumerate(pages, 1) if page is None]:
-            self.say(f"These results' pages could not be read in passing: {', '.join(unread)}.")
+            self.add_note(f"These results' pages could not be read: {', '.join(unread)}.")
         return pages
 
     async def _page_of(self, url: str) -> str | None:
-        gateway, smart = self._visit.gateway, self._visit.smart
+        gateway, smart = self._context.gateway, self._context.smart
         try:
             page = await gateway.fetch(url, whole=True, lightly=True, smart=smart, budget_ms=self._left_ms())
         except GatewayError:
@@ -67,7 +67,7 @@ class Translation:
         return None if any(note.kind is Remark.THIN_PAGE for note in page.meta.notes) else page.content
 
     def _left_ms(self) -> int:
-        return max(1, round(self._ends_ms - self._visit.elapsed_ms))
+        return max(1, round(self._ends_ms - self._context.elapsed_ms))
 
 
 def score(rank: int) -> float:

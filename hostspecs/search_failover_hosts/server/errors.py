@@ -1,4 +1,4 @@
-"""Why a request over HTTP gets no answer, before any API has put that in its own shape."""
+"""The errors of the HTTP service. Each API renders them in the shape that its clients expect."""
 
 import math
 from enum import StrEnum, auto
@@ -11,7 +11,7 @@ _LIMITED = {*_SPENT, Outcome.RATE_LIMITED, Outcome.LOCAL_RATE}
 _BARRED = {Outcome.BLOCKED, Outcome.THIN, Outcome.REQUEST_ERROR}
 
 
-class Cause(StrEnum):
+class ErrorCode(StrEnum):
     """The values are the `code` of the JSON API's errors."""
 
     INVALID_REQUEST = auto()
@@ -36,47 +36,48 @@ class Cause(StrEnum):
     FAILED = auto()
 
 
-STATUSES = dict.fromkeys(Cause, 503) | {
-    Cause.INVALID_REQUEST: 400,
-    Cause.NOT_OFFERED: 400,
+STATUSES = dict.fromkeys(ErrorCode, 503) | {
+    ErrorCode.INVALID_REQUEST: 400,
+    ErrorCode.NOT_OFFERED: 400,
     # A gateway shows the text of a 400 and does not ask again. A 508 it would take for an outage.
-    Cause.LOOP: 400,
-    Cause.UNAUTHORIZED: 401,
-    Cause.FOREIGN: 403,
-    Cause.NO_SUCH_PATH: 404,
-    Cause.PAGE_MISSING: 404,
-    Cause.WRONG_METHOD: 405,
-    Cause.SLOW_BODY: 408,
-    Cause.TOO_LARGE: 413,
-    Cause.PAGE_UNREADABLE: 422,
-    Cause.DAILY_LIMIT: 429,
-    Cause.INTERNAL: 500,
+    ErrorCode.LOOP: 400,
+    ErrorCode.UNAUTHORIZED: 401,
+    ErrorCode.FOREIGN: 403,
+    ErrorCode.NO_SUCH_PATH: 404,
+    ErrorCode.PAGE_MISSING: 404,
+    ErrorCode.WRONG_METHOD: 405,
+    ErrorCode.SLOW_BODY: 408,
+    ErrorCode.TOO_LARGE: 413,
+    ErrorCode.PAGE_UNREADABLE: 422,
+    ErrorCode.DAILY_LIMIT: 429,
+    ErrorCode.INTERNAL: 500,
 }
 
 
-class Refusal(GatewayError):
-    """A classified error, with any headers that go with it. That of a failed call has its `reply`."""
+class ApiError(GatewayError):
+    """An error with its code and response headers. If a call failed, `reply` has its failover trail."""
 
-    def __init__(self, cause: Cause, message: Note | str, headers: dict[str, str] | None = None) -> None:
+    def __init__(self, code: ErrorCode, message: Note | str, headers: dict[str, str] | None = None) -> None:
         super().__init__(message)
-        self.cause = cause
+        self.code = code
         self.headers = headers or {}
         self.reply: SearchReply | FetchReply | None = None
 
     @classmethod
-    def of(cls, error: GatewayError) -> "Refusal":
+    def of(cls, error: GatewayError) -> "ApiError":
         match error:
-            case Refusal():
+            case ApiError():
                 return error
             case CallFailed():
-                refusal = cls(_cause_of(error), str(error))
+                refusal = cls(_code_of(error), str(error))
                 refusal.reply = error.reply
                 return refusal
             case InvalidRequest():
-                return cls(Cause.INVALID_REQUEST, error.note)
+                return cls(ErrorCode.INVALID_REQUEST, error.note)
             case _:
                 return cls(
-                    Cause.MISCONFIGURED if isinstance(error, ConfigError) else Cause.FAILED, error.note
+                    ErrorCode.MISCONFIGURED if isinstance(error, ConfigError) else ErrorCode.FAILED,
+                    error.note,
                 )
 
 
@@ -84,14 +85,14 @@ def retry_after(seconds: float) -> dict[str, str]:
     return {"Retry-After": str(math.ceil(seconds))}
 
 
-def _cause_of(failure: CallFailed) -> Cause:
+def _code_of(failure: CallFailed) -> ErrorCode:
     reasons = {step.reason for step in failure.chain}
     if not reasons:
-        return Cause.FAILED
+        return ErrorCode.FAILED
     if reasons <= _LIMITED:
-        return Cause.ENGINES_SPENT if reasons <= _SPENT else Cause.ENGINES_LIMITED
+        return ErrorCode.ENGINES_SPENT if reasons <= _SPENT else ErrorCode.ENGINES_LIMITED
     if isinstance(failure.reply, FetchReply) and Outcome.NOT_FOUND in reasons:
-        return Cause.PAGE_MISSING
+        return ErrorCode.PAGE_MISSING
     if isinstance(failure.reply, FetchReply) and reasons <= _BARRED:
-        return Cause.PAGE_UNREADABLE
-    return Cause.FAILED
+        return ErrorCode.PAGE_UNREADABLE
+    return ErrorCode.FAILED
