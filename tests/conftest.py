@@ -46,14 +46,14 @@ def curl_stays_on_loopback(request, monkeypatch):
     """curl opens its own sockets, which the block on other traffic cannot see."""
     if request.node.get_closest_marker("live") or not importlib.util.find_spec("curl_cffi"):
         return
-    from search_failover.net import handshake
+    from search_failover.net import curl
 
-    def checked(sent, route, addresses, *others, send=handshake.send_as_chrome):
+    def checked(sent, route, addresses, *others, send=curl.send, **options):
         if not all(address.is_loopback for address in addresses):
             pytest.fail(f"a test would have connected to {addresses}")
-        return send(sent, route, addresses, *others)
+        return send(sent, route, addresses, *others, **options)
 
-    monkeypatch.setattr(handshake, "send_as_chrome", checked)
+    monkeypatch.setattr(curl, "send", checked)
 
 
 @pytest.fixture

@@ -11,8 +11,7 @@ import httpx
 
 from search_failover.net.clients import API_REPLY, Clients
 from search_failover.net.guard import Guard, system_resolver
-from search_failover.net.proxies import Proxies
-from search_failover.net.settings import NetworkSettings
+from search_failover.net.routes import NetworkSettings, Proxies
 from tests.support.site import Site, text
 
 

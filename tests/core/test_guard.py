@@ -6,7 +6,7 @@ import pytest
 
 from search_failover import NetworkError, PageBlocked, PageRefused
 from search_failover.net.guard import Guard, allow_entry
-from search_failover.net.proxies import Proxies
+from search_failover.net.routes import Proxies
 
 PUBLIC = "93.184.216.34"
 

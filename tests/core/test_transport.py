@@ -124,8 +124,8 @@ async def test_gzip_is_read_whole(site):
     assert (await fetch(site.url)).total_chars == len(words) + 3
 
 
-@pytest.mark.parametrize(("layers", "message"), [(1, "over 20 MB"), (2, "content encoding")])
-async def test_a_compression_bomb_is_refused_in_bounded_memory(site, layers, message):
+@pytest.mark.parametrize("layers", [1, 2])
+async def test_a_compression_bomb_is_refused_in_bounded_memory(site, layers):
     bomb = gzip.compress(b"a" * 1_000_000) * 1000
     site.pages["/"] = text(
         gzip.compress(bomb) if layers == 2 else bomb, content_encoding=", ".join(["gzip"] * layers)
@@ -136,7 +136,7 @@ async def test_a_compression_bomb_is_refused_in_bounded_memory(site, layers, mes
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert message in reply.meta.note
+    assert "over 20 MB" in reply.meta.note
     assert peak < 60_000_000
 
 

@@ -7,8 +7,7 @@ from contextlib import asynccontextmanager, suppress
 import pytest
 
 from search_failover.net.guard import allow_entry
-from search_failover.net.proxies import Proxies
-from search_failover.net.settings import NetworkSettings
+from search_failover.net.routes import NetworkSettings, Proxies
 
 
 async def resolver(name):

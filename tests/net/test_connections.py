@@ -7,7 +7,7 @@ from contextlib import nullcontext
 import httpx
 import pytest
 
-from search_failover.net import connections
+from search_failover.net import pool
 from search_failover.net.clients import API_REPLY, Clients
 from search_failover.net.guard import Guard
 from tests.net.rig import answering, network, resolver, serving, silent, until
@@ -99,7 +99,7 @@ async def test_a_request_that_the_server_may_have_worked_on_is_not_sent_again(ht
         writer.write(b"HTTP/1.1 2")
 
     for death, prompt_s in ((late_hang_up, 0.01), (half_an_answer, 60)):
-        monkeypatch.setattr(connections, "_FOUND_DEAD_WITHIN_S", prompt_s)
+        monkeypatch.setattr(pool, "_FOUND_DEAD_WITHIN_S", prompt_s)
         await http.get(server.url)
         server.kill(death)
         with pytest.raises(httpx.RemoteProtocolError):
@@ -141,7 +141,7 @@ async def test_no_connection_is_used_after_the_machine_has_slept(server):
 
 
 async def test_idle_connections_are_closed_unasked(clients, server, monkeypatch):
-    monkeypatch.setattr(connections, "IDLE_S", 0.03)
+    monkeypatch.setattr(pool, "IDLE_S", 0.03)
     await clients.api(network(), API_REPLY).get(server.url)
     await until(lambda: not server.open)
 

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from search_failover import PageError, PageRefused
-from search_failover.net import guarded_proxy, names
+from search_failover.net import addresses, guarded_proxy
 from search_failover.net.bodies import BodyLimit
 from search_failover.net.clients import Clients
 from search_failover.net.guard import Guard
@@ -85,7 +85,7 @@ async def test_a_public_page_reaches_no_private_address_even_an_allowed_one(site
 
 
 async def test_the_pages_own_name_cannot_be_moved_during_the_load(site, monkeypatch):
-    monkeypatch.setattr(names, "_REMEMBER_S", -1)
+    monkeypatch.setattr(addresses, "_REMEMBER_S", -1)
     answers = [["127.0.0.1"]]
 
     async def resolver(name):

@@ -16,7 +16,7 @@ from tests.net.rig import answering, network, resolver, serving
 from tests.support.fakes import outcome
 from tests.support.site import redirect, text
 
-handshake = pytest.importorskip("search_failover.net.handshake")
+curl = pytest.importorskip("search_failover.net.curl")
 
 # Captured on loopback from Chromium 156.
 CHROME_HELLO = {
@@ -75,13 +75,13 @@ async def test_only_the_vetted_address_is_dialled_however_curl_reads_the_host(tr
     request = httpx.Request("GET", f"http://0x7f.1:{closed_port}/")
     route, vetted = Route("http", "a.example", closed_port), [ip_address("::1")]
     async with serving(answering(b"HTTP/1.1 200 OK\r\n\r\nPinned."), ipv6_port=closed_port):
-        response = await handshake.send_as_chrome(request, route, vetted, LOCAL_PAGE, trace)
+        response = await curl.send(request, route, vetted, LOCAL_PAGE, trace, as_chrome=True)
         assert await response.aread() == b"Pinned."
 
 
 async def test_without_the_library_the_request_is_an_ordinary_one(clients, site, monkeypatch):
     monkeypatch.setitem(sys.modules, "curl_cffi", None)
-    monkeypatch.delitem(sys.modules, handshake.__name__)
-    monkeypatch.setattr(clients_module, "_handshake_module", clients_module._handshake_module.__wrapped__)
+    monkeypatch.delitem(sys.modules, curl.__name__)
+    monkeypatch.setattr(clients_module, "_curl_module", clients_module._curl_module.__wrapped__)
     await clients.api(network(), API_REPLY).get(site.url, extensions=BROWSER_HANDSHAKE)
     assert site.requests[0][1]["user-agent"].startswith("search-failover/")

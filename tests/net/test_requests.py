@@ -13,9 +13,9 @@ import httpx
 import pytest
 
 from search_failover import NetworkError, PageRefused
-from search_failover.net import identity
+from search_failover.net import clients as clients_module
+from search_failover.net.bodies import decoders_for
 from search_failover.net.clients import API_REPLY, classify
-from search_failover.net.codings import decoder_for
 from tests.net.rig import answering, network, serving, socks, tunnelling, until
 from tests.support.site import redirect, text
 
@@ -59,7 +59,7 @@ async def test_a_compressed_body_is_read_whole_or_not_at_all(get, site, coding, 
 def test_a_body_may_be_split_anywhere(coding, compress, size):
     packed = compress(b"a" * size)
     for step in (1, len(packed)):
-        decoder = decoder_for(coding)
+        [decoder] = decoders_for(coding)
         pieces = [
             piece for at in range(0, len(packed), step) for piece in decoder.decode(packed[at : at + step])
         ]
@@ -76,6 +76,24 @@ async def test_a_bomb_is_stopped_at_the_limit(clients, site, coding, compress):
         assert tracemalloc.get_traced_memory()[1] < 8_000_000
     finally:
         tracemalloc.stop()
+
+
+async def test_a_bomb_inside_another_coding_is_stopped_even_if_it_decodes_to_nothing(clients, site):
+    site.pages["/"] = text(
+        gzip.compress(gzip.compress(b"") + bytes(3_000_000)), content_encoding="gzip, gzip"
+    )
+    with pytest.raises(API_REPLY.refusal, match="over 2 MB"):
+        await clients.api(network(), API_REPLY).get(site.url)
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, zlib.compress])
+def test_a_stream_is_never_complete_with_content_missing(compress):
+    words = b" ".join(random.Random(0).choices([b"high", b"low", b"water", b"at", b"noon"], k=600))
+    packed = compress(words)
+    for size in range(11, len(packed)):
+        [decoder] = decoders_for("deflate")
+        decoded = b"".join(decoder.decode(packed[:size]))
+        assert decoded == words or not decoder.lacks_only_ending("exact")
 
 
 async def test_an_endless_body_is_stopped(get):
@@ -218,7 +236,7 @@ async def test_the_user_agent_carries_a_contact_if_there_is_one(
     folder.mkdir()
     (folder / "METADATA").write_text("".join(f"Project-URL: {url}\n" for url in project_urls) + "Name: x\n")
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(identity, "_project_url", identity._project_url.__wrapped__)
+    monkeypatch.setattr(clients_module, "_project_url", clients_module._project_url.__wrapped__)
     for http in (clients.page(network(contact=contact)), clients.api(network(contact=contact), API_REPLY)):
         await http.get(site.url)
-        assert site.requests[-1][1]["user-agent"] == f"search-failover/{identity.__version__}{comment}"
+        assert site.requests[-1][1]["user-agent"] == f"search-failover/{clients_module.__version__}{comment}"

@@ -1,20 +1,29 @@
 """Work beside a call: tasks that outlive it, and long computations that must not stall the others."""
 
 import asyncio
+import os
 from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 _GRACE_S = 3
 INLINE_CHARS = 100_000
-# Every busy thread takes turns with the event loop for the GIL.
-_WORKERS = ThreadPoolExecutor(2, "search-failover-text")
+
+
+@cache
+def _threads_of(pid: int) -> ThreadPoolExecutor:
+    """This process's worker threads. A forked child inherits none, so it needs a pool of its own."""
+    # Only two, because every busy thread takes turns with the event loop for the GIL.
+    return ThreadPoolExecutor(2, "search-failover-text")
 
 
 async def aside(chars: int, work: Callable[[], T]) -> T:
     """Do `work` on a text of this many characters: at once if that is quick, or else in a thread."""
-    return work() if chars <= INLINE_CHARS else await asyncio.wrap_future(_WORKERS.submit(work))
+    if chars <= INLINE_CHARS:
+        return work()
+    return await asyncio.wrap_future(_threads_of(os.getpid()).submit(work))
 
 
 class Background:

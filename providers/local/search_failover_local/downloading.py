@@ -4,7 +4,7 @@ import asyncio
 import re
 from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
 
@@ -23,40 +23,53 @@ from search_failover import (
 from search_failover_local.documents import Converted, Download, Moved, Unreadable
 from search_failover_local.formats import SNIFF_BYTES, convert, kind_of
 from search_failover_local.outcomes import page_errors, page_from
+from search_failover_local.truncation import ended_by_close, sign_of_truncation
 from search_failover_local.workers import LARGE_BYTES, convert_aside, turn_for
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.7"
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _MOST_REFRESHES = 2
+_REFRESH = re.compile(r"""(\d{1,6}+)[\d.]*+[;,\s]++(?:url\s*+=\s*+)?+["']?([^"'\s]+)""", re.IGNORECASE)
+# A later refresh is a timer rather than a redirect. Until then, only a page with little to say is left.
+_REFRESH_AT_ONCE_S, _REFRESH_LATEST_S = 1, 10
+_LITTLE_TEXT = 1000
 _MESSAGE_BYTES = 64_000
 _MESSAGE_PATIENCE_S = 1
 _MARKUP = re.compile(r"\]\([^()\s]*+\)|^[#>]+ |\*\*|!?\[", re.MULTILINE)
 
 
+class _Fetched(NamedTuple):
+    download: Download
+    response: httpx.Response
+
+
 async def read_page(request: PageRequest, context: Context[Options], extensions: Any) -> Page:
+    """Download and convert a page, following its refreshes. `extensions` go with each httpx request."""
     url, conditions = request.url, dict(request.conditions)
     with page_errors():
         for refreshes in range(1 + _MOST_REFRESHES):
             # A large page keeps its turn until it is converted, which bounds the memory that pages take.
             async with AsyncExitStack() as turn:
-                download, caching = await _download(url, conditions, extensions, context, turn)
-                if not download:
+                if not (fetched := await _download(url, conditions, extensions, context, turn)):
                     return Page(None, unchanged=True)
+                download, response = fetched
                 outcome = await convert_aside(download, context.child_environ, context.queued)
-            if refreshes:
-                # A captive portal, too, sends every address on to its own page.
-                caching = replace(caching, max_age_s=0, no_stale=True, conditions=())
+            outcome = _refresh_by_header(response, outcome) or outcome
+            caching = _caching(response, refreshed=refreshes > 0)
             if not isinstance(outcome, Moved):
                 break
             url, conditions = outcome.url, {}
-        assert download
+        is_html = kind_of(download.media_type, download.charset, download.content) == "html"
+        if sign := sign_of_truncation(response, download.content, is_html=is_html):
+            context.notes.append(f"This page may be incomplete: {sign}.")
+            caching = Caching(no_store=True)
         return replace(page_from(outcome, download.url, context), caching=caching)
 
 
 async def _download(
     url: str, conditions: dict[str, str], extensions: Any, context: Context[Options], turn: AsyncExitStack
-) -> tuple[Download | None, Caching]:
-    """No download if the page meets the `conditions`."""
+) -> _Fetched | None:
+    """The page, or None if the site says that it is unchanged since the copy that `conditions` describe."""
     headers = {} if extensions else {"Accept": _ACCEPT, **conditions}
     try:
         async with context.http.stream("GET", url, headers=headers, extensions=extensions) as response:
@@ -65,11 +78,33 @@ async def _download(
             if response.status_code != 304 or not conditions:
                 if not response.is_success:
                     raise await _refusal(response)
-                return _as_download(response, await _body(response, context, turn)), caching_of(response)
+                return _Fetched(_as_download(response, await _body(response, context, turn)), response)
     except httpx.InvalidURL:
         raise PageError("the site redirects to an invalid address") from None
     # After a redirect, it is some other page that has not changed.
-    return await _download(url, {}, extensions, context, turn) if response.history else (None, Caching())
+    return await _download(url, {}, extensions, context, turn) if response.history else None
+
+
+def _caching(response: httpx.Response, *, refreshed: bool) -> Caching:
+    caching = caching_of(response)
+    if refreshed:
+        # A captive portal, too, sends every address on to its own page.
+        return replace(caching, max_age_s=0, no_stale=True, conditions=())
+    # A body that ended by a close may be half of the page, and each 304 would renew that half.
+    return replace(caching, conditions=()) if ended_by_close(response) else caching
+
+
+def _refresh_by_header(response: httpx.Response, outcome: Converted | Moved) -> Moved | None:
+    """Where a `Refresh` header sends a browser, if it amounts to a redirect."""
+    if isinstance(outcome, Moved) or not (refresh := _REFRESH.match(response.headers.get("refresh", ""))):
+        return None
+    soon_s = _REFRESH_LATEST_S if len(outcome.markdown) < _LITTLE_TEXT else _REFRESH_AT_ONCE_S
+    with suppress(httpx.InvalidURL, ValueError):
+        onward = response.url.join(refresh[2])
+        elsewhere = onward.copy_with(fragment=None) != response.url.copy_with(fragment=None)
+        if int(refresh[1]) <= soon_s and elsewhere and onward.scheme in ("http", "https"):
+            return Moved(str(onward))
+    return None
 
 
 async def _body(response: httpx.Response, context: Context[Options], turn: AsyncExitStack) -> bytes:

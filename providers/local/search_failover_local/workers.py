@@ -12,6 +12,7 @@ import sys
 from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
+from functools import cache
 from typing import Literal
 from weakref import WeakKeyDictionary
 
@@ -26,13 +27,18 @@ _INLINE_WORK = 10_000
 _THREAD_WORK = 60_000
 # Each busy thread takes turns with the event loop for the GIL, and each child may take hundreds of megabytes.
 _AT_ONCE: dict[Stage, int] = {"download": 6, "thread": 1, "child": max(2, min(4, (os.cpu_count() or 1) - 1))}
-_POOL = ThreadPoolExecutor(max_workers=8, thread_name_prefix="search-failover-local")
 _turns: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[Stage, asyncio.Semaphore]] = WeakKeyDictionary()
+
+
+@cache
+def _threads_of(pid: int) -> ThreadPoolExecutor:
+    """This process's worker threads. A forked child inherits none, so it needs a pool of its own."""
+    return ThreadPoolExecutor(max_workers=8, thread_name_prefix="search-failover-local")
 
 
 @asynccontextmanager
 async def turn_for(stage: Stage, queued: Queued) -> AsyncIterator[None]:
-    """The wait is this machine's doing, so it is none of the time that the site is allowed."""
+    """Hold one of the stage's few slots. The wait for it does not count against the site's timeout."""
     stages = _turns.setdefault(asyncio.get_running_loop(), {})
     turns = stages.setdefault(stage, asyncio.Semaphore(_AT_ONCE[stage]))
     with queued():
@@ -56,7 +62,7 @@ async def convert_aside(
     if work <= _INLINE_WORK:
         return convert(download)
     async with turn_for("thread", queued):
-        return await asyncio.wrap_future(_POOL.submit(convert, download))
+        return await asyncio.wrap_future(_threads_of(os.getpid()).submit(convert, download))
 
 
 async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> Converted | Moved:
@@ -83,7 +89,9 @@ async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> C
         return output
 
     try:
-        outcome: Converted | Moved | Unreadable = pickle.loads(await asyncio.wrap_future(_POOL.submit(run)))
+        outcome: Converted | Moved | Unreadable = pickle.loads(
+            await asyncio.wrap_future(_threads_of(os.getpid()).submit(run))
+        )
     finally:
         started.add_done_callback(lambda done: done.result().kill())
     if isinstance(outcome, Unreadable):

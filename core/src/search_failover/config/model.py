@@ -24,7 +24,7 @@ from search_failover.models.errors import ConfigError, InvalidRequest
 from search_failover.models.notes import Mistake, Note, Phrase
 from search_failover.models.spelling import did_you_mean
 from search_failover.net.guard import allow_entry
-from search_failover.net.proxies import proxy_url
+from search_failover.net.routes import proxy_url
 from search_failover.plugin.engine import QuotaType, Retention
 from search_failover.text.plain import plain
 

@@ -27,8 +27,7 @@ from search_failover.config.project import FILE, ProjectOverlay
 from search_failover.models.errors import ConfigError, InvalidRequest
 from search_failover.models.notes import Fix, Mistake, Note, Remark
 from search_failover.models.values import Role
-from search_failover.net.proxies import Proxies
-from search_failover.net.settings import NetworkSettings
+from search_failover.net.routes import NetworkSettings, Proxies
 from search_failover.plugin.discovery import Roster, facts
 from search_failover.text.plain import plain
 from search_failover.text.redaction import Redactor

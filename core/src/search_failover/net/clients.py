@@ -1,4 +1,4 @@
-"""Builds every httpx client, and translates every httpx error."""
+"""The httpx clients that engines use, the transport under them, and the translation of their errors."""
 
 import logging
 import socket
@@ -10,9 +10,12 @@ from contextvars import ContextVar
 from functools import cache, lru_cache
 from http.cookiejar import Cookie, CookieJar
 from importlib import import_module
+from importlib.metadata import PackageNotFoundError, metadata
 from types import ModuleType
 from typing import Any
+from urllib.parse import quote
 
+import h11
 import httpx
 
 from search_failover.models.errors import (
@@ -23,17 +26,18 @@ from search_failover.models.errors import (
     PageRefused,
     ServerError,
 )
-from search_failover.net.bodies import BodyLimit, BoundedBody
-from search_failover.net.connections import Connections
-from search_failover.net.dialling import first_addresses
+from search_failover.net.bodies import BodyLimit, DecodedBody, RawBody, is_chunked
+from search_failover.net.connection import MalformedReply
 from search_failover.net.extensions import HANDSHAKE
 from search_failover.net.guard import Guard
-from search_failover.net.identity import user_agent
-from search_failover.net.routes import page_route, plain_route
-from search_failover.net.settings import NetworkSettings
-from search_failover.net.trace import start_trace
-from search_failover.text.redaction import without_keys
+from search_failover.net.pool import Pool, first_addresses
+from search_failover.net.routes import NetworkSettings, Route, page_route, plain_route
+from search_failover.net.trace import RequestTrace, start_trace
+from search_failover.text.redaction import redacted_logger, without_keys
+from search_failover.text.secrets import Secrecy, secrecy
+from search_failover.version import __version__
 
+log = redacted_logger(__name__)
 MAX_REDIRECTS = 10
 API_REPLY = BodyLimit(2_000_000, ServerError)
 REMOTE_PAGE = BodyLimit(20_000_000, PageError)
@@ -44,7 +48,13 @@ _CAUSES = (
     (ssl.SSLError, "the TLS handshake failed"),
     (ConnectionRefusedError, "connection refused"),
     (ConnectionResetError, "connection reset"),
+    # These quote a header, which may hold a cookie or a key. An engine with its own client can raise them.
+    (h11.RemoteProtocolError, "the reply is not valid HTTP"),
+    (h11.LocalProtocolError, "the request has a header that cannot be sent"),
+    (httpx.InvalidURL, "the site redirects to an invalid address"),
 )
+_DISTRIBUTIONS = ("search-failover-core", "search-failover")
+_HOME_LABELS = ("homepage", "repository", "source")
 _sending: ContextVar[bool] = ContextVar("sending", default=False)
 
 
@@ -54,25 +64,24 @@ class Clients:
     def __init__(self, guard: Guard, clock: Callable[[], float] = time.time) -> None:
         self._guard = guard
         self._clock = clock
-        self._connections = Connections(guard.names, clock)
+        self._pool = Pool(guard.names, clock)
         self._api: dict[object, httpx.AsyncClient] = {}
         logging.getLogger("httpx").addFilter(_filter_httpx_log)
 
     def warm_up(self) -> None:
-        """Do slow first-time work now: after a rate slot is taken, it would crowd the next request."""
+        """Do slow first-time work now, so that it cannot delay a request that already has its rate slot."""
         user_agent(None)
 
     def api(self, network: NetworkSettings, limit: BodyLimit) -> httpx.AsyncClient:
-        """For providers. It follows no redirect, which would forward the key, and keeps no cookies."""
+        """The client for providers. It keeps no cookies, and follows no redirect, which would leak a key."""
         key = network.proxies, network.contact, limit
         if key not in self._api:
-            transport = _Transport(self._connections, self._guard, network, limit, guarded=False)
-            self._api[key] = _ProviderClient(transport, network)
+            self._api[key] = _ProviderClient(_Transport(self._pool, self._guard, network, limit), network)
         return self._api[key]
 
     def page(self, network: NetworkSettings) -> httpx.AsyncClient:
-        """For one page: every hop is vetted, and cookies last only through its redirects."""
-        transport = _Transport(self._connections, self._guard, network, LOCAL_PAGE, guarded=True)
+        """A new client for one page. The guard checks every redirect, and cookies end with the client."""
+        transport = _PageTransport(self._pool, self._guard, network, LOCAL_PAGE)
         return _Client(transport, network, cookies=_SendableCookies(), follow_redirects=True)
 
     def guarded_proxy(self, network: NetworkSettings, page_url: str) -> AbstractAsyncContextManager[str]:
@@ -91,7 +100,7 @@ class Clients:
         return serve_page_load(page_url, network, self._guard, self._clock)
 
     async def aclose(self) -> None:
-        await self._connections.aclose()
+        await self._pool.aclose()
 
 
 class _Client(httpx.AsyncClient):
@@ -116,7 +125,7 @@ class _Client(httpx.AsyncClient):
 
 
 def _filter_httpx_log(record: logging.LogRecord) -> bool:
-    """Drops our own requests. The application's stay as they are, unless one shows a key of ours."""
+    """Keep our requests out of httpx's log, and redact our keys from the application's own."""
     if _sending.get():
         return False
     message = record.getMessage()
@@ -152,54 +161,113 @@ class _SendableCookies(CookieJar):
 
 
 class _Transport(httpx.AsyncBaseTransport):
-    def __init__(
-        self,
-        connections: Connections,
-        guard: Guard,
-        network: NetworkSettings,
-        limit: BodyLimit,
-        *,
-        guarded: bool,
-    ) -> None:
-        self._connections = connections
+    """Sends a provider's request on the pool, or through curl if it asks for Chrome's handshake."""
+
+    def __init__(self, pool: Pool, guard: Guard, network: NetworkSettings, limit: BodyLimit) -> None:
+        self._pool = pool
         self._guard = guard
         self._network = network
         self._limit = limit
-        self._guarded = guarded
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         trace = start_trace()
-        if self._guarded:
-            route = await page_route(request.url, self._network, self._guard)
-        else:
-            route = plain_route(request.url, self._network)
-        was_sent = trace.sent
+        response = await self._send(request, plain_route(request.url, self._network), trace)
+        response.stream = DecodedBody(response, self._limit, trace, is_page=False)
+        return response
+
+    async def _send(
+        self, request: httpx.Request, route: Route, trace: RequestTrace, *, through_curl: bool = False
+    ) -> httpx.Response:
+        was_sent, as_chrome = trace.sent, HANDSHAKE in request.extensions
         response: httpx.Response
-        if HANDSHAKE in request.extensions and (handshake := _handshake_module()):
+        if (as_chrome or through_curl) and (curl := _curl_module()):
             addresses = await first_addresses(route, self._guard.names)
-            response = await handshake.send_as_chrome(request, route, addresses, self._limit, trace)
+            response = await curl.send(request, route, addresses, self._limit, trace, as_chrome=as_chrome)
         else:
-            response = await self._connections.send(request, route, trace)
+            response = await self._pool.send(request, route, trace)
         if route.is_forwarded and response.status_code == httpx.codes.PROXY_AUTHENTICATION_REQUIRED:
             trace.sent = was_sent
             await response.aclose()
             raise httpx.ProxyError(f"the proxy answered {response.status_code}")
         trace.site_answered |= route.is_answer_from_server(response.status_code)
-        response.stream = BoundedBody(response, self._limit, trace)
         return response
 
 
+class _PageTransport(_Transport):
+    """Sends a page's request past the guard, and forgives the server what a browser forgives."""
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        trace = start_trace()
+        route = await page_route(request.url, self._network, self._guard)
+        try:
+            response = await self._send(request, route, trace)
+            await _check_framing(response)
+        except MalformedReply:
+            # curl's parser is more lenient than h11. A secret URL, though, may be good for only one use.
+            repeatable = request.method == "GET" and secrecy(str(request.url)) is not Secrecy.SECRET
+            if not (repeatable and _curl_module() and await trace.may_resend(request.method)):
+                raise
+            response = await self._send(request, route, trace, through_curl=True)
+        if response.has_redirect_location:
+            await response.aclose()
+            return _bare_redirect(response)
+        response.stream = DecodedBody(response, self._limit, trace, is_page=True)
+        return response
+
+
+async def _check_framing(response: httpx.Response) -> None:
+    """Raise `MalformedReply` for a page's faulty chunks while the request can still be repeated."""
+    if response.status_code == httpx.codes.OK and is_chunked(response):
+        assert isinstance(response.stream, RawBody)
+        try:
+            await response.stream.peek()
+        except BaseException:
+            await response.aclose()
+            raise
+
+
+def _bare_redirect(response: httpx.Response) -> httpx.Response:
+    """The redirect without its body, which may be broken, or a second `Location`, which httpx would join."""
+    headers = response.headers.raw
+    locations = [header for header in headers if header[0].lower() == b"location"]
+    others = [header for header in headers if header[0].lower() not in (b"location", b"content-encoding")]
+    return httpx.Response(
+        response.status_code, headers=[*others, locations[0]], extensions=response.extensions
+    )
+
+
 @cache
-def _handshake_module() -> ModuleType | None:
-    """None on a platform for which curl_cffi has no wheel."""
+def _curl_module() -> ModuleType | None:
+    """The `curl` module, or None if no engine has brought curl_cffi with it."""
     try:
-        return import_module("search_failover.net.handshake")
+        return import_module("search_failover.net.curl")
     except ImportError:
+        log.warning("curl_cffi is not installed, so requests that need it are sent as ordinary ones")
         return None
 
 
+def user_agent(contact: str | None) -> str:
+    """Our `User-Agent`, with the user's contact or else the project's URL."""
+    product = f"search-failover/{__version__}"
+    contact = contact or _project_url()
+    # A line break would end the header, and a parenthesis the comment.
+    return f"{product} ({quote(contact, safe=' !#$%&*+,/:;<=>?@[]')})" if contact else product
+
+
+@cache
+def _project_url() -> str | None:
+    urls: dict[str, str] = {}
+    for distribution in _DISTRIBUTIONS:
+        try:
+            entries = metadata(distribution).get_all("Project-URL") or ()
+        except PackageNotFoundError:
+            continue
+        urls |= {label.lower(): url.strip() for label, _, url in (it.partition(",") for it in entries)}
+    return next((urls[label] for label in (*_HOME_LABELS, *urls) if label in urls), None)
+
+
 def classify(error: BaseException) -> EngineError:
-    """Whatever an engine raised, as an error class. Few of httpx's messages are kept: some hold the URL."""
+    """Translate whatever an engine raised into an `EngineError`, dropping messages that may hold a URL."""
     match error:
         case EngineError():
             return error
@@ -207,7 +275,7 @@ def classify(error: BaseException) -> EngineError:
             return EngineTimeout("no complete reply in time")
         case httpx.TooManyRedirects():
             return PageRefused(f"more than {MAX_REDIRECTS} redirects")
-        case httpx.DecodingError():
+        case httpx.DecodingError() | MalformedReply():
             return ServerError(f"invalid_response: {error}")
         case httpx.TransportError() | OSError():
             return NetworkError(_cause(error) or str(error) or type(error).__name__)

@@ -9,8 +9,16 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 import httpx
 
 from search_failover.models.errors import PageBlocked, PageRefused
-from search_failover.net.addresses import FAKE_IP, Address, is_public, leads_outside, literal_address
-from search_failover.net.names import Names, Resolver, system_resolver
+from search_failover.net.addresses import (
+    FAKE_IP,
+    Address,
+    DnsCache,
+    Resolver,
+    is_public,
+    leads_outside,
+    literal_address,
+    system_resolver,
+)
 
 __all__ = ["Allowed", "Guard", "Resolver", "Scope", "allow_entry", "is_listed", "system_resolver"]
 
@@ -29,7 +37,7 @@ _PRIVATE_NAME = re.compile(
 
 
 def allow_entry(value: object) -> AllowEntry:
-    """One entry of `network.allow`, or a `ValueError` that does not repeat it."""
+    """Parse one entry of `network.allow`. The `ValueError` does not repeat the entry, which may be secret."""
     with suppress(ValueError):
         return ip_network(str(value))
     if isinstance(value, str):
@@ -43,7 +51,7 @@ def allow_entry(value: object) -> AllowEntry:
 
 
 def is_listed(name: str, allow: Allowed) -> bool:
-    """Whether `allow` has the host by its name."""
+    """Whether `allow` lists the host by name, rather than by address."""
     name = name.rstrip(".")
     return any(
         name == entry or (entry.startswith(".") and f".{name}".endswith(entry))
@@ -63,10 +71,10 @@ class Scope(Enum):
 
 
 class Guard:
-    """Judges hosts, by their names and by what those resolve to."""
+    """Protects against server-side request forgery, by judging a host's name and what it resolves to."""
 
     def __init__(self, resolver: Resolver) -> None:
-        self.names = Names(resolver)
+        self.names = DnsCache(resolver)
 
     async def scope(self, host: str, allow: Allowed = ()) -> Scope:
         """Whether the host is on the public internet. Being in `allow` never makes a host public."""
@@ -93,7 +101,7 @@ class Guard:
         return any(address.is_loopback for address in addresses)
 
     async def vet(self, scheme: str, host: str, allow: Allowed, *, proxied: bool) -> tuple[Address, ...]:
-        """The addresses that may be dialled for `host`; none if a proxy is left to find it."""
+        """The addresses at which `host` may be fetched, or a refusal. Empty if the proxy is to resolve it."""
         if scheme not in ("http", "https"):
             raise PageRefused("only http and https addresses can be fetched")
         if literal := literal_address(host):
@@ -102,8 +110,8 @@ class Guard:
             return (literal,)
         listed = is_listed(host, allow)
         proxy_may_find = proxied and (listed or not _looks_private(host))
-        patience_s = _PROXIED_LOOKUP_TIMEOUT_S if proxy_may_find else LOOKUP_TIMEOUT_S
-        lookup = await self.names.look_up(host, patience_s)
+        timeout_s = _PROXIED_LOOKUP_TIMEOUT_S if proxy_may_find else LOOKUP_TIMEOUT_S
+        lookup = await self.names.look_up(host, timeout_s)
         addresses = lookup.addresses if proxy_may_find else lookup.required()
         if listed:
             return addresses

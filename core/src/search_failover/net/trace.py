@@ -20,9 +20,13 @@ class RequestTrace:
     reserve_resend: Callable[[], Awaitable[bool]] | None = None
     """Counts one more request and returns True, or returns False to forbid it.
 
-    The transport calls this before it repeats a request whose kept-alive connection broke, because the
+    The transport calls this before it repeats a request, as when a kept-alive connection broke, because the
     first copy may have arrived. If it is None, only GET and HEAD requests are repeated.
     """
+
+    async def may_resend(self, method: str) -> bool:
+        """Whether a request that may have arrived can be sent again. If so, the copy has been counted."""
+        return await self.reserve_resend() if self.reserve_resend else method in ("GET", "HEAD")
 
 
 current_trace: ContextVar[RequestTrace | None] = ContextVar("request_trace", default=None)

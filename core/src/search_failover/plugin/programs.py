@@ -9,7 +9,7 @@ from search_failover.models.errors import ServerError
 from search_failover.models.values import Hit, Page, PageRequest, SearchRequest
 from search_failover.plugin.engine import Context, Engine, FetchEngine, Options, SearchEngine
 from search_failover.plugin.written import prompt_for
-from search_failover.processes.finding import find_program
+from search_failover.processes import find_program, run, scratch_folder
 
 # An agent may have this gateway among its own tools, and must not be started again by it.
 _NESTED = "SEARCH_FAILOVER_NESTED"
@@ -66,8 +66,6 @@ class ProgramEngine(Engine):
         return f"`{self.program}` was not found on PATH; install it, or set its options.path in the config"
 
     async def _run(self, invocation: Invocation, subject: str, context: Context[Any]) -> ProgramOutput:
-        from search_failover.processes.running import run, scratch_folder
-
         if not (path := find_program(context.options.path or self.program, context.child_environ)):
             raise ServerError(f"`{self.program}` is no longer installed")
         prompt = prompt_for(invocation.instructions, subject)

@@ -9,6 +9,8 @@ from typing import Any
 
 assert sys.platform != "win32"
 
+PROGRAM_SUFFIXES = ("",)
+
 
 class ProcessTree:
     def __init__(self, command: Sequence[str], **popen: Any) -> None:

@@ -11,10 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from search_failover.models.errors import RequestError
-from search_failover.processes.finding import BATCH_SUFFIXES
 
 assert sys.platform == "win32"
 
+BATCH_SUFFIXES = (".cmd", ".bat")
+# A real executable anywhere on PATH beats a batch file, which cannot be given every argument.
+PROGRAM_SUFFIXES = (".exe", *BATCH_SUFFIXES)
 _CREATE_SUSPENDED = 0x4
 _EXTENDED_LIMIT_INFORMATION = 9
 _KILL_ON_JOB_CLOSE = 0x2000

@@ -96,8 +96,8 @@ async def test_hanging_look_ups_hold_up_nothing_else(monkeypatch, site):
 def test_a_hanging_look_up_does_not_keep_the_process_alive():
     program = """
 import asyncio, socket, time
-from search_failover.net.names import Names, system_resolver
+from search_failover.net.addresses import DnsCache, system_resolver
 socket.getaddrinfo = lambda *args, **kwargs: time.sleep(600)
-assert asyncio.run(Names(system_resolver).look_up("hangs.example", 0.01)).timed_out
+assert asyncio.run(DnsCache(system_resolver).look_up("hangs.example", 0.01)).timed_out
 """
     subprocess.run([sys.executable, "-c", program], check=True, timeout=30)

@@ -1,7 +1,7 @@
-"""Sends one request with Chrome's TLS and HTTP/2 handshake, through curl_cffi.
+"""Sends one request through curl, for Chrome's handshake or for a server that bends HTTP's syntax.
 
-curl is told as little as possible: it resolves no name, follows no redirect, reads no proxy variable, keeps
-no cookie and decodes nothing. All of that stays with the code that does it for every other request.
+curl is left as little as possible to do: it resolves no name, follows no redirect, reads no proxy variable,
+keeps no cookie and decodes nothing. All of that stays with the code that does it for every other request.
 """
 
 import asyncio
@@ -11,18 +11,18 @@ from collections import deque
 from collections.abc import AsyncIterator, Callable, Sequence
 
 import httpx
-from curl_cffi import AsyncCurl, Curl, CurlECode, CurlError, CurlInfo, CurlOpt, ffi
-from curl_cffi.curl import CURL_WRITEFUNC_ERROR, CURLINFO_HEADER_OUT
+from curl_cffi import AsyncCurl, Curl, CurlECode, CurlError, CurlHttpVersion, CurlInfo, CurlOpt, ffi
+from curl_cffi.curl import CURL_WRITEFUNC_ERROR, CURLINFO_HEADER_OUT, CURLINFO_TEXT
 from curl_cffi.requests.impersonate import DEFAULT_CHROME
 
 from search_failover.net.addresses import Address
-from search_failover.net.bodies import BodyLimit
-from search_failover.net.certificates import named_certificates
+from search_failover.net.bodies import BodyLimit, RawBody
+from search_failover.net.connection import named_certificates
 from search_failover.net.routes import Route
 from search_failover.net.trace import RequestTrace
 
-# Chrome's own go out in their place, or curl works them out.
-_LEFT_TO_CHROME = {b"user-agent", b"accept", b"accept-encoding", b"connection", b"host", b"content-length"}
+_LEFT_TO_CURL = {b"connection", b"host", b"content-length"}
+_LEFT_TO_CHROME = {*_LEFT_TO_CURL, b"user-agent", b"accept", b"accept-encoding"}
 _CHROME_ENCODINGS = "gzip, deflate, br, zstd"
 _USE_SYSTEM_STORE = 1 << 4  # CURLSSLOPT_NATIVE_CA
 _FAILURES = {
@@ -31,18 +31,28 @@ _FAILURES = {
     CurlECode.PEER_FAILED_VERIFICATION: "the TLS certificate was not accepted",
     CurlECode.SSL_CACERT_BADFILE: "no certificates can be read from SSL_CERT_FILE",
     CurlECode.PROXY: "the proxy could not connect",
+    CurlECode.WEIRD_SERVER_REPLY: "the reply is not valid HTTP",
+    CurlECode.UNSUPPORTED_PROTOCOL: "the reply is not valid HTTP",
     CurlECode.GOT_NOTHING: "the server hung up without answering",
 }
 
 
-async def send_as_chrome(
-    request: httpx.Request, route: Route, addresses: Sequence[Address], limit: BodyLimit, trace: RequestTrace
+async def send(
+    request: httpx.Request,
+    route: Route,
+    addresses: Sequence[Address],
+    limit: BodyLimit,
+    trace: RequestTrace,
+    *,
+    as_chrome: bool,
 ) -> httpx.Response:
-    """The response, with its body still to come and as it is on the wire. Only `addresses` are dialled."""
+    """Send the request to one of `addresses`, and return the response with its body unread and undecoded."""
     await request.aread()
+    options = _request_options(request, as_chrome) | _route_options(route, addresses)
     curl = Curl()
-    curl.impersonate(DEFAULT_CHROME)
-    for option, value in (_request_options(request) | _route_options(route, addresses)).items():
+    if as_chrome:
+        curl.impersonate(DEFAULT_CHROME)
+    for option, value in options.items():
         curl.setopt(option, value)
     transfer = _Transfer(curl, limit, trace, request.extensions.get("timeout", {}).get("read"))
     try:
@@ -52,16 +62,20 @@ async def send_as_chrome(
         raise
 
 
-def _request_options(request: httpx.Request) -> dict[CurlOpt, object]:
-    headers = [(name, value) for name, value in request.headers.raw if name.lower() not in _LEFT_TO_CHROME]
+def _request_options(request: httpx.Request, as_chrome: bool) -> dict[CurlOpt, object]:
+    left_out = _LEFT_TO_CHROME if as_chrome else _LEFT_TO_CURL
+    headers = [(name, value) for name, value in request.headers.raw if name.lower() not in left_out]
     if any(byte in name + value for name, value in headers for byte in b"\r\n\0"):
         raise httpx.LocalProtocolError("the request has a header that cannot be sent")
     options: dict[CurlOpt, object] = {
         CurlOpt.URL: str(request.url.copy_with(userinfo=b"", fragment=None)),
         CurlOpt.HTTPHEADER: [*(name + b": " + value for name, value in headers), b"Expect:"],
-        CurlOpt.ACCEPT_ENCODING: _CHROME_ENCODINGS,
         CurlOpt.HTTP_CONTENT_DECODING: 0,
     }
+    if as_chrome:
+        options[CurlOpt.ACCEPT_ENCODING] = _CHROME_ENCODINGS
+    else:
+        options[CurlOpt.HTTP_VERSION] = CurlHttpVersion.V1_1
     if request.method == "HEAD":
         options[CurlOpt.NOBODY] = 1
     elif request.method != "GET":
@@ -95,21 +109,24 @@ def _route_options(route: Route, addresses: Sequence[Address]) -> dict[CurlOpt, 
     return options
 
 
-class _Transfer(httpx.AsyncByteStream):
-    """One request under way in a curl of its own, which shares no connection or DNS answer with another."""
+class _Transfer(RawBody):
+    """One request and its body, in a curl handle that shares no connection or DNS answer with another."""
 
-    def __init__(self, curl: Curl, limit: BodyLimit, trace: RequestTrace, silence_s: float | None) -> None:
+    def __init__(
+        self, curl: Curl, limit: BodyLimit, trace: RequestTrace, read_timeout_s: float | None
+    ) -> None:
         self._curl = curl
         self._limit = limit
         self._trace = trace
-        self._silence_s = silence_s
+        self._read_timeout_s = read_timeout_s
         self._status = 0
         self._version = b""
         self._headers: list[tuple[bytes, bytes]] = []
         self._has_head = False
         self._chunks: deque[bytes] = deque()
         self._size = 0
-        self._news = asyncio.Event()
+        self._has_surplus = False
+        self._progress = asyncio.Event()
         self._closed = False
         curl.setopt(CurlOpt.HEADERFUNCTION, self._on_head_line)
         curl.setopt(CurlOpt.WRITEFUNCTION, self._on_chunk)
@@ -118,7 +135,7 @@ class _Transfer(httpx.AsyncByteStream):
         with warnings.catch_warnings(action="ignore"):  # On Windows it says that it starts a thread.
             self._runner = AsyncCurl()
         self._done: asyncio.Future[None] = self._runner.add_handle(curl)
-        self._done.add_done_callback(lambda _: self._news.set())
+        self._done.add_done_callback(lambda _: self._progress.set())
 
     async def response(self) -> httpx.Response:
         if not await self._until(lambda: self._has_head):
@@ -130,6 +147,9 @@ class _Transfer(httpx.AsyncByteStream):
     async def __aiter__(self) -> AsyncIterator[bytes]:
         while await self._until(lambda: bool(self._chunks)):
             yield self._chunks.popleft()
+
+    async def has_surplus(self) -> bool:
+        return self._has_surplus
 
     async def aclose(self) -> None:
         if not self._closed:
@@ -148,14 +168,14 @@ class _Transfer(httpx.AsyncByteStream):
             self._curl.close()
 
     async def _until(self, ready: Callable[[], bool]) -> bool:
-        """False if the transfer ended well first."""
+        """Wait until `ready()`. Return False if the transfer finishes first, and raise if it fails."""
         while not ready():
             if self._done.done():
                 self._raise_failure()
                 return False
-            self._news.clear()
+            self._progress.clear()
             try:
-                await asyncio.wait_for(self._news.wait(), self._silence_s)
+                await asyncio.wait_for(self._progress.wait(), self._read_timeout_s)
             except TimeoutError:
                 raise httpx.ReadTimeout("the server fell silent") from None
         return True
@@ -175,27 +195,29 @@ class _Transfer(httpx.AsyncByteStream):
     def _on_traffic(self, kind: int, data: bytes) -> None:
         if kind == CURLINFO_HEADER_OUT and not data.startswith(b"CONNECT "):
             self._trace.sent = True
+        elif kind == CURLINFO_TEXT and data.startswith(b"Excess found"):
+            self._has_surplus = True  # curl reports it only in its log.
 
     def _on_head_line(self, line: bytes) -> int:
         if self._has_head:
             pass  # a trailer
-        elif line.startswith(b"HTTP/"):
-            self._version, status, *_ = line.split()
-            self._status, self._headers = int(status), []
+        elif line.upper().startswith(b"HTTP/"):
+            self._version, status, *_ = line.upper().split()
+            self._status, self._headers = int(status[:3]), []
         elif line.strip():
             name, _, value = line.partition(b":")
             self._headers.append((name.strip(), value.strip()))
         elif self._status >= 200:
             self._has_head = True
-            self._news.set()
+            self._progress.set()
         return len(line)
 
     def _on_chunk(self, chunk: bytes) -> int:
-        """curl does not wait for the reader, so the limit is kept here too."""
+        """Queue a piece of the body. curl does not wait for the reader, so the limit is enforced here too."""
         self._size += len(chunk)
         if self._size > self._limit.bytes:
             return CURL_WRITEFUNC_ERROR
         if chunk:
             self._chunks.append(chunk)
-            self._news.set()
+            self._progress.set()
         return len(chunk)
