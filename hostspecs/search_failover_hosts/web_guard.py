@@ -1,24 +1,19 @@
-"""What every HTTP server of ours needs: a guard in front of the app, and a quiet way to run it."""
+"""Keeps other sites' pages, and callers without the token, away from our HTTP servers."""
 
-import asyncio
 import hmac
 import ipaddress
-import os
-import socket
 from collections.abc import Collection, Mapping
-from contextlib import AbstractContextManager, nullcontext
 
-import click
-import uvicorn
 from starlette.datastructures import Headers, QueryParams
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 MAX_REQUEST_BYTES = 1_000_000
-_BACKLOG = 2048
-# Longer than a load balancer's usual minute, so that it is never we who close a connection it is reusing.
-_KEEP_ALIVE_S = 75
+_WRONG_HOST = (
+    "The Host header must be localhost or a loopback address. To reach the API from a container or another "
+    "machine, run `search-failover tokens add NAME` and start the server with `--http --host 0.0.0.0`."
+)
 
 
 def is_loopback(host: str) -> bool:
@@ -45,7 +40,7 @@ def why_foreign(
     """
     host = headers.get("host", "")
     if loopback and not _names_loopback(host):
-        return "The Host header must be localhost or a loopback address."
+        return _WRONG_HOST
     if "origin" in headers:
         authority = headers["origin"].partition("://")[2]
         own = bool(authority) and authority.lower() == host.lower()
@@ -107,52 +102,3 @@ class WebGuard:
 def _names_loopback(authority: str) -> bool:
     name, _, port = authority.rpartition(":")
     return is_loopback(name if port.isdigit() else authority)
-
-
-class Listener:
-    """A port that takes connections from now on, and answers them once `serve` runs. 0 picks a free one."""
-
-    def __init__(self, host: str, port: int) -> None:
-        host = host.strip("[]")
-        family, shown = (socket.AF_INET6, f"[{host}]") if ":" in host else (socket.AF_INET, host)
-        try:
-            address = socket.getaddrinfo(host, port, family, socket.SOCK_STREAM)[0][4]
-            self._socket = socket.create_server(address, family=family, backlog=_BACKLOG)
-        except (OSError, UnicodeError) as error:
-            why = os.strerror(error.errno) if type(error) is OSError and error.errno else error
-            raise click.ClickException(f"Cannot listen on {shown}:{port}: {why}.") from None
-        # asyncio sets this only on sockets of its own making; without it, replies stall for 40 ms.
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.port: int = self._socket.getsockname()[1]
-        self.url = f"http://{shown}:{self.port}"
-
-    async def serve(self, app: ASGIApp, *, drain_s: int = 2) -> None:
-        """Serve until cancelled. Then give requests in flight `drain_s` to finish, and return normally."""
-        server = _Server(
-            uvicorn.Config(
-                app,
-                # An access log would hold any token that is sent in an address.
-                access_log=False,
-                log_config=None,
-                server_header=False,
-                proxy_headers=False,
-                ws="none",
-                lifespan="on",
-                backlog=_BACKLOG,
-                timeout_keep_alive=_KEEP_ALIVE_S,
-                timeout_graceful_shutdown=drain_s,
-            )
-        )
-        serving = asyncio.create_task(server.serve([self._socket]))
-        # One stop can arrive twice: from a supervisor, and passed on by a launcher such as uvx.
-        while not serving.done():
-            try:
-                await asyncio.shield(serving)
-            except asyncio.CancelledError:
-                server.should_exit = True
-
-
-class _Server(uvicorn.Server):
-    def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
-        """Signals arrive as cancellation. Under uvicorn's handlers, MCP streams would be cut, not drained."""
-        return nullcontext()

@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.responses import Response
 from starlette.routing import Route
 
-from search_failover_hosts.web_guard import Listener
+from search_failover_hosts.listener import Listener
 
 
 async def main(kind, base_url, key):

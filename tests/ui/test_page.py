@@ -11,8 +11,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from search_failover import Gateway
+from search_failover_hosts.listener import Listener
 from search_failover_hosts.ui.app import SettingsPage
-from search_failover_hosts.web_guard import Listener
 from tests.simulator import Reply
 from tests.support.site import text
 

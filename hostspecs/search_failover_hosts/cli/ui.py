@@ -13,8 +13,9 @@ import click
 
 from search_failover import Gateway
 from search_failover_hosts.cli.runtime import run
+from search_failover_hosts.listener import Listener
 from search_failover_hosts.ui.app import SettingsPage
-from search_failover_hosts.web_guard import Listener, is_loopback
+from search_failover_hosts.web_guard import is_loopback
 
 
 def _loopback_origin(context: click.Context, parameter: click.Parameter, value: str | None) -> str | None:

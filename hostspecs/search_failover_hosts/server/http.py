@@ -11,11 +11,12 @@ import click
 
 from search_failover import ConfigError, Gateway
 from search_failover.hosting import variable, without_controls
+from search_failover_hosts.listener import Listener
 from search_failover_hosts.server.access import Access
 from search_failover_hosts.server.metrics import Metrics
 from search_failover_hosts.server.service import Service
 from search_failover_hosts.token_file import TOKEN_VARIABLE, TokenFile
-from search_failover_hosts.web_guard import Listener, is_loopback
+from search_failover_hosts.web_guard import is_loopback
 
 log = logging.getLogger(__name__)
 MAX_CALLS_VARIABLE = "SEARCH_FAILOVER_HTTP_MAX_CALLS"
