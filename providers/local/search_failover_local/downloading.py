@@ -23,8 +23,9 @@ from search_failover import (
 from search_failover_local.documents import Converted, Download, Moved, Unreadable
 from search_failover_local.formats import SNIFF_BYTES, convert, kind_of
 from search_failover_local.outcomes import page_errors, page_from
+from search_failover_local.slots import LARGE_BYTES, MEDIUM_BYTES, slot
 from search_failover_local.truncation import ended_by_close, sign_of_truncation
-from search_failover_local.workers import LARGE_BYTES, convert_aside, turn_for
+from search_failover_local.workers import convert_aside
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.7"
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
@@ -48,9 +49,9 @@ async def read_page(request: PageRequest, context: Context[Options], extensions:
     url, conditions = request.url, dict(request.conditions)
     with page_errors():
         for refreshes in range(1 + _MOST_REFRESHES):
-            # A large page keeps its turn until it is converted, which bounds the memory that pages take.
-            async with AsyncExitStack() as turn:
-                if not (fetched := await _download(url, conditions, extensions, context, turn)):
+            # A large page keeps its slot until it is converted, which bounds the memory that pages take.
+            async with AsyncExitStack() as held:
+                if not (fetched := await _download(url, conditions, extensions, context, held)):
                     return Page(None, unchanged=True)
                 download, response = fetched
                 outcome = await convert_aside(download, context.child_environ, context.queued)
@@ -67,7 +68,7 @@ async def read_page(request: PageRequest, context: Context[Options], extensions:
 
 
 async def _download(
-    url: str, conditions: dict[str, str], extensions: Any, context: Context[Options], turn: AsyncExitStack
+    url: str, conditions: dict[str, str], extensions: Any, context: Context[Options], held: AsyncExitStack
 ) -> _Fetched | None:
     """The page, or None if the site says that it is unchanged since the copy that `conditions` describe."""
     headers = {} if extensions else {"Accept": _ACCEPT, **conditions}
@@ -78,11 +79,11 @@ async def _download(
             if response.status_code != 304 or not conditions:
                 if not response.is_success:
                     raise await _refusal(response)
-                return _Fetched(_as_download(response, await _body(response, context, turn)), response)
+                return _Fetched(_as_download(response, await _body(response, context, held)), response)
     except httpx.InvalidURL:
         raise PageError("the site redirects to an invalid address") from None
     # After a redirect, it is some other page that has not changed.
-    return await _download(url, {}, extensions, context, turn) if response.history else None
+    return await _download(url, {}, extensions, context, held) if response.history else None
 
 
 def _caching(response: httpx.Response, *, refreshed: bool) -> Caching:
@@ -107,19 +108,22 @@ def _refresh_by_header(response: httpx.Response, outcome: Converted | Moved) -> 
     return None
 
 
-async def _body(response: httpx.Response, context: Context[Options], turn: AsyncExitStack) -> bytes:
+async def _body(response: httpx.Response, context: Context[Options], held: AsyncExitStack) -> bytes:
     media_type, charset = _media_type(response), response.charset_encoding
     # Refuse a binary file by its type, or else by its first bytes, rather than after downloading it.
     kind_of(media_type, charset, b"")
     chunks: list[bytes] = []
-    size = 0
+    size, length = 0, response.headers.get("content-length", "")
+    is_large = length.isdecimal() and len(length) < 20 and int(length) >= LARGE_BYTES
     async for chunk in response.aiter_bytes():
         chunks.append(chunk)
         before, size = size, size + len(chunk)
         if before < SNIFF_BYTES <= size:
             kind_of(media_type, charset, b"".join(chunks)[:SNIFF_BYTES])
-        if before < LARGE_BYTES <= size:
-            await turn.enter_async_context(turn_for("download", context.queued))
+        if before < MEDIUM_BYTES <= size and not is_large:
+            await held.enter_async_context(slot("medium download", context.queued))
+        if before < (MEDIUM_BYTES if is_large else LARGE_BYTES) <= size:
+            await held.enter_async_context(slot("large download", context.queued))
     return b"".join(chunks)
 
 

@@ -9,44 +9,27 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import Callable, Coroutine, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, asynccontextmanager, nullcontext, suppress
+from contextlib import AsyncExitStack, nullcontext, suppress
 from functools import cache
-from typing import Literal
-from weakref import WeakKeyDictionary
+from typing import Any, TypeVar
 
 from search_failover_local.documents import Converted, Download, Moved, Unreadable
 from search_failover_local.formats import convert, needs_own_process
+from search_failover_local.slots import LARGE_BYTES, Queued, has_free_slot, slot
 
-Stage = Literal["download", "thread", "child"]
-Queued = Callable[[], AbstractContextManager[None]]
-LARGE_BYTES = 1_000_000
+T = TypeVar("T")
+QUICK_S = 3.0
 # Work is counted in tags; a hundred bytes cost about as much as one.
 _INLINE_WORK = 10_000
 _THREAD_WORK = 60_000
-# Each busy thread takes turns with the event loop for the GIL, and each child may take hundreds of megabytes.
-_AT_ONCE: dict[Stage, int] = {"download": 6, "thread": 1, "child": max(2, min(4, (os.cpu_count() or 1) - 1))}
-_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, dict[Stage, asyncio.Semaphore]] = WeakKeyDictionary()
 
 
 @cache
 def _threads_of(pid: int) -> ThreadPoolExecutor:
     """This process's worker threads. A forked child inherits none, so it needs a pool of its own."""
-    return ThreadPoolExecutor(max_workers=8, thread_name_prefix="search-failover-local")
-
-
-@asynccontextmanager
-async def turn_for(stage: Stage, queued: Queued) -> AsyncIterator[None]:
-    """Hold one of the stage's few slots. The wait for it does not count against the site's timeout."""
-    stages = _turns.setdefault(asyncio.get_running_loop(), {})
-    turns = stages.setdefault(stage, asyncio.Semaphore(_AT_ONCE[stage]))
-    with queued():
-        await turns.acquire()
-    try:
-        yield
-    finally:
-        turns.release()
+    return ThreadPoolExecutor(max_workers=12, thread_name_prefix="search-failover-local")
 
 
 async def convert_aside(
@@ -57,12 +40,33 @@ async def convert_aside(
     if work <= _THREAD_WORK:
         work += content.count(b"<")
     if work > _THREAD_WORK or needs_own_process(download):
-        async with turn_for("child", queued):
-            return await _convert_in_child(download, environ)
+        return await _in_a_child_slot(lambda: _convert_in_child(download, environ), len(content), queued)
     if work <= _INLINE_WORK:
         return convert(download)
-    async with turn_for("thread", queued):
+    async with slot("thread", queued):
         return await asyncio.wrap_future(_threads_of(os.getpid()).submit(convert, download))
+
+
+async def _in_a_child_slot(start: Callable[[], Coroutine[Any, Any, T]], size: int, queued: Queued) -> T:
+    """Runs a child in a quick slot for `QUICK_S`, and in a long one after that.
+
+    A file's size says little about how long it takes. If no long slot is free in time, the child is
+    stopped, and starts again when one is.
+    """
+    if size < LARGE_BYTES:
+        async with AsyncExitStack() as held, AsyncExitStack() as quick:
+            await quick.enter_async_context(slot("quick child", queued))
+            child = asyncio.create_task(start())
+            held.callback(child.cancel)
+            await asyncio.wait([child], timeout=QUICK_S)
+            if child.done():
+                return child.result()
+            if has_free_slot("long child"):
+                await held.enter_async_context(slot("long child", queued))
+                await quick.aclose()
+                return await child
+    async with slot("long child", queued):
+        return await start()
 
 
 async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> Converted | Moved:
