@@ -1,5 +1,6 @@
-"""Counts the paragraphs of real manuals that extraction loses: `python -m tests.benchmarks.lost_paragraphs`.
+"""Counts what extraction loses of real manuals: `python -m tests.benchmarks.lost_paragraphs`.
 
+It looks for their paragraphs, headings, list items, table cells, terms and code blocks.
 The manuals are Debian's documentation packages, which `apt-get download` fetches into FOLDER.
 """
 
@@ -39,6 +40,7 @@ TUNING = {
     "libboost1.74-doc": "BoostBook",
     "libgtk-4-doc": "gi-docgen",
     "postfix-doc": "its own script",
+    "python-celery-doc": "Sphinx, its own theme",
     "python-django-doc": "Sphinx",
     "python-scrapy-doc": "Sphinx, Read the Docs theme",
     "qtbase5-doc-html": "QDoc",
@@ -58,30 +60,62 @@ HELD_OUT = {
     "python-sqlalchemy-doc": "Sphinx, its own theme",
     "wireshark-doc": "Asciidoctor and DocBook",
 }
+KINDS = ("Paragraphs", "Headings", "List items", "Cells", "Terms", "Code")
 _PAGES = 400
-_SHORTEST = 60  # characters outside links
+_SHORTEST = 60  # characters outside links, in a paragraph
+_FEWEST_LETTERS = 2
 _TEMPLATE_SHARE = 0.25
 _BLOCKS = "p, li, dd, dt, td, th, div, blockquote, aside, section, figcaption, body"
-_NO_PARAGRAPH = (
-    "head, script, style, noscript, template, nav, button, pre, math, svg, a[href], h1, h2, h3, h4"
+_NOT_TEXT = "head, script, style, noscript, template, nav, button, math, svg"
+_HEADINGS = "h1, h2, h3, h4, h5, h6"
+# What generators call their menus, their bars of next and previous pages, and their line numbers.
+_NAVIGATION = (
+    "[role=navigation], [role=search], .navheader, .navfooter, .navigation, .docnav, .sphinxsidebar, "
+    ".linenos, .lineno"
 )
 _COPYRIGHT_LINE = re.compile(r"Copyright\W+\d{4}")
+_LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*\))*\)")
 
 
 def letters(text):
     return re.sub(r"[\W_]+", "", text).casefold()
 
 
+def _runs_by_block(document, blocks):
+    runs = defaultdict(list)
+    for node in document.descendants:
+        if isinstance(node, turbohtml.Text) and node.data.strip() and (block := node.parent.closest(blocks)):
+            runs[block].append(" ".join(node.data.split()))
+    return runs
+
+
 def paragraphs(html, shortest=_SHORTEST):
     """The longest unbroken run of text in each block that has a sentence of its own."""
     document = turbohtml.parse(html, detect_encoding=True)
-    document.remove(_NO_PARAGRAPH)
-    runs = defaultdict(list)
-    for node in document.descendants:
-        if isinstance(node, turbohtml.Text) and node.data.strip():
-            runs[node.parent.closest(_BLOCKS)].append(" ".join(node.data.split()))
-    worded = [texts for texts in runs.values() if sum(map(len, texts)) >= shortest]
+    document.remove(f"{_NOT_TEXT}, pre, a[href], h1, h2, h3, h4")
+    worded = [
+        texts for texts in _runs_by_block(document, _BLOCKS).values() if sum(map(len, texts)) >= shortest
+    ]
     return [max(texts, key=len) for texts in worded if not _COPYRIGHT_LINE.match(texts[0])]
+
+
+def written(html):
+    """Each kind of text on a page, with a sample of each piece that the Markdown must hold."""
+    document = turbohtml.parse(html, detect_encoding=True)
+    document.remove(f"{_NOT_TEXT}, {_NAVIGATION}")
+    found = {"Code": [max(pre.text.splitlines() or [""], key=len).strip() for pre in document.select("pre")]}
+    document.remove("pre")
+    found["Headings"] = [max(texts, key=len) for texts in _runs_by_block(document, _HEADINGS).values()]
+    # An item that is only a link may be a menu's.
+    document.remove(f"a[href], {_HEADINGS}")
+    for block, texts in _runs_by_block(document, "li, td, th, dt").items():
+        kind = {"li": "List items", "dt": "Terms"}.get(block.tag, "Cells")
+        found.setdefault(kind, []).append(max(texts, key=len))
+    pieces = [(kind, text) for kind, texts in found.items() for text in texts]
+    pieces = [piece for piece in pieces if len(letters(piece[1])) >= _FEWEST_LETTERS]
+    return [("Paragraphs", text) for text in paragraphs(html)] + [
+        piece for piece in pieces if not _COPYRIGHT_LINE.match(piece[1])
+    ]
 
 
 def _is_page(path):
@@ -100,33 +134,49 @@ def extracted(path):
     with contextlib.suppress(Unreadable):
         page = convert(Download(path.read_bytes(), "text/html", None, f"https://example.com/{path.name}"))
         if isinstance(page, Converted):
-            return letters(page.markdown)
+            return page.markdown
     return ""
 
 
-def measure(paths, shortest=_SHORTEST):
-    """How many paragraphs the authors wrote, and the page and text of each that is lost."""
-    written = {path: paragraphs(path.read_bytes(), shortest) for path in paths}
-    pages_with = Counter(text for texts in written.values() for text in set(texts))
-    count, lost = 0, []
-    for path, texts in written.items():
-        kept = extracted(path)
-        own = [text for text in texts if pages_with[text] <= _TEMPLATE_SHARE * len(paths)]
-        count += len(own)
-        lost += [(path, text) for text in own if letters(text) not in kept]
-    return count, lost
+def missing(pieces, markdown):
+    """The pieces that are not in the Markdown. A heading counts only on a heading's line or a bold one."""
+    lines = _LINK_TARGET.sub("", markdown).splitlines()
+    titles = [line for line in lines if line.lstrip(" >-*:|").startswith("#") or "**" in line or "|" in line]
+    anywhere, in_titles = letters("".join(lines)), letters("".join(titles))
+    lost, place = [], 0
+    for kind, text in pieces:
+        kept, sample = in_titles if kind == "Headings" else anywhere, letters(text)
+        # Searching on from the last find is only quicker.
+        if (found := kept.find(sample, place)) >= 0 or (found := kept.find(sample)) >= 0:
+            place = found
+        else:
+            lost.append((kind, text))
+    return lost
+
+
+def measure(paths):
+    """How many pieces of each kind the authors wrote, and the page, kind and text of each that is lost."""
+    pages = {path: written(path.read_bytes()) for path in paths}
+    pages_with = Counter(piece for pieces in pages.values() for piece in set(pieces))
+    counts, lost = Counter(), []
+    for path, pieces in pages.items():
+        own = [piece for piece in pieces if pages_with[piece] <= max(1, _TEMPLATE_SHARE * len(paths))]
+        counts.update(kind for kind, _ in own)
+        lost += [(path, *piece) for piece in missing(own, extracted(path))]
+    return counts, lost
 
 
 def report(name, packages, folder, show):
-    total = total_lost = 0
+    totals, total_lost = Counter(), Counter()
     for package, generator in packages.items():
-        paths = unpack(package, folder)
-        count, lost = measure(paths)
-        total, total_lost = total + count, total_lost + len(lost)
-        print(f"| {package} ({generator}) | {len(paths)} | {count:,} | {len(lost)} |")
-        for path, text in lost if show else ():
-            print(f"    {path.relative_to(folder)}: {text[:100]}")
-    print(f"| **{name}** | | {total:,} | {total_lost} ({total_lost / total:.3%}) |")
+        counts, lost = measure(unpack(package, folder))
+        losses = Counter(kind for _, kind, _ in lost)
+        totals, total_lost = totals + counts, total_lost + losses
+        print(f"| {package} ({generator}) |", *(f"{losses[kind]} of {counts[kind]:,} |" for kind in KINDS))
+        for path, kind, text in lost if show else ():
+            print(f"    {path.relative_to(folder)}: {kind}: {text[:100]}")
+    shares = (f"{total_lost[k]} of {totals[k]:,} ({total_lost[k] / (totals[k] or 1):.3%}) |" for k in KINDS)
+    print(f"| **{name}** |", *shares)
 
 
 def main():
@@ -134,7 +184,7 @@ def main():
     parser.add_argument("folder", nargs="?", type=Path, help="keeps the packages between runs")
     parser.add_argument("--show", action="store_true", help="list what the tuning set loses")
     arguments = parser.parse_args()
-    print("| Package | Pages | Paragraphs | Lost |\n|---|---|---|---|")
+    print("| Package |", " | ".join(KINDS), "|\n|" + "---|" * (1 + len(KINDS)))
     with tempfile.TemporaryDirectory() as scratch:
         folder = (arguments.folder or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
