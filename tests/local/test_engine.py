@@ -150,7 +150,9 @@ async def test_an_error_page_is_never_content(fetch, status, headers, expected):
 
 
 async def test_a_wall_served_as_a_success_is_blocked(fetch):
-    assert await failure(fetch('<div id="px-captcha"></div>')) == "blocked: bot wall"
+    assert await failure(fetch('<div id="px-captcha"></div>')) == (
+        "blocked: bot wall: the site asks for a captcha or a browser check"
+    )
 
 
 async def test_a_shell_is_served_with_a_note_when_nothing_can_render_it_unless_it_is_empty(fetch):

@@ -11,7 +11,13 @@ from tests.simulator import Reply
 from tests.support.site import Site
 
 FOLDER = Path(__file__).parents[3] / "shared" / "cases"
-CASES = json.loads((FOLDER / "cases.json").read_bytes()) if FOLDER.is_dir() else []
+CASES = [
+    {**case, "path": folder / case["file"]}
+    for folder in (FOLDER, FOLDER / "open")
+    if folder.is_dir()
+    for case in json.loads((folder / "cases.json").read_bytes())
+    if folder == FOLDER or case["file"].endswith(".html")
+]
 CONFIG = {"providers": ["local"], "network": {"allow": ["127.0.0.0/8"]}}
 
 
@@ -25,7 +31,7 @@ def site():
 async def test_a_reported_page_reads_as_it_should(site, case):
     path = case.get("url_path", f"/{case['file']}")
     headers = {"content-type": case["content_type"], **case.get("headers", {})}
-    site.pages[path] = Reply(200, (FOLDER / case["file"]).read_bytes(), headers)
+    site.pages[path.partition("?")[0]] = Reply(200, case["path"].read_bytes(), headers)
     async with Gateway(CONFIG, plugins=[engine], discover=False) as gateway:
         try:
             content = (await gateway.fetch(site.url + path)).content

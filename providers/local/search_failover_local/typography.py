@@ -30,25 +30,30 @@ _FONTS = {
 }
 
 
-def raised(text: str) -> str:
-    """A superscript: `^6`, or `^(n+1)` where it would not be clear how far it reaches."""
-    return _after_sign("^", text)
+def raised(text: str, after: str = "") -> str:
+    """A superscript: `^6`, or `^(n+1)` where it would not be clear how far it reaches into `after`."""
+    return _after_sign("^", text, after)
 
 
-def lowered(text: str, before: str) -> str:
+def lowered(text: str, before: str, after: str = "") -> str:
     """A subscript that follows `before`. It stays plain, as in `H2O`, unless that would change its meaning.
 
-    The exceptions are a digit after a digit (`1011_2`) and a sum (`x_(i+1)`).
+    The exceptions are a digit beside a digit (`1011_2`) and a sum (`x_(i+1)`).
     """
-    joins_a_number = before[-1:].isdigit() and text[:1].isdigit()
-    return _after_sign("_", text) if joins_a_number or _SUM.search(text) else text
+    joins_a_number = _digits_meet(before, text) or _digits_meet(text, after)
+    return _after_sign("_", text, after) if joins_a_number or _SUM.search(text) else text
 
 
-def _after_sign(sign: str, text: str) -> str:
+def _digits_meet(left: str, right: str) -> bool:
+    return left[-1:].isdigit() and right[:1].isdigit()
+
+
+def _after_sign(sign: str, text: str, after: str) -> str:
     words = text.strip()
     if not words:
         return text
-    return text.replace(words, f"{sign}({words})" if _SUM.search(words) else sign + words)
+    needs_brackets = _SUM.search(words) or _digits_meet(text, after)
+    return text.replace(words, f"{sign}({words})" if needs_brackets else sign + words)
 
 
 def is_symbol_font(font: str) -> bool:

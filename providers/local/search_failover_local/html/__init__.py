@@ -8,14 +8,31 @@ from search_failover_local.html.anchors import note_anchors_in_code
 from search_failover_local.html.code import flatten_code
 from search_failover_local.html.content import main_content
 from search_failover_local.html.embedded import passages_missing_from, scripts_with_data
-from search_failover_local.html.facts import read_facts
+from search_failover_local.html.facts import Facts, read_facts
+from search_failover_local.html.gaps import (
+    PAYWALL_NOTE,
+    VIDEO_NOTE,
+    is_teaser,
+    lacks_transcript,
+    paywall_prompts,
+)
 from search_failover_local.html.links import page_links
+from search_failover_local.html.pagers import next_page
 from search_failover_local.html.prepare import prepare
 from search_failover_local.html.published import published_date
 from search_failover_local.html.render import Rendered, render
-from search_failover_local.html.signs import SHORT_PAGE, is_framed, is_loading, is_shell, refuse_if_wall
+from search_failover_local.html.signs import (
+    SHORT_PAGE,
+    is_framed,
+    is_loading,
+    is_shell,
+    may_ask_for_consent,
+    refuse_if_consent_page,
+    refuse_if_wall,
+    without_notices,
+    without_targets,
+)
 
-_LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _SELF_CLOSED = re.compile(rb"<(a|script|style|title|iframe|textarea)(\s[^<>]*|)/>")
 _WHOLE_TEXT = 500  # characters in a script's data, from which they are taken for all that the page has to say
 
@@ -28,12 +45,35 @@ def read_html(download: Download) -> Converted | Moved:
     links = page_links(document) if download.with_links else None
     published = published_date(document.root)
     facts = read_facts(document.root, download.url, dated=bool(published))
-    scripts = scripts_with_data(document.root) if facts.discussion or is_loading(document.root) else []
-    markdown, anchors = render(main_content(_body(document, main_only=True), facts), document.base_url)
-    page = Converted(markdown, facts.title or None, anchors=anchors, published=published, links=links)
-    if len(_visible(markdown)) < SHORT_PAGE:
-        return _second_look(page, download, facts.description)
-    return _adding(page, _embedded_text(scripts, markdown, document.base_url))
+    continuation = next_page(document, download.url)
+    scripts = (
+        scripts_with_data(document.root)
+        if facts.discussion or facts.is_video or is_loading(document.root)
+        else []
+    )
+    body = _body(document, main_only=True)
+    prompts = paywall_prompts(body)
+    markdown, anchors = render(main_content(body, facts), document.base_url)
+    page = Converted(
+        markdown,
+        facts.title or None,
+        anchors=anchors,
+        published=published,
+        next_page=continuation,
+        links=links,
+    )
+    text = _visible(markdown)
+    if may_ask_for_consent(facts.title, text):
+        refuse_if_consent_page(_parse(download).root, text)
+    if len(text) >= SHORT_PAGE:
+        page = _adding(page, _embedded_text(scripts, markdown, document.base_url))
+    elif isinstance(
+        looked_at := _second_look(page, download, facts.description, is_cut=bool(prompts)), Moved
+    ):
+        return looked_at
+    else:
+        page = looked_at
+    return _naming_gaps(page, facts, prompts)
 
 
 def read_fragment(download: Download) -> Converted:
@@ -46,7 +86,7 @@ def fragment_as_markdown(html: str, url: str) -> str:
     return read_fragment(Download(html.encode(errors="replace"), "", "utf-8", url)).markdown
 
 
-def _second_look(page: Converted, download: Download, description: str) -> Converted | Moved:
+def _second_look(page: Converted, download: Download, description: str, *, is_cut: bool) -> Converted | Moved:
     """A short page may be a wall, a redirect or a shell, or have its text in unusual places."""
     # The signs are in the parts just pruned. Parsing again spares every ordinary page the search for them.
     document = _parse(download)
@@ -55,17 +95,32 @@ def _second_look(page: Converted, download: Download, description: str) -> Conve
     onward = document.refresh_url or ""
     if onward.startswith(("http://", "https://")) and onward not in (download.url, document.base_url):
         return Moved(onward)
-    embedded = _embedded_text(scripts_with_data(document.root), page.markdown, document.base_url)
+    # What a paywall holds back is not ours to take from the page's scripts.
+    scripts = [] if is_cut else scripts_with_data(document.root)
+    embedded = _embedded_text(scripts, page.markdown, document.base_url)
     if len(embedded) >= _WHOLE_TEXT:
         return _adding(page, embedded)
-    if is_shell(document.root, text):
+    content = without_notices(document.root, page.markdown)
+    if is_shell(document.root, text) or is_shell(document.root, _visible(content)):
+        page = page if content == page.markdown else page._replace(markdown=content, anchors=None)
         return _adding(page, embedded or description)._replace(thin=True)
     framed = is_framed(document.root, text)
     if framed or not text or (text.startswith("#") and "\n" not in text):
         # A page of nothing but furniture, such as an index in a `<nav>`, has that for its content.
         markdown, anchors = _render_whole(document)
         page = page._replace(markdown=markdown, anchors=anchors, thin=framed)
+        if may_ask_for_consent(page.title or "", whole := _visible(markdown)):
+            refuse_if_consent_page(_parse(download).root, whole)
     return _adding(page, embedded)
+
+
+def _naming_gaps(page: Converted, facts: Facts, prompts: list[str]) -> Converted:
+    """The page with a note on what it holds back, and with the paywall's own words where the text stops."""
+    text = _visible(page.markdown)
+    notes = [PAYWALL_NOTE] if prompts or is_teaser(facts, text) else []
+    notes += [VIDEO_NOTE] if lacks_transcript(facts, text) else []
+    unsaid = [prompt for prompt in prompts if prompt[:20] not in text]
+    return _adding(page, "\n\n".join(unsaid))._replace(notes=tuple(notes))
 
 
 def _embedded_text(scripts: list[str], shown: str, url: str) -> str:
@@ -83,7 +138,7 @@ def _adding(page: Converted, more: str) -> Converted:
 
 
 def _visible(markdown: str) -> str:
-    return _LINK_TARGET.sub("", markdown[: 20 * SHORT_PAGE])
+    return without_targets(markdown[: 20 * SHORT_PAGE])
 
 
 def _parse(download: Download) -> dom.Document:

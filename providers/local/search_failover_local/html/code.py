@@ -14,11 +14,21 @@ _LINE_NUMBERS = (
 )
 _LINES = (
     "div, p, li, tr, code:not(:only-of-type), [data-line], "
-    "span:is(.line, .block, [class*=-line], [class*=_line], [class*=Line], [style*=block], [style*=flex])"
+    "span:is(.line, .block, .flex, .grid, .table-row, .d-flex, .d-block, .flex-col > *, .grid > *, "
+    "[class*=-line], [class*=_line], [class*=Line], [style*=block], [style*=flex])"
 )
 _NUMBER = re.compile(r"\s*(\d{1,6})[.:|]?\s*")
 _LITERAL = re.compile(r"^(mi|m|dv)$|(hljs-|token )number|literal|numeric")
 _WRAPPERS = 3
+_LABEL = (
+    ":is(div, span, small, header, label)"
+    ":is(.lang, .language, .code-label, .code-title, .code-header, .filename, "
+    "[class*=lang-label], [class*=language-label], [class*=lang-name], [class*=language-name], "
+    "[class*=code-lang], [class*=codeLang], [class*=lang-badge], [class*=lang-tag])"
+)
+_LANGUAGE_NAME = re.compile(r"[A-Za-z][\w+#-]{0,19}")
+_LABEL_WORD = re.compile(r"[A-Za-z.][\w+#./-]*")
+_LONGEST_LABEL = 60
 _LANGUAGE_HINT = "[class*=lang], [class*=highlight-], [class*=brush], [data-lang], [data-language]"
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#-]{1,20})")
 _BLANK_LINE = re.compile(r"\n(?=[> ]*+\n)")
@@ -38,6 +48,8 @@ def flatten_code(body: Element) -> None:
     for pre in body.select("pre:not(pre *)"):
         if body not in pre.ancestors:  # it was a gutter
             continue
+        if len(pre) > 1 or not pre.select_one(":scope > code"):
+            _take_label(pre)
         if pre.select_one("span, div, p, li, tr, a, i, code + code"):
             _end_lines(pre)
             _drop_line_numbers(pre)
@@ -61,6 +73,27 @@ def _free_index(pre: Element) -> None:
         pre.tag = "p"
         for link in links:
             link.insert_before(new_element("br"))
+
+
+def _take_label(pre: Element) -> None:
+    """Move a label out of the block: a language's name to the fence, and a file's to the line above."""
+    if not (first := next(texts(pre), None)) or first[0] == pre or len(first[1]) > _LONGEST_LABEL:
+        return
+    code = next(pre.iter_elements("code"), None)
+    label = first[0].closest(f"pre {_LABEL}")
+    if not label and code and not first[0].closest("code") and _LABEL_WORD.fullmatch(first[1]):
+        # Outside the `<code>` and not followed by a space, a word is no prompt and no part of the first line.
+        is_apart = (
+            first[0].closest("pre div") or first[0].text.lower() in f"{_style(code)} {_style(pre)}".lower()
+        )
+        label = first[0] if is_apart and code not in first[0].iter_elements("code") else None
+    if not label or not 0 < len(words := label.text.strip()) < min(_LONGEST_LABEL, len(pre.text.strip())):
+        return
+    label.extract()
+    if _LANGUAGE_NAME.fullmatch(words):
+        pre.attrs["data-language"] = words
+    else:
+        pre.insert_before(new_element("p", words))
 
 
 def _end_lines(pre: Element) -> None:

@@ -13,15 +13,17 @@ from turbohtml import Markdown
 from turbohtml import Text as Text
 from turbohtml.detect import detect
 
+from search_failover_local.typography import lowered, raised
+
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _SCHEMES = ("http://", "https://", "mailto:", "ftp://")
+_LONGEST_SUBSCRIPT = 20
 _parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
 
 def _between(before: str, after: str) -> Callable[[turbohtml.Element, str], str]:
     def convert(element: turbohtml.Element, inner: str) -> str:
-        if "|" in inner and element.closest("td, th"):
-            inner = inner.replace("\\|", "|")  # the library escapes the result again
+        inner = _unescaped(element, inner)
         words = inner.strip()
         # Marks around `*args` could not be told from its own.
         if not words or "\n" in words or ("*" in before and "*" in element.text):
@@ -31,9 +33,27 @@ def _between(before: str, after: str) -> Callable[[turbohtml.Element, str], str]
     return convert
 
 
+def _unescaped(element: turbohtml.Element, inner: str) -> str:
+    """Undo the escaping of bars in a cell, since the library escapes what a converter returns."""
+    return inner.replace("\\|", "|") if "|" in inner and element.closest("td, th") else inner
+
+
 def _superscript(element: turbohtml.Element, inner: str) -> str:
-    is_sum = re.search(r"\w ?[-+\u2212/] ?\w", element.text) and not element.select_one("a")
-    return (_between("^(", ")") if is_sum else _between("^", ""))(element, inner)
+    if "](" in inner or "\n" in inner:  # a footnote's link, whose address would pass for a sum
+        return _between("^", "")(element, inner)
+    return raised(_unescaped(element, inner), _level_text(element.next_sibling))
+
+
+def _subscript(element: turbohtml.Element, inner: str) -> str:
+    inner = _unescaped(element, inner)
+    if "](" in inner or "\n" in inner or len(inner) > _LONGEST_SUBSCRIPT:  # small print
+        return inner
+    return lowered(inner, _level_text(element.previous_sibling), _level_text(element.next_sibling))
+
+
+def _level_text(neighbour: Any) -> str:
+    """The text of a node, unless it is raised or lowered too."""
+    return "" if neighbour is None or getattr(neighbour, "tag", "") in ("sup", "sub") else neighbour.text
 
 
 def _inline_code(element: turbohtml.Element, _: str) -> str:
@@ -52,6 +72,7 @@ _STYLE = Markdown(
         "br": lambda _element, _inner: "\n",
         **dict.fromkeys(("code", "kbd", "samp", "tt"), _inline_code),
         "sup": _superscript,
+        "sub": _subscript,
         **dict.fromkeys(("b", "strong"), _between("**", "**")),
         **dict.fromkeys(("em", "i"), _between("*", "*")),
         **dict.fromkeys(("del", "s", "strike"), _between("~~", "~~")),
@@ -142,10 +163,14 @@ def children(parent: Element) -> list[Element]:
     return list(filter(_is_element, cast(Any, parent)))
 
 
+def sides(element: Element) -> tuple[Iterator[Element], Iterator[Element]]:
+    """The nodes before `element` and those after it, texts included, each with the nearest first."""
+    node = cast(Any, element)
+    return node.previous_siblings, node.next_siblings
+
+
 def siblings(element: Element) -> Iterator[Element]:
-    """Texts among them; the nearest before it first."""
-    node = cast(turbohtml.Element, element)
-    return cast(Iterator[Element], chain(node.previous_siblings, node.next_siblings))
+    return chain(*sides(element))
 
 
 def elements_before(element: Element) -> list[Element]:

@@ -8,10 +8,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from search_failover_local.html.dom import Element
+from search_failover_local.html.facts import NOT_FREE
 
 _ASSIGNED = re.compile(r"""(?:__|[Ss]tate|STATE|[Dd]ata|DATA)['"\]]*\s*=\s*(?:JSON\.parse\()?(?=[{\["])""")
 _BODY_KEY = re.compile(
-    r"(body|content|html|markdown|^text|(body|full|content)_?text|cooked|rendered)$", re.IGNORECASE
+    r"(body|content|html|markdown|^text|(body|full|content)_?text|cooked|rendered|^transcript)$",
+    re.IGNORECASE,
 )
 _NOT_THIS_PAGE = re.compile(
     r"i18n|locale|translat|dictionar|cookie|consent|footer|header|menu|banner|modal|related|recommend|style|css",
@@ -20,7 +22,6 @@ _NOT_THIS_PAGE = re.compile(
 _MARKUP = re.compile(r"</(p|div|h\d|li|pre|a)>|<(br|img)\b")
 _TAG = re.compile(r"<[^<>]*>|\[/?[a-z]+(=[^][]*)?\]|&#?\w+;|\]\([^()\s]*\)")
 _NOT_LETTERS = re.compile(r"[\W\d_]+")
-_FOR_SUBSCRIBERS = re.compile(r'isAccessibleForFree"\s*:\s*"?[Ff]alse')
 _SHORTEST = 40
 _LONGEST_MESSAGE = 200  # of the interface's own; a post that is shorter has markup or an author
 _SAMPLES = 12
@@ -41,7 +42,7 @@ class Passage(NamedTuple):
 def scripts_with_data(root: Element) -> list[str]:
     """No scripts at all, if the page declares its text to be for subscribers."""
     scripts = [script.text for script in root.select("script:not([src])")]
-    return [] if any(map(_FOR_SUBSCRIBERS.search, scripts)) else scripts
+    return [] if any(map(NOT_FREE.search, scripts)) else scripts
 
 
 def passages_missing_from(shown: str, scripts: list[str]) -> list[Passage]:
@@ -95,6 +96,8 @@ def _texts_of(post: dict[str, object]) -> Iterator[Passage]:
             passage = Passage(
                 text.encode(errors="replace").decode(), bool(_MARKUP.search(text)), _author(post)
             )
+            if key == "transcript":
+                passage = passage._replace(author="Transcript")
             shortest = 1 if passage.author else _SHORTEST if passage.is_html else _LONGEST_MESSAGE
             is_worded = " " in text or not text.isascii()
             if len(text) >= shortest and is_worded and not text.startswith(("{", "[{")):

@@ -1,6 +1,7 @@
 """Formulas as TeX, whether the page has the source, MathML or only a picture."""
 
-from urllib.parse import parse_qsl
+import re
+from urllib.parse import parse_qsl, unquote
 
 from search_failover_local.html.dom import Element, children, element_before, new_element, siblings
 
@@ -12,11 +13,15 @@ _SOURCE_ATTRIBUTES = (
     "data-equation-content",
     "alttext",
 )
+_NAMED_PICTURE = (
+    "img:is(.math, .tex, .latex, .equation, .equation_image, .formulaInl, .formulaDsp, "
+    ".math > *, .math > p > *)"
+)
 _FORMULA = (
     "math, script[type^='math/tex'], [data-formula], [data-tex], [data-latex], [data-equation-content], "
     "[data-math]:not([data-math=true], [data-math=inline], [data-math=block], [data-math=display]), "
-    "img:is(.math, .tex, .latex, .equation, .equation_image, .formulaInl, .formulaDsp, [src*='tex='], "
-    ".math > *, .math > p > *)"
+    f"{_NAMED_PICTURE}, "
+    r"img[src*='?']:is([src*=tex], [src*=math], [src*=equation], [src*='cht=tx'], [src*='%5C'], [src*='\\'])"
 )
 _ANNOTATION = "annotation[encoding*=tex i]"
 # What a typesetter draws beside the source.
@@ -29,6 +34,13 @@ _LAYOUTS = {
     **dict.fromkeys(("msubsup", "munderover"), "{0}_{{{1}}}^{{{2}}}"),
 }
 _DEEPEST = 50
+_TEX_PARAMETERS = ("tex", "latex", "math", "formula", "equation", "eq", "chl")
+_TYPESETTER = re.compile(r"(?i)(?<![a-z])((la|mime|math)?tex|math|equation)(?![a-z])")
+_TEX_COMMAND = re.compile(r"\\[a-zA-Z]{2,}\s*[{^_]")
+_ORDINARY_QUERY = re.compile(r"[a-z_]+=[\w.,:/-]*(&.*)?|[\w.-]{4,}|\d+")
+_DRAWING_OPTIONS = re.compile(
+    r"\\(dpi\{\d+\}|bg(_\w+|\{\w+\})|fn(_\w+|\{\w+\})|inline\b|(?i:large|huge|small|tiny)\b)"
+)
 
 
 def write_formulas_as_tex(body: Element) -> None:
@@ -66,12 +78,26 @@ def _source(formula: Element) -> str:
         case "script":
             return formula.text
         case "img":
-            query = dict(parse_qsl(formula.attr("src", "").partition("?")[2]))
-            return query.get("tex") or query.get("latex") or formula.attr("alt", "")
+            alt = formula.attr("alt", "") if formula.matches(_NAMED_PICTURE) else ""
+            return _tex_in_address(formula.attr("src", "")) or alt
         case "math":
             annotation = formula.select_one(_ANNOTATION)
             return annotation.text if annotation else _from_mathml(formula)
     return ""
+
+
+def _tex_in_address(address: str) -> str:
+    """A service that draws formulas takes the TeX as a parameter, or as the whole query."""
+    service, _, query = address.partition("?")
+    is_typesetter = bool(_TYPESETTER.search(service)) or "cht=tx" in query
+    parameters = dict(parse_qsl(query))
+    for name in _TEX_PARAMETERS if is_typesetter else _TEX_PARAMETERS[:2]:
+        if name in parameters:
+            return parameters[name]
+    whole = unquote(query).replace("&space;", " ").replace("&plus;", "+").replace("&hash;", "#")
+    if _ORDINARY_QUERY.fullmatch(query) or not (is_typesetter or _TEX_COMMAND.search(whole)):
+        return ""
+    return _DRAWING_OPTIONS.sub("", whole)
 
 
 def _with_its_drawing(formula: Element) -> Element:

@@ -46,7 +46,7 @@ _ONE_NAME = re.compile(r"[a-z]*([.#][A-Za-z][\w-]*)", re.ASCII)
 _MOST_NAMES = 20
 
 
-def sort_out_hidden(body: Element, sheets: list[str]) -> None:
+def sort_out_hidden(body: Element, sheets: list[str], panels: set[Element]) -> None:
     """Remove hidden lines. A hidden block may be the page, awaiting its script, so it is only marked."""
     hidden = dict.fromkeys(_hidden_by_sheets(body, sheets))
     for part in body.select(f"{_MARKED}, {_ONLY_ON_PHONES}"):
@@ -60,7 +60,7 @@ def sort_out_hidden(body: Element, sheets: list[str]) -> None:
     }
     hidden |= {part: None for part, style in styled.items() if style in suspect and _hides(style, part)}
     parts = [part for part in hidden if len(part) or part.tag == "img"]
-    folded = {part for part in parts if part.text.strip() and _is_folded(part)}
+    folded = {part for part in parts if part in panels or (part.text.strip() and _is_folded(part))}
     for part in parts:
         if part in folded:
             part.attrs.pop("hidden", None)

@@ -1,11 +1,13 @@
 """The rules about blocks that only lead to other pages."""
 
 import re
+from collections import Counter
 
 from search_failover_local.html.layout import SHORT_STORY, STORY, Layout, prose_in
 from search_failover_local.html.outline import HEADINGS, INLINE, Box
 
 _BYLINE = 40
+_FEWEST_POSTS = 2
 _LONGEST_TEASER = 700
 _SHORTEST_TEASER_TITLE = 20
 _TEASER_SHARE = 0.7  # of a row's text, in cards
@@ -82,6 +84,7 @@ def _is_teaser(page: Layout, box: Box) -> bool:
 def drop_link_clusters(page: Layout) -> None:
     """Drop blocks that are mostly links, unless the text leads into them."""
     pending = [page.root]
+    holding_replies = set() if page.facts.single_subject else _around_replies(page)
     for parent in pending:
         # In a thread, a byline is mostly links; so is a short reply, built like the long ones beside it.
         posts = {box.kind for box in parent.children if box.prose and box.linked and box.kind[1]}
@@ -90,10 +93,24 @@ def drop_link_clusters(page: Layout) -> None:
                 continue
             if page.facts.discussion and not box.prose and (box.kind in posts or box.size < _BYLINE):
                 continue
-            if box.prose or box.linked * 2 <= box.size or box.tag == "li" or box in page.spine:
+            if (
+                box.prose
+                or box.linked * 2 <= box.size
+                or box.tag == "li"
+                or box in page.spine
+                or box in holding_replies
+            ):
                 pending.append(box)
             elif not (box.amid_prose or parent.tag in ("li", "dd") or _is_worded(page, box)):
                 page.drop([box])
+
+
+def _around_replies(page: Layout) -> set[Box]:
+    """The boxes around each post that is only a link, known by being built like the posts that are prose."""
+    bodies = {box.parent for box in page.select("p") if box.parent}
+    kinds = Counter(box.kind for box in bodies if box.prose and box.kind[1])
+    replies = (box for box in bodies if not box.prose and kinds[box.kind] >= _FEWEST_POSTS)
+    return {above for reply in replies for above in reply.lineage()}
 
 
 def _is_worded(page: Layout, box: Box) -> bool:

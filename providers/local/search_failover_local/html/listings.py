@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import islice
 
-from search_failover_local.html.dom import Element, children, element_before
+from search_failover_local.html.dom import Element, children, element_before, new_element, sides
 
 _BLOCK = (
     "div:is([class*=code i], [class*=language-], [class*=font-mono], .hljs, "
@@ -16,6 +16,8 @@ _CODE_NAME = re.compile(
     re.IGNORECASE,
 )
 _KEPT_SPACES = re.compile(r"white-?space(-|:\s*)pre")
+_SHOWN_AS_BLOCK = re.compile(r"display:\s*block|(?:^|\s)(?:d-|code-?)?block(?:\s|$)|hljs|language-")
+_LINE_ENDS = ("p", "div", "br", "ul", "ol", "pre", "table", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
 _FIXED_WIDTH = re.compile("mono|courier|consolas", re.IGNORECASE)
 _NOT_IN_CODE = "pre, p, h1, h2, h3, h4, ul, table, img, button"
 _LINE = (
@@ -33,14 +35,44 @@ _NOT_CODE = re.compile(r"[\s\d]+")
 def mark_listings(body: Element) -> None:
     lines = [line for line in body.select(_LINE) if not (_is_number(line) or line.parent.closest("pre"))]
     _join_lines(body, list(dict.fromkeys([*lines, *_numbered_rows(body)])))
-    for code in body.select("code:not(pre *, td *, code *)"):
-        if code.select_one("br") or code.text.strip().count("\n") > 1:
-            paragraph = code.closest("p")
-            if not paragraph or (paragraph == code.parent and paragraph.text.strip() == code.text.strip()):
-                code.tag = "pre"
+    for code in list(body.iter_elements(("code", "samp", "tt"))):
+        has_breaks = next(code.iter_elements("br"), None) is not None
+        if (has_breaks or "\n" in code.text.strip()) and not code.parent.closest("pre, code"):
+            _keep_lines(code, has_breaks)
     for block in body.select(_BLOCK):
         if _is_called_code(block) and _has_lines(block) and not block.parent.closest("pre"):
             block.tag = "pre"
+
+
+def _keep_lines(code: Element, has_breaks: bool) -> None:
+    """Make a block of code that has several lines, unless they are only the wrapping of the page's source."""
+    looks = f"{code.attr('class', '')[:300]} {code.attr('style', '')[:300]}"
+    is_styled = bool(_KEPT_SPACES.search(looks) or _SHOWN_AS_BLOCK.search(looks))
+    line = code.parent.closest("p, li, dd, td, th, dt, div, section, blockquote, a, h1, h2, h3, h4, h5, h6")
+    if line and line.tag not in ("p", "li", "dd", "div", "section", "blockquote"):
+        # A cell, a term or a link takes one line, so each line of the code gets marks of its own.
+        for line_break in list(code.iter_elements("br")):
+            line_break.replace_with(new_element("span", "\n"))
+        if has_breaks or is_styled:
+            first, *others = code.text.strip().split("\n")
+            for other in reversed(others):
+                code.insert_after(new_element("code", other))
+                code.insert_after(new_element("span", " "))
+            code.text = first
+    elif has_breaks or is_styled or (code.tag == "code" and _stands_alone(code)):
+        code.tag = "pre"
+
+
+def _stands_alone(code: Element) -> bool:
+    """Whether no words share its line. Outside a paragraph, one of many lines is a block even then."""
+    text = code.text.strip()
+    if text.count("\n") > 1 and not code.closest("p"):
+        return True
+    nearest = (
+        next((node for node in side if node.text.strip() or hasattr(node, "tag")), None)
+        for side in sides(code)
+    )
+    return all(node is None or getattr(node, "tag", "") in _LINE_ENDS for node in nearest)
 
 
 def _is_called_code(block: Element) -> bool:

@@ -5,6 +5,7 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import repeat
 
+from search_failover_local.html.anchors import PERMALINK_MARKS
 from search_failover_local.html.dom import Element
 from search_failover_local.html.outline import HEADINGS, INLINE, LONGEST_CARD, SENTENCE, Box, word_set
 
@@ -171,8 +172,15 @@ def _is_integral(box: Box) -> bool:
     if box.tag in INLINE or box.tag == "button":
         block = box.parent.block if box.parent else box
         in_sentence = block.own - box.plain >= SENTENCE / 2
-        return in_sentence or (block.tag in HEADINGS and box.size > 0.8 * block.size)
+        return in_sentence or (block.tag in HEADINGS and _is_title_of(box, block))
     return box.tag in ("tr", "td", "th", "pre", "dt")
+
+
+def _is_title_of(box: Box, heading: Box) -> bool:
+    """Whether this is the heading's words, rather than a control beside them such as "edit"."""
+    if box.element.matches(".toc-backref") or box.size > 0.8 * heading.size:
+        return True
+    return not heading.element.text.replace(box.element.text, "", 1).strip(PERMALINK_MARKS)
 
 
 def _tag_is_content(box: Box) -> bool:

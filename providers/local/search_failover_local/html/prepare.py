@@ -9,6 +9,8 @@ from search_failover_local.html.dom import Element, children, new_element, sibli
 from search_failover_local.html.formulas import write_formulas_as_tex
 from search_failover_local.html.hidden import sort_out_hidden
 from search_failover_local.html.layout import LONG_STORY
+from search_failover_local.html.raised import mark_raised_text
+from search_failover_local.html.tabs import label_panels
 
 _NEVER_TEXT = (
     "script, style, title, svg, canvas, video, audio, iframe, object, noembed, noframes, "
@@ -58,7 +60,8 @@ def prepare(root: Element, *, main_only: bool = False) -> Element:
     _unmask_addresses(body)
     if main_only:
         body = _evident_main(body) or body
-    sort_out_hidden(body, sheets)
+    mark_raised_text(body, sheets)
+    sort_out_hidden(body, sheets, label_panels(body))
     _clip_previews(body)
     return body
 

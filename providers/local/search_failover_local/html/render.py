@@ -7,8 +7,10 @@ from search_failover_local.html.anchors import PERMALINK_MARKS, mark_anchors, ta
 from search_failover_local.html.code import BLANK_LINE_KEEPER
 from search_failover_local.html.definitions import find_entries, mark_definitions, write_definitions
 from search_failover_local.html.dom import Element, absolute_url, new_element, to_markdown
+from search_failover_local.html.images import figure_in, tidy_images
 from search_failover_local.html.links import MOST_ADDRESS_CHARS
 from search_failover_local.html.outline import HEADINGS
+from search_failover_local.html.replies import find_replies, quote_replies
 from search_failover_local.html.tables import tidy_tables
 
 _BLOCKS_TAKEN_FOR_INLINE = ("center", "dialog", "fieldset", "form", "hgroup", "legend")
@@ -30,13 +32,15 @@ def render(root: Element, base_url: str) -> Rendered:
         for element in (sections, *sections.select(":scope > li")):
             element.tag = "div"
     find_entries(root)
+    replies = find_replies(root)
     names = mark_anchors(root)
     for surplus in root.select("a, img")[MOST_ADDRESS_CHARS // (len(base_url) + 1) :]:
         surplus.attrs.clear()
     _keep_words_apart(root)
     _tidy_links(root, base_url)
-    _tidy_images(root, base_url)
+    tidy_images(root, base_url)
     tidy_tables(root)
+    quote_replies(replies)
     for element in list(root.iter_elements((*HEADINGS, "li", "blockquote"))):
         if not element.text.strip() and not element.select_one("img"):
             element.extract()
@@ -56,32 +60,24 @@ def _keep_words_apart(root: Element) -> None:
     for element in root.select(f"{_STYLED_INLINE} + {_STYLED_INLINE}:not(p *, code *, dt *)"):
         if hasattr(element.previous_sibling, "tag"):
             element.insert_before(new_element("span", " "))
-
-
-def _tidy_images(root: Element, base_url: str) -> None:
-    """Keep the images that say what they show. The rest would be long addresses and nothing else."""
-    images = list(root.iter_elements("img"))
-    # A card's picture repeats its title.
-    said = {unmarked(link.text).strip() for link in root.iter_elements("a")} if images else set()
-    for image in images:
-        source = image.attr("data-src", "") or image.attr("src", "")
-        alt = " ".join(image.attr("alt", "").split())
-        if not alt or alt in said:
-            image.extract()
-        elif _point(image, "src", source, base_url):
-            image.attrs["alt"] = alt
-        else:
-            image.replace_with(new_element("span", alt))
+    # So are a parameter's name and its type.
+    for element in root.select("dt > :is(span, em)[class]"):
+        name, is_type = element.previous_sibling, element.matches(".classifier")
+        if name is None or not (is_type or getattr(name, "tag", "") in ("strong", "b")):
+            continue
+        if name.text[-1:].strip(" :\n") and unmarked(element.text)[:1].strip(" ,:;)([]="):
+            element.insert_before(new_element("span", " : " if is_type else " "))
 
 
 def _tidy_links(root: Element, base_url: str) -> None:
     for link in list(root.iter_elements("a")):
-        target = link.attr("href", "")
+        target = link.attr("href", "").strip()
         if not link.text.strip(PERMALINK_MARKS):
-            # A permalink mark goes; a figure that links to its larger self stays.
-            figure = link.select_one("img") if link.closest("p, figure, td") else None
-            link.replace_with(figure or new_element("span", " "))
-        elif not _point(link, "href", target, base_url):
+            link.replace_with(figure_in(link) or new_element("span", " "))
+        elif target[:1] not in ("", "#") and (url := absolute_url(target, base_url)):
+            link.attrs.clear()
+            link.attrs["href"] = url
+        else:
             link.tag = "span"
     root.remove("a img")
     # A card that is one link keeps its lines, and the link moves to its heading.
@@ -92,13 +88,3 @@ def _tidy_links(root: Element, base_url: str) -> None:
             card.tag = "div"
             heading.text = ""
             heading.append(link)
-
-
-def _point(element: Element, attribute: str, target: str, base_url: str) -> bool:
-    """Give `element` an absolute address, and no tooltip. False if it leads to no other document."""
-    target = target.strip()
-    if not target or target[0] == "#" or not (url := absolute_url(target, base_url)):
-        return False
-    element.attrs.clear()
-    element.attrs[attribute] = url
-    return True
