@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -80,3 +81,48 @@ def test_an_install_has_only_the_engines_asked_for_and_searches(route, clone, tm
     assert (
         json.loads(run(*command, "search", "q", "--json", env=environ))["meta"]["provider_used"] == "tinyfish"
     )
+
+
+def test_core_with_one_keyed_engine_is_small_and_searches(clone, tmp_path, installation):
+    packages = tmp_path / "packages"
+    install = ["uv", "pip", "install", "--python", sys.executable, "--no-sources", "--target", packages]
+    run(*install, clone / "core", clone / "providers/tavily")
+    assert sum(file.stat().st_size for file in packages.rglob("*") if file.is_file()) < 30_000_000
+    installation.configure("tavily")
+    program = "import search_failover; print(search_failover.search('q').meta.provider_used)"
+    environ = {**os.environ, **installation.environ, "PYTHONPATH": str(packages)}
+    assert run(sys.executable, "-S", "-c", program, env=environ).strip() == "tavily"
+
+
+PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
+BASE, EVERYTHING = ("--no-dev",), ("--all-extras",)
+# What installs with no compiler on each platform, as docs/installing.md says.
+WITH_NO_COMPILER = {
+    "x86_64-pc-windows-msvc": EVERYTHING,
+    "aarch64-apple-darwin": EVERYTHING,
+    "x86_64-manylinux_2_28": EVERYTHING,
+    "aarch64-manylinux_2_28": EVERYTHING,
+    "x86_64-unknown-linux-musl": BASE,
+    "aarch64-unknown-linux-musl": BASE,
+}
+
+
+def pins(clone, *selection):
+    """The newest versions, as a user gets them. Told to take only wheels, a resolver would try older ones."""
+    return run("uv", "export", "--no-hashes", "--no-emit-workspace", *selection, cwd=clone)
+
+
+def resolve_to_wheels(requirements, platform):
+    for python in PYTHONS:
+        target = ["--python", sys.executable, "--python-platform", platform, "--python-version", python]
+        run("uv", "pip", "compile", *target, "--only-binary", ":all:", "-", input=requirements)
+
+
+@pytest.mark.parametrize("platform", WITH_NO_COMPILER)
+def test_every_dependency_has_a_wheel(platform, clone):
+    resolve_to_wheels(pins(clone, *WITH_NO_COMPILER[platform]), platform)
+
+
+def test_an_intel_mac_with_an_older_cryptography_compiles_only_turbohtml(clone):
+    others = re.sub(r"(?m)^(turbohtml|cryptography)==.*", "", pins(clone, *BASE))
+    resolve_to_wheels(f"{others}\ncryptography<49", "x86_64-apple-darwin")

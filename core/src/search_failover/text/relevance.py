@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from Stemmer import Stemmer  # type: ignore[import-not-found]
+from snowballstemmer import stemmer  # type: ignore[import-untyped]
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # Compiled on first use, since such ranges take milliseconds.
@@ -66,7 +66,7 @@ def term_for(word: str) -> Term:
 
 def stem_of(word: str) -> str:
     # A stemmer is quick to make, and not to be shared between threads.
-    return str(Stemmer("english", 0).stemWord(word))
+    return str(stemmer("english").stemWord(word))
 
 
 def spaced(text: str) -> str:
