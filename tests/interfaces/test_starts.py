@@ -13,7 +13,7 @@ from tests.simulator import Reply
 RARE = {"playwright", "curl_cffi", "redis", "prometheus_client", "pypdfium2", "anydoc", "tomlkit", "vcr"}
 SERVING = {"mcp", "starlette", "uvicorn"}
 FETCHING = {"turbohtml", "search_failover_local.formats", "search_failover_github.links"}
-ANSWERING = {"search_failover.reading.passages", "search_failover.reading.fragments"}
+ANSWERING = {"search_failover_local.passages", "snowballstemmer"}
 
 
 @pytest.mark.parametrize(
@@ -22,7 +22,7 @@ ANSWERING = {"search_failover.reading.passages", "search_failover.reading.fragme
         ("--help", "click", SERVING | {"pydantic", "httpx", "asyncio", "rich"}),
         ("", "mcp", {"search_failover.routing.race", "turbohtml", "rich"}),
         ("search tides", "httpx", SERVING | ANSWERING | FETCHING),
-        ("fetch URL", "turbohtml", SERVING | ANSWERING),
+        ("fetch URL", "turbohtml", SERVING | {"snowballstemmer"}),
         ("status", "rich", SERVING | ANSWERING | FETCHING),
     ],
 )

@@ -28,7 +28,9 @@ def test_the_reference_has_a_row_for_every_fact_and_method_and_no_other():
 
 def test_the_reference_covers_the_context_and_the_hooks():
     assert rows("Context") | {"base_url"} == members(Context)
-    assert rows("Hooks") == {name for name, _ in inspect.getmembers(hookspecs, inspect.isfunction)}
+    assert rows("Hooks") == {
+        name for name, it in vars(hookspecs).items() if hasattr(it, "search_failover_spec")
+    }
 
 
 def test_the_reference_names_every_public_helper_and_gives_each_error_its_outcome():

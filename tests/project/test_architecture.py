@@ -6,12 +6,15 @@ import re
 import pytest
 
 import search_failover
-from search_failover import hosting
+import search_failover_local
+from search_failover import hosting, text
+from search_failover_local import passages
 from tests.support.installation import REPOSITORY
 
 CORE = sorted(REPOSITORY.glob("core/src/**/*.py"))
 HOSTS = sorted(REPOSITORY.glob("hostspecs/search_failover_hosts/**/*.py"))
 PROVIDERS = sorted(REPOSITORY.glob("providers/*/search_failover_*/**/*.py"))
+PUBLIC_IN_LOCAL = {*search_failover_local.__all__, *(f"passages.{name}" for name in passages.__all__)}
 
 
 def imports(path):
@@ -48,7 +51,7 @@ LAYERS = [
     {"ledger"},
     {"config"},
     {"plugin"},
-    {"net", "stores", "processes", "reading", "calls"},
+    {"net", "stores", "processes", "calls"},
     {"text"},
     {"models", "background", "lazy", "version"},
 ]
@@ -85,8 +88,10 @@ def test_the_outer_rooms_use_only_cores_public_names_and_not_each_other(room):
         package, _, rest = name.partition(".")
         if package == "search_failover":
             for_hosts = room is HOSTS and rest.removeprefix("hosting.") in hosting.__all__
+            if rest.startswith("text."):
+                return rest.removeprefix("text.") not in text.__all__
             return not (for_hosts or rest in ("", *search_failover.__all__) or rest.startswith("testing."))
-        if name == "search_failover_local.html_to_page" and room is PROVIDERS:
+        if package == "search_failover_local" and room is PROVIDERS and rest in PUBLIC_IN_LOCAL:
             return False
         return package.startswith("search_failover_") and package not in path.parts
 

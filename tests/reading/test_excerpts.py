@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from search_failover.reading import excerpts
+from search_failover_local.passages import excerpts
 
 LABEL = re.compile(r"^(?:\[…\] )?\(start_index=(\d+)(?:, page \d+)?\)\n\n", re.MULTILINE)
 

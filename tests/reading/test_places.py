@@ -2,7 +2,8 @@
 
 import pytest
 
-from search_failover.reading import Place, locate, outline
+from search_failover import Place
+from search_failover_local.passages import locate, outline
 
 PAGE = """# Tides & currents
 

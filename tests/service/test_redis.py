@@ -94,7 +94,7 @@ async def test_a_cache_with_a_part_evicted_starts_afresh(redis, part):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs SIGSTOP")
 async def test_a_hung_redis_is_left_at_the_first_timeout_and_rejoined(redis, monkeypatch):
-    monkeypatch.setattr("search_failover.stores.redis_line.PATIENCE_S", 0.2)
+    monkeypatch.setattr("search_failover_redis.connection.TIMEOUT_S", 0.2)
     async with on(redis.url) as gateway, on(redis.url) as other:
         await gateway.search("before")
         redis.process.send_signal(signal.SIGSTOP)
@@ -106,7 +106,7 @@ async def test_a_hung_redis_is_left_at_the_first_timeout_and_rejoined(redis, mon
 
 
 async def test_a_stall_of_our_own_is_not_blamed_on_redis(redis, monkeypatch):
-    monkeypatch.setattr("search_failover.stores.redis_line.PATIENCE_S", 0.3)
+    monkeypatch.setattr("search_failover_redis.connection.TIMEOUT_S", 0.3)
     async with on(redis.url) as gateway:
         searching = asyncio.create_task(gateway.search("q"))
         for _ in range(3):
@@ -169,9 +169,7 @@ async def test_no_key_reaches_redis(redis):
 
 
 async def test_without_the_extra_searches_go_on_and_say_what_to_install(monkeypatch):
-    monkeypatch.setitem(sys.modules, "redis", None)
-    for name in ("redis", "redis_line"):
-        monkeypatch.delitem(sys.modules, f"search_failover.stores.{name}", raising=False)
+    monkeypatch.delattr("search_failover_redis.open_store")
     async with on("redis://127.0.0.1:0") as gateway:
-        assert "pip install" in (await gateway.search("q")).meta.note
+        assert "install the extra" in (await gateway.search("q")).meta.note
         assert (await gateway.search("q")).meta.cache_hit

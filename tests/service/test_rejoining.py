@@ -8,7 +8,7 @@ from search_failover import Quota
 from search_failover.stores.base import StoreUnavailable
 from search_failover.stores.sqlite import SqliteStore
 from tests.support.clock import virtual_time
-from tests.support.fakes import engine, gateway_with
+from tests.support.fakes import StorePlugin, engine, gateway_with
 
 
 class FarStore:
@@ -39,15 +39,16 @@ class FarStore:
 
 
 @pytest.fixture
-def join(monkeypatch, clock):
+def join(clock):
     """Gives a gateway and its way to the one store."""
     shared = SqliteStore()
     only = engine("a", quota=Quota("monthly", 10_000))
 
     async def joined():
         way = FarStore(shared)
-        monkeypatch.setattr("search_failover.gateway.open_store", lambda *where: way)
-        gateway = gateway_with(only, clock=clock, config={"cache": {"enabled": False}})
+        gateway = gateway_with(
+            only, plugins=[StorePlugin(way)], clock=clock, config={"cache": {"enabled": False}}
+        )
         await gateway.status()
         return gateway, way
 

@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from search_failover import Quota, RateLimited
+from search_failover.plugin.discovery import Plugins
 from search_failover.stores.base import CacheBounds, Cursor
-from search_failover.stores.opening import open_store
 from search_failover.stores.sqlite import SqliteStore
-from tests.support.fakes import engine, gateway_with, outcome, trail
+from tests.support.fakes import StorePlugin, engine, gateway_with, outcome, trail
 
 
 @pytest.fixture(params=["memory", "sqlite", "redis"])
@@ -18,7 +18,7 @@ async def stores(request, tmp_path):
         pair = [SqliteStore()] * 2
     else:
         url = request.getfixturevalue("redis").url if request.param == "redis" else None
-        pair = [open_store(url, tmp_path / "ledger") for _ in range(2)]
+        pair = [Plugins().open_store(url, tmp_path / "ledger") for _ in range(2)]
     yield pair
     for store in pair:
         await store.aclose()
@@ -98,12 +98,11 @@ async def test_an_expired_answer_is_kept_for_a_while(stores):
     assert await kept(store, "abc") == "bc"
 
 
-async def test_gateways_on_one_store_share_limit_cooling_cache_and_reset(stores, monkeypatch):
-    opened = iter(stores)
-    monkeypatch.setattr("search_failover.gateway.open_store", lambda *where: next(opened))
+async def test_gateways_on_one_store_share_limit_cooling_cache_and_reset(stores):
     busy = engine("busy", delay=0, answer=RateLimited("slow down"))
     limited = engine("limited", delay=0.01, quota=Quota("daily", 12))
-    async with gateway_with(busy, limited) as one, gateway_with(busy, limited) as two:
+    one, two = (gateway_with(busy, limited, plugins=[StorePlugin(store)]) for store in stores)
+    async with one, two:
         assert trail(await one.search("first")) == ["busy:rate_limited"]
         assert (await two.search("first")).meta.cache_hit
         replies = await asyncio.gather(

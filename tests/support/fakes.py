@@ -64,6 +64,15 @@ def engine(name, *, kind=FakeSearch, delay=0.2, answer=None, keys=0, **facts):
     return made
 
 
+class StorePlugin:
+    def __init__(self, store):
+        self.store = store
+
+    @hookimpl
+    def open_store(self):
+        return self.store
+
+
 class Plugin:
     def __init__(self, *engines):
         self.engines = engines

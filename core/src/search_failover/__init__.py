@@ -61,7 +61,7 @@ if TYPE_CHECKING:
         Rate,
         SearchEngine,
     )
-    from search_failover.plugin.hookspecs import hookimpl
+    from search_failover.plugin.hookspecs import Excerpt, PassageFinder, Place, hookimpl
     from search_failover.plugin.parameters import (
         GOOGLE_FILTERS,
         date_operators,
@@ -104,11 +104,12 @@ if TYPE_CHECKING:
         written_hits,
     )
     from search_failover.replies.status import AccountStatus, ProviderStatus, RoleStatus, Status
+    from search_failover.stores.base import STORE_FORMAT, CacheBounds, Cursor, Store, StoreUnavailable
     from search_failover.version import __version__
 else:
     __getattr__ = loader(
         globals(),
-        "version models.errors models.locales models.values net.extensions plugin.hookspecs "
+        "version models.errors models.locales models.values net.extensions stores.base plugin.hookspecs "
         "plugin.engine plugin.wire plugin.parameters plugin.refusals plugin.tool_calls "
         "plugin.caching plugin.written plugin.posts plugin.programs plugin.discovery replies.status "
         "gateway blocking",
@@ -121,17 +122,21 @@ __all__ = [
     "FRESHNESS_DAYS",
     "GOOGLE_FILTERS",
     "RESULTS_SCHEMA",
+    "STORE_FORMAT",
     "AccountStatus",
     "Attempt",
     "AuthFailure",
+    "CacheBounds",
     "Caching",
     "Call",
     "CallFailed",
     "ConfigError",
     "Context",
+    "Cursor",
     "Engine",
     "EngineError",
     "EngineTimeout",
+    "Excerpt",
     "FetchEngine",
     "FetchReply",
     "Filters",
@@ -149,6 +154,8 @@ __all__ = [
     "PageNotFound",
     "PageRefused",
     "PageRequest",
+    "PassageFinder",
+    "Place",
     "Post",
     "ProgramEngine",
     "ProgramFetchEngine",
@@ -171,6 +178,8 @@ __all__ = [
     "ServerError",
     "Status",
     "Step",
+    "Store",
+    "StoreUnavailable",
     "ThinPage",
     "ToolResult",
     "Usage",

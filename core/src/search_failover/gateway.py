@@ -47,7 +47,6 @@ from search_failover.replies.status import Status
 from search_failover.routing.planner import Need
 from search_failover.routing.runtime import Runtime
 from search_failover.routing.sharing import Sharing
-from search_failover.stores.opening import open_store
 from search_failover.text.redaction import Redactor
 
 
@@ -55,7 +54,7 @@ class Gateway:
     """Searches and fetches through the installed engines. Use one for many calls, in one event loop.
 
     `config` is a path or the settings themselves; by default they come from the usual files.
-    `plugins` are added to the installed ones, or replace them if `discover` is false.
+    `plugins` are added to the installed ones, whose engines are left out if `discover` is false.
     `without` names engines to leave out. `refresh_usage` allows background usage look-ups.
     `environ`, `clock` and `resolver` stand in for the environment, `time.time` and DNS.
     """
@@ -261,7 +260,10 @@ class Gateway:
             self._loop, self._runtimes, self._refresher = loop, {}, None
         store_url = resolved.config.store
         if store_url not in self._runtimes:
-            mirror, background = Mirror(open_store(store_url, self.locations.ledger)), Background()
+            mirror, background = (
+                Mirror(self._plugins.open_store(store_url, self.locations.ledger)),
+                Background(),
+            )
             self._runtimes[store_url] = Runtime(
                 self._plugins,
                 Ledger(mirror, self._clock),

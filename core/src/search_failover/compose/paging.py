@@ -12,7 +12,9 @@ from search_failover.answers.page import PageAnswer, Purpose, get_page, page_of
 from search_failover.background import aside
 from search_failover.models.errors import PastTheEnd
 from search_failover.models.notes import Mistake, Note, Remark
+from search_failover.plugin.discovery import Plugins
 from search_failover.routing.planner import Need
+from search_failover.text.parts import part
 from search_failover.text.plain import plain
 
 # A reader who began before a change may take this long over the page.
@@ -45,12 +47,13 @@ async def get_piece(
         if start >= len(document.markdown):
             mistakes = [Mistake.PAST_THE_END(chars=len(document.markdown)), *piece.notes]
             raise PastTheEnd(Mistake.SEVERAL(mistakes=mistakes))
+    plugins = session.runtime.plugins
     if query:
-        await _choose_passages(piece, document, query, start, limit, session.deadline)
+        await _choose_passages(plugins, piece, document, query, start, limit, session.deadline)
     if not piece.content:
         await aside(
             len(document.markdown),
-            lambda: _take_part(piece, document, "" if start else fragment, start, limit),
+            lambda: _take_part(plugins, piece, document, "" if start else fragment, start, limit),
         )
     if piece.next_start:
         copy.offsets.add(piece.next_start)
@@ -58,19 +61,19 @@ async def get_piece(
 
 
 async def _choose_passages(
-    piece: Piece, document: Document, query: str, start: int, limit: int, deadline: float
+    plugins: Plugins, piece: Piece, document: Document, query: str, start: int, limit: int, deadline: float
 ) -> None:
-    from search_failover import reading
-
     markdown, now = document.markdown, asyncio.get_running_loop().time()
     try:
         async with asyncio.timeout_at(max(deadline, now + _LEAST_TIME_S)):
-            [excerpt] = await aside(
-                len(markdown), lambda: reading.excerpts([markdown], query, limit, start=start)
-            )
+            excerpts = await aside(len(markdown), lambda: plugins.excerpts([markdown], query, limit, start))
     except TimeoutError:
         piece.notes.append(Remark.PASSAGES_LATE())
         return
+    if excerpts is None:
+        piece.notes.append(Remark.NO_PASSAGE_FINDER())
+        return
+    [excerpt] = excerpts
     piece.content = excerpt.text
     if not excerpt.text:
         piece.notes.append(Remark.NO_PASSAGE())
@@ -78,24 +81,25 @@ async def _choose_passages(
         piece.notes.append(Remark.MORE_MATCHES())
 
 
-def _take_part(piece: Piece, document: Document, fragment: str, start: int, limit: int) -> None:
+def _take_part(
+    plugins: Plugins, piece: Piece, document: Document, fragment: str, start: int, limit: int
+) -> None:
     markdown = document.markdown
     if not fragment and len(markdown) - start <= limit:
         piece.content = markdown[start:]
         return
-    from search_failover import reading  # A search, or a short page, has no use for it.
-
-    if fragment and (place := reading.locate(markdown, fragment, document.anchors)):
+    if fragment and (place := plugins.locate(markdown, fragment, document.anchors)):
         start = place.start
         if place.end is not None and place.end - start <= limit:
             piece.content = markdown[start : place.end]
             piece.next_start = place.end if place.end < len(markdown) else None
             return
     elif fragment:
-        piece.notes.append(Remark.UNKNOWN_FRAGMENT(fragment=plain(fragment[:60])))
-    piece.content, piece.next_start = reading.part(markdown, start, limit)
+        unknown = Remark.UNKNOWN_FRAGMENT(fragment=plain(fragment[:60]))
+        piece.notes.append(unknown if plugins.has_passage_finder else Remark.NO_PASSAGE_FINDER())
+    piece.content, piece.next_start = part(markdown, start, limit)
     if start == 0 and piece.next_start is not None:
-        piece.outline = reading.outline(markdown) or None
+        piece.outline = plugins.outline(markdown) or None
 
 
 def _joining_notes(answer: PageAnswer, start: int, now: float) -> list[Note]:

@@ -26,6 +26,7 @@ from search_failover.models.spelling import did_you_mean
 from search_failover.net.guard import allow_entry
 from search_failover.net.routes import proxy_url
 from search_failover.plugin.engine import QuotaType, Retention
+from search_failover.stores.base import MEMORY
 from search_failover.text.plain import plain
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
@@ -55,8 +56,8 @@ def http_url(value: str) -> str:
     return parts.geturl().rstrip("/")
 
 
-def _redis_url(value: str) -> str:
-    if urlsplit(value).scheme not in ("redis", "rediss"):
+def _store(value: str) -> str:
+    if value != MEMORY and not re.match(r"[A-Za-z][\w+.-]*://", value):
         raise ValueError(Mistake.NOT_A_STORE())
     return value
 
@@ -197,7 +198,7 @@ class Config(Section):
     usage: UsageSettings = Field(default_factory=UsageSettings)
     cache: CacheSettings = Field(default_factory=CacheSettings)
     network: Network = Field(default_factory=Network)
-    store: Annotated[str, AfterValidator(_redis_url)] | None = Field(default=None, repr=False)
+    store: Annotated[str, AfterValidator(_store)] | None = Field(default=None, repr=False)
     credentials: dict[str, str] = Field(default_factory=dict, repr=False)
 
     @field_validator("providers", mode="before")

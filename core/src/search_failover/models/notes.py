@@ -125,6 +125,10 @@ class Remark(Kind):
     DOWNLOADED_ANEW = "The page was downloaded anew; if it has changed, this part may not join the last one."
     PAGE_CHANGED = "The page has changed, so parts read over {age_s:time} ago may not join this one."
     NO_PASSAGE = "No passage matches the query, so this is the page itself."
+    NO_PASSAGE_FINDER = (
+        "This is the page's start: following a query or a #fragment needs a working passage plugin, "
+        "such as search-failover-local."
+    )
     PASSAGES_LATE = "There was no time to choose passages, so this is the page itself."
     MORE_MATCHES = "More matches remain; raise max_length or narrow the query."
     UNKNOWN_FRAGMENT = "The page has no #{fragment}, so this is its start."
@@ -294,7 +298,7 @@ class Mistake(Kind):
     NOT_AN_OBJECT = "must be an object, {{...}}."
     NOT_A_LIST = "must be a list, [...]."
     NOT_AN_ADDRESS = "must be an http:// or https:// URL with no query."
-    NOT_A_STORE = "must be a redis:// or rediss:// URL."
+    NOT_A_STORE = 'must be "memory" or the URL of a store, as in SCHEME://HOST.'
     NOT_A_PROXY = "must be an http://, https:// or socks5:// address."
     NOT_A_RANGE = "must be an address, a range or a host name, such as 10.0.0.0/8 or *.corp.example."
     NOT_A_CONTACT = "must be an email address or a URL, in ASCII and without parentheses."

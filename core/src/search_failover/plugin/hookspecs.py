@@ -1,15 +1,54 @@
 """The hooks that a plugin in the `search_failover` entry-point group may implement."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
 
 import pluggy
 
 from search_failover.models.values import Attempt, Call
 from search_failover.plugin.engine import FetchEngine, SearchEngine
+from search_failover.stores.base import Store
 
 GROUP = "search_failover"
 hookspec = pluggy.HookspecMarker(GROUP)
 hookimpl = pluggy.HookimplMarker(GROUP)
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """The passages chosen from one page for a query."""
+
+    text: str
+    """Empty if nothing of the page was chosen."""
+    more: bool = False
+    """Whether a strong match was left out for lack of room."""
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """The offsets in a page's Markdown to which a URL's fragment leads."""
+
+    start: int
+    end: int | None = None
+    """Only for a fragment that names a range."""
+
+
+class PassageFinder(Protocol):
+    """Finds passages and places in Markdown. Core may call it from several threads at once."""
+
+    def excerpts(self, pages: Sequence[str], query: str, limit: int, *, start: int = 0) -> list[Excerpt]:
+        """One excerpt for each page, together at most `limit` characters.
+
+        `start` is given only with a single page, and skips the text before that offset.
+        """
+
+    def outline(self, markdown: str) -> list[tuple[int, str]]:
+        """The offsets and titles of the page's main headings."""
+
+    def locate(self, markdown: str, fragment: str, anchors: Mapping[str, int] | None) -> Place | None:
+        """Where `fragment`, as the URL spells it, leads; or None if the page has no such place."""
 
 
 @hookspec
@@ -24,11 +63,29 @@ def fetch_engines() -> Iterable[FetchEngine]:
     raise NotImplementedError
 
 
+@hookspec(firstresult=True)
+def passage_finder() -> PassageFinder | None:
+    """Supply the code that chooses passages, writes outlines and follows fragments. Called on first use."""
+
+
+@hookspec(firstresult=True)
+def open_store(url: str | None, path: Path) -> Store | None:
+    """Return the store for the config's `store` setting, or None if `url` is not of this plugin's kind.
+
+    `path` is the default store's file. Connect on first use, not here.
+    """
+
+
 @hookspec
 def attempt_finished(attempt: Attempt) -> None:
-    """Observe each request to an engine. This runs on the event loop, so it must not block."""
+    """Observe each request to an engine. This runs on the event loop: it must not block, and may be async."""
 
 
 @hookspec
 def call_finished(call: Call) -> None:
-    """Observe each search and fetch, cache hits included."""
+    """Observe each search and fetch, cache hits included. It may be async."""
+
+
+@hookspec
+def shutdown() -> None:
+    """Flush and release whatever the plugin holds, as the gateway closes. It may be async."""

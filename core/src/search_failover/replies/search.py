@@ -110,6 +110,8 @@ def _skim_notes(skim: Skim) -> Iterator[Note]:
         yield Remark.NOT_READ(rank=rank, why=_why_unread(answer))
     for rank, age_s in skim.stale.items():
         yield Remark.READ_STALE(rank=rank, age_s=age_s)
+    if skim.only_starts:
+        yield Remark.NO_PASSAGE_FINDER()
     if skim.more_matches:
         yield Remark.MORE_IN_RESULTS(ranks=skim.more_matches)
 

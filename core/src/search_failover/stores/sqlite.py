@@ -12,10 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
-from search_failover.stores.base import FORMAT_VERSION, PAGE_PREFIX, CacheBounds, Cursor, StoreUnavailable
+from search_failover.stores.base import PAGE_PREFIX, STORE_FORMAT, CacheBounds, Cursor, StoreUnavailable
 
 T = TypeVar("T")
-LOCK_PATIENCE_S = 1.0
+LOCK_TIMEOUT_S = 1.0
 _LOCKED = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED, sqlite3.SQLITE_PROTOCOL)
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 _SCHEMA = f"""
@@ -30,7 +30,7 @@ CREATE TRIGGER IF NOT EXISTS answer_added AFTER INSERT ON answers
     BEGIN UPDATE totals SET entries = entries + 1, bytes = bytes + length(NEW.value); END;
 CREATE TRIGGER IF NOT EXISTS answer_dropped AFTER DELETE ON answers
     BEGIN UPDATE totals SET entries = entries - 1, bytes = bytes - length(OLD.value); END;
-PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA user_version = {STORE_FORMAT};
 COMMIT;
 """
 _NEXT_USE = "(SELECT coalesce(max(used), 0) + 1 FROM answers)"
@@ -43,7 +43,7 @@ DELETE FROM answers WHERE rowid = coalesce(
 
 
 class SqliteStore:
-    """With no path, the store lives in this process's memory."""
+    """A `Store` in the SQLite file at `path` or, with no path, in this process's memory."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
@@ -125,7 +125,7 @@ class SqliteStore:
                 code = getattr(error, "sqlite_errorcode", 0) & 0xFF
                 if code in _DAMAGED:
                     self._set_aside()
-                if code not in _LOCKED or waited >= LOCK_PATIENCE_S:
+                if code not in _LOCKED or waited >= LOCK_TIMEOUT_S:
                     raise StoreUnavailable(f"{self._path}: {getattr(error, 'strerror', error)}") from None
             # SQLite's own waiting would block every other call.
             pause = min(0.001 + waited / 4, 0.02)
@@ -142,7 +142,7 @@ class SqliteStore:
         )
         try:
             version = db.execute("PRAGMA user_version").fetchone()[0]
-            if version > FORMAT_VERSION:
+            if version > STORE_FORMAT:
                 raise StoreUnavailable(
                     f"{self._path} has the newer format {version}; upgrade search-failover"
                 )

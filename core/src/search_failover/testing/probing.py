@@ -21,7 +21,6 @@ from search_failover.net.clients import REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard, system_resolver
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.programs import ProgramEngine
-from search_failover.stores.opening import open_store
 from search_failover.testing.attempts import Setup
 from search_failover.testing.cassettes import Capture, capture
 from search_failover.testing.scenarios import Scenario, scenarios
@@ -44,7 +43,8 @@ class Probe:
     """Making one sends nothing. It raises a `GatewayError` if the engine cannot be probed as configured."""
 
     def __init__(self, engine: str, account: str | None = None) -> None:
-        self._live = ConfigWatcher(None, dict(os.environ), Plugins(), ())
+        self._plugins = Plugins()
+        self._live = ConfigWatcher(None, dict(os.environ), self._plugins, ())
         self._resolved = self._live.current()
         if not engine.strip():
             raise InvalidRequest("Name the engine to probe.")
@@ -77,7 +77,7 @@ class Probe:
 
     async def run(self, folder: Path) -> AsyncIterator[Finding]:
         """Write cassettes into `folder`. A role's remaining scenarios are dropped once one gets no answer."""
-        mirror = Mirror(open_store(self._resolved.config.store, self._live.locations.ledger))
+        mirror = Mirror(self._plugins.open_store(self._resolved.config.store, self._live.locations.ledger))
         ledger, clients = Ledger(mirror, time.time), Clients(Guard(system_resolver))
         stopped: set[ConfiguredEngine] = set()
         try:

@@ -1,12 +1,14 @@
 """Fits results into the output budget."""
 
 import math
+import re
 
 from search_failover.models.values import Result
 from search_failover.text.plain import shorten
-from search_failover.text.relevance import spaced, terms_of
+from search_failover.text.queries import query_words, spaced
 
 _SENTENCE_ENDS = (". ", "! ", "? ", "[...] ", "… ", "。", "！", "？")
+_ENDING = re.compile(r"(?<=...)(?:ings?|ations?|ions?|ie[sd]|e[sd]?|l?y|s)$")
 _COMMON = 12
 _USUAL_SENTENCE = 130
 _GAP = "… "
@@ -69,10 +71,10 @@ def _scores(text: str, lines: str, query: str) -> dict[int, float]:
     """By the start of each sentence that has a term. Rare terms and short sentences score more."""
     words = spaced(text)
     present = []
-    for term in terms_of(query):
-        searched = words if term.word.isascii() else text.lower() if term.word.islower() else text
-        if count := searched.count(term.needle):
-            present.append((count, term.needle, searched))
+    for word in query_words(query):
+        searched = words if word.isascii() else text.lower() if word.islower() else text
+        if count := searched.count(needle := _needle(word)):
+            present.append((count, needle, searched))
     scores: dict[int, float] = {}
     for count, needle, searched in sorted(present):
         is_common = count > _COMMON
@@ -86,6 +88,13 @@ def _scores(text: str, lines: str, query: str) -> dict[int, float]:
             start, end = lines.rfind("\n", 0, found) + 1, lines.find("\n", found) + 1
             scores[start] = scores.get(start, 0) + rarity / (4 + (end - start) / _USUAL_SENTENCE)
     return scores
+
+
+def _needle(word: str) -> str:
+    """The start of a word, which its other forms share. For choosing sentences, no stemmer is needed."""
+    if not word.isascii():
+        return word[: max(5, len(word) - 2)]
+    return f" {word} " if len(word) < 3 else f" {_ENDING.sub('', word)}"
 
 
 def _joined(text: str, kept: dict[int, int]) -> str:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from search_failover.reading.structure import Structure
-from search_failover.text.plain import shorten
-from search_failover.text.relevance import terms_of
+from search_failover.text import shorten
+from search_failover_local.passages.structure import Structure
+from search_failover_local.passages.terms import terms_of
 
 GAP = "[…]"
 _GAP_CHARS = len(f"\n\n{GAP}\n\n")

@@ -4,9 +4,9 @@ import csv
 import io
 import re
 
-from search_failover.reading.blocks import BLOCK_CHARS, Blocks, Kind, is_too_dense
-from search_failover.reading.prose import add_table
-from search_failover.reading.scanning import SENTENCE_ENDS, WINDOW
+from search_failover.text import WINDOW
+from search_failover_local.passages.blocks import BLOCK_CHARS, SENTENCE_ENDS, Blocks, Kind, is_too_dense
+from search_failover_local.passages.prose import add_table
 
 _SAMPLE_CHARS = 20_000
 _SAMPLE_ROWS = 12

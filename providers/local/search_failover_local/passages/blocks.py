@@ -3,9 +3,11 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from search_failover.reading.scanning import past_link, soft_end
+from search_failover.text import soft_end
+from search_failover_local.passages.links import past_link
 
 BLOCK_CHARS = 450
+SENTENCE_ENDS = (".\n", "。\n", "。", ". ", "\n", "；", "，", ", ", " ")
 _FREE_STEPS, _CHARS_A_STEP = 4000, 60
 
 

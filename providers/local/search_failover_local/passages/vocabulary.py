@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from search_failover.text.relevance import Term, term_for
+from search_failover_local.passages.terms import Term, term_for
 
 # Rare in a manual, which would make them weigh much, yet they say little.
 _VAGUE = """

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from search_failover.reading.blocks import Kind
-from search_failover.reading.structure import Structure
-from search_failover.text.relevance import is_filler, spaced
+from search_failover.text import is_filler, spaced
+from search_failover_local.passages.blocks import Kind
+from search_failover_local.passages.structure import Structure
 
 _NAME = re.compile(r"(?:--?|[\\%$@])?[A-Za-z_][A-Za-z0-9_]*+(?:(?:[-.]|::)[A-Za-z0-9_]++)*+")
 _QUALIFIER = re.compile(r"\.|::")

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from search_failover.reading.blocks import Kind
-from search_failover.reading.ranking import Ranking, rank
-from search_failover.reading.selection import Selection, squeezed
-from search_failover.reading.structure import Structure, structure_of
+from search_failover import Excerpt
+from search_failover_local.passages.blocks import Kind
+from search_failover_local.passages.ranking import Ranking, rank
+from search_failover_local.passages.selection import Selection, squeezed
+from search_failover_local.passages.structure import Structure, structure_of
 
 _AFTER_LINKS = re.compile(
     r"\b(?:links?|urls?|href|download|website|homepage)\b|://|\w\.(?:com|org|net|io)\b|链接|网址|下载|官网",
@@ -25,14 +25,6 @@ _SHORTEST_PASSAGE = 120
 _LEAD_CHARS, _LEAD_BLOCKS = 1500, 150
 _MOST_NAMED = 4
 _FEWEST_PLACES, _CHARS_A_PLACE = 100, 100
-
-
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    text: str
-    """Empty if nothing of the page was chosen."""
-    more: bool
-    """Matches remain that did not fit."""
 
 
 class _Match(NamedTuple):

@@ -1,14 +1,57 @@
-"""Finds terms in the blocks of a page."""
+"""Turns a query into stemmed terms, and counts them in texts."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import accumulate
+from typing import NamedTuple
 
-from search_failover.reading.lazy import lazy
-from search_failover.text.relevance import Term, spaced, stem_of
+from search_failover.text import query_words, spaced
+from search_failover_local.passages.lazy import lazy
 
 _ENDING = "[a-z0-9]{0,100}"
+
+
+class Term(NamedTuple):
+    """A word of a query, or a pair of characters in a script that has no spaces."""
+
+    word: str
+    stem: str
+    opening: str
+    """What every form of the word starts with."""
+    needle: str
+    """What to look for: in `spaced` text if it is ASCII, and otherwise in lower-case text."""
+
+
+@lru_cache(maxsize=64)
+def terms_of(query: str) -> tuple[Term, ...]:
+    """The query's terms in order, one for each stem."""
+    return tuple({term.stem: term for term in map(term_for, query_words(query))}.values())
+
+
+def term_for(word: str) -> Term:
+    if not word.isascii():
+        # No stemmer knows its language, but most languages inflect the end of a word.
+        opening = word[: max(5, len(word) - 2)]
+        return Term(word, opening, opening, opening)
+    stem = stem_of(word)
+    opening = stem
+    while not word.startswith(opening):
+        opening = opening[:-1]
+    # "filing" lacks the last letter of its stem, "file", and "policy" that of "polici".
+    if len(opening) > 2 and opening[-1] in "ei":
+        opening = opening[:-1]
+    return Term(word, stem, opening, f" {word} " if len(word) < 3 else f" {opening}")
+
+
+@lru_cache(maxsize=20_000)
+def stem_of(word: str) -> str:
+    # An outline needs no stemmer. This one is pure Python, so it installs anywhere without a compiler.
+    from snowballstemmer.english_stemmer import EnglishStemmer  # type: ignore[import-untyped]
+
+    # A stemmer is quick to make, and not to be shared between threads.
+    return str(EnglishStemmer().stemWord(word))
 
 
 class Texts:

@@ -14,10 +14,9 @@ from redis import exceptions
 from redis.asyncio import ConnectionPool, Redis
 from redis.asyncio.connection import parse_url
 
-from search_failover.background import Background
-from search_failover.stores.base import StoreUnavailable
+from search_failover import StoreUnavailable
 
-PATIENCE_S = 1.0
+TIMEOUT_S = 1.0
 _TICK_S = 0.05
 _SETTINGS = {
     "protocol": 2,
@@ -41,41 +40,43 @@ Command = tuple[str | bytes | float, ...]
 Batch = list[tuple[Command, list[asyncio.Future[Any]]]]
 
 
-class RedisLine:
+class RedisConnection:
     def __init__(self, url: str) -> None:
-        self._pool = _pool_for(url)
-        self._redis = Redis(connection_pool=self._pool)
+        self._url = url
+        self._redis: Redis | None = None
         self._unsent: Batch = []
         self._shared: dict[Command, list[asyncio.Future[Any]]] = {}
-        self._background = Background()
         self._sender: asyncio.Task[None] | None = None
 
-    async def ask(self, command: Command, *, shared: bool = False) -> Any:
+    async def send(self, command: Command, *, shared: bool = False) -> Any:
         """Redis's reply. A `shared` command is sent once for all who ask it in the same round trip."""
+        self._redis = self._redis or Redis(connection_pool=_pool_for(self._url))
         reply = asyncio.get_running_loop().create_future()
         askers = self._shared.setdefault(command, []) if shared else []
         if not askers:
             self._unsent.append((command, askers))
         askers.append(reply)
         if not self._sender or self._sender.done():
-            self._sender = self._background.spawn(self._keep_sending())
+            self._sender = asyncio.create_task(self._keep_sending(self._redis))
         return await reply
 
     async def aclose(self) -> None:
-        await self._background.aclose()
-        await self._pool.disconnect()
+        if self._sender and self._sender.cancel():
+            await asyncio.wait([self._sender], timeout=TIMEOUT_S)
+        if self._redis:
+            await self._redis.connection_pool.disconnect()
 
     def _take_unsent(self) -> Batch:
         batch, self._unsent, self._shared = self._unsent, [], {}
         return [(command, askers) for command, askers in batch if not all(asker.done() for asker in askers)]
 
-    async def _keep_sending(self) -> None:
+    async def _keep_sending(self, redis: Redis) -> None:
         while batch := self._take_unsent():
-            pipeline = self._redis.pipeline(transaction=False)
+            pipeline = redis.pipeline(transaction=False)
             for command, _ in batch:
                 pipeline.execute_command(*command)
             try:
-                async with _patience():
+                async with _timeout():
                     replies = await pipeline.execute(raise_on_error=False)
             except Exception as error:
                 # Those who queued meanwhile would only wait as long again.
@@ -102,7 +103,7 @@ def _pool_for(url: str) -> ConnectionPool:
 
 
 @asynccontextmanager
-async def _patience() -> AsyncIterator[None]:
+async def _timeout() -> AsyncIterator[None]:
     """A timeout counted in ticks of the event loop, so that a stall of our own is not blamed on Redis."""
     loop = asyncio.get_running_loop()
     timer: asyncio.TimerHandle
@@ -115,7 +116,7 @@ async def _patience() -> AsyncIterator[None]:
             timeout.reschedule(loop.time())
 
     async with asyncio.timeout(None) as timeout:
-        timer = loop.call_later(_TICK_S, tick, round(PATIENCE_S / _TICK_S) - 1)
+        timer = loop.call_later(_TICK_S, tick, round(TIMEOUT_S / _TICK_S) - 1)
         try:
             yield
         finally:

@@ -1,9 +1,9 @@
-"""The store for a fleet. Each operation is one Lua script, which Redis runs atomically."""
+"""The Redis store. Each operation is one Lua script, which Redis runs atomically."""
 
 from typing import Any
 
-from search_failover.stores.base import FORMAT_VERSION, PAGE_PREFIX, CacheBounds, Cursor, StoreUnavailable
-from search_failover.stores.redis_line import RedisLine
+from search_failover import STORE_FORMAT, CacheBounds, Cursor, StoreUnavailable
+from search_failover_redis.connection import RedisConnection
 
 # All records are in one hash, so that eviction takes them all or none. Its fields are #format, #epoch and
 # #revision, and for each record KEY and @KEY, the revision that wrote it.
@@ -12,11 +12,11 @@ _OPEN_LEDGER = f"""
 local ledger, seen_epoch, seen_revision = KEYS[1], ARGV[1], tonumber(ARGV[2])
 local function begin_epoch(revision)
     local epoch = table.concat(redis.call('TIME'), '.')
-    redis.call('HSET', ledger, '#format', {FORMAT_VERSION}, '#epoch', epoch, '#revision', revision)
+    redis.call('HSET', ledger, '#format', {STORE_FORMAT}, '#epoch', epoch, '#revision', revision)
     return epoch
 end
 local format, epoch, revision = unpack(redis.call('HMGET', ledger, '#format', '#epoch', '#revision'))
-if format and tonumber(format) > {FORMAT_VERSION} then return redis.error_reply('NEWERFORMAT ' .. format) end
+if format and tonumber(format) > {STORE_FORMAT} then return redis.error_reply('NEWERFORMAT ' .. format) end
 revision = tonumber(revision) or 0
 epoch = epoch or begin_epoch(revision)
 -- A restart or a failover can bring back an old copy, epoch and all. The run id shows that; for a user who
@@ -47,7 +47,7 @@ return {{'swapped', revision + 1, false}}
 """
 
 # A hash of answers, beside its #bytes and #uses, and two sorted sets of their keys.
-_CACHE = tuple(f"search-failover:{FORMAT_VERSION}:{part}" for part in ("answers", "by-use", "by-expiry"))
+_CACHE = tuple(f"search-failover:{STORE_FORMAT}:{part}" for part in ("answers", "by-use", "by-expiry"))
 _OPEN_CACHE = """
 local answers, by_use, by_expiry = unpack(KEYS)
 local function touch(key)
@@ -68,7 +68,7 @@ if value then touch(ARGV[1]) end
 return value
 """
 _PUT = f"""{_OPEN_CACHE}
-local key, value, expires, most_entries, most_bytes, now, too_old = unpack(ARGV)
+local key, value, expires, most_entries, most_bytes, now, too_old, page_prefix = unpack(ARGV)
 local bytes = redis.call('HINCRBY', answers, '#bytes', #value)
 local function drop(victim)
     bytes = redis.call('HINCRBY', answers, '#bytes', 0 - redis.call('HSTRLEN', answers, victim))
@@ -83,7 +83,7 @@ redis.call('ZADD', by_expiry, expires, key)
 touch(key)
 entries = entries + 1
 for _, victim in ipairs(bytes > tonumber(most_bytes) and redis.call('ZRANGE', by_use, 0, -1) or {{}}) do
-    if bytes > tonumber(most_bytes) and string.find(victim, '^{PAGE_PREFIX}') then drop(victim) end
+    if bytes > tonumber(most_bytes) and string.find(victim, page_prefix, 1, true) == 1 then drop(victim) end
 end
 while entries > 0 and (entries > tonumber(most_entries) or bytes > tonumber(most_bytes)) do
     local expired = redis.call('ZRANGEBYSCORE', by_expiry, '-inf', now, 'LIMIT', 0, 1)[1]
@@ -95,9 +95,9 @@ _NOWHERE = Cursor("", 0)
 
 class RedisStore:
     def __init__(self, url: str) -> None:
-        self._line = RedisLine(url)
+        self._connection = RedisConnection(url)
         self._seen = _NOWHERE
-        """The furthest that Redis is known to have got, by our reads and writes."""
+        """The latest revision that our reads and writes have seen."""
 
     async def changes(self, since: Cursor | None) -> tuple[Cursor, dict[str, bytes]]:
         epoch, revision, *records = await self._run(
@@ -110,7 +110,7 @@ class RedisStore:
     async def swap(self, key: str, old: bytes | None, new: bytes) -> tuple[bool, bytes | None]:
         verdict, revision, current = await self._run(_SWAP, _LEDGER, *self._seen, key, old or b"", new)
         if verdict == b"replaced":
-            # Its record may be one begun afresh, which must not be taken for news of ours.
+            # The record there may have started again from zero, so it must not replace ours.
             raise StoreUnavailable("Redis was restarted or emptied")
         self._seen = Cursor(self._seen.epoch, revision)
         return (True, new) if verdict == b"swapped" else (False, current)
@@ -121,7 +121,8 @@ class RedisStore:
 
     async def put_answer(self, key: str, value: bytes, expires: float, bounds: CacheBounds) -> None:
         too_old = bounds.now - bounds.keep_expired_s
-        await self._run(_PUT, _CACHE, key, value, expires, bounds.entries, bounds.bytes, bounds.now, too_old)
+        limits = bounds.entries, bounds.bytes, bounds.now, too_old, bounds.page_prefix
+        await self._run(_PUT, _CACHE, key, value, expires, *limits)
 
     async def drop_answers(self) -> None:
         await self._run(_DROP, _CACHE)
@@ -130,10 +131,10 @@ class RedisStore:
         return int(await self._run(_COUNT, _CACHE))
 
     async def aclose(self) -> None:
-        await self._line.aclose()
+        await self._connection.aclose()
 
     async def _run(
         self, script: str, keys: tuple[str, ...], *arguments: str | bytes | float, shared: bool = False
     ) -> Any:
         # Sending the script itself spares a second round trip after each restart; Redis compiles it once.
-        return await self._line.ask(("EVAL", script, len(keys), *keys, *arguments), shared=shared)
+        return await self._connection.send(("EVAL", script, len(keys), *keys, *arguments), shared=shared)

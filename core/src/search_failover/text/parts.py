@@ -1,25 +1,37 @@
-"""Searches and cuts that every reader of a page needs."""
+"""Cuts a page into consecutive parts, between blocks where possible and never needlessly inside code."""
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 WINDOW = 200_000
 """The most that a regular expression is given at once, because it keeps every other thread waiting."""
 
 LINE_ENDS = ("\n", "。", ". ", " ")
-SENTENCE_ENDS = (".\n", "。\n", "。", ". ", "\n", "；", "，", ", ", " ")
-
-_LONGEST_LINK = 2000
-
 # A fence may open on the line of a list item's marker, or of a definition's.
 _FENCE = re.compile(r"\n[ \t]*+(?:(?:[-*+:]|\d{1,9}[.)]) ++)*+(`{3,}+|~{3,}+)([^\n]*)")
-# Without a path or a known ending, `handlers[name](a.b)` is no link.
-_AFTER_BRACKET = r"""((?:[^][\n]++ | \[[^][\n]{0,200}+\](?:\([^()\s]*+\))?)*+) \]
-    \( (?=<|[^()\s]*?[/\#]|mailto:|[\w-]++\.(?:md|html?|rst|pdf)\b)
-       (?:<[^<>\n]*+> | (?:[^()\s]++|\([^()\s]*+\))++) (?:\ "[^"\n]*+")? \)"""
-# The groups are what stays: a link's words, and all of inline code. Each branch opens with a plain character,
-# which makes the search several times quicker.
-_LINK = re.compile(rf"`(?<=(`))([^`\n]{{1,200}}+`) | !\[{_AFTER_BRACKET} | \[{_AFTER_BRACKET}", re.VERBOSE)
+_BREAK = re.compile(r"\n(?:[ \t]*+\n)++")
+_TITLE = re.compile(r" *+#{1,6} [^\n]*|\[Page \d+\]")
+
+
+def part(markdown: str, start: int, limit: int) -> tuple[str, int | None]:
+    """Up to `limit` characters from `start`, and where the next part begins. Parts add up to the page."""
+    if start + limit >= len(markdown):
+        return markdown[start:], None
+    starts = [start, *_block_starts(markdown[: start + limit], start)]
+    # A heading or a page's number stays with what it heads.
+    ends = [end for begin, end in pairwise(starts) if not _TITLE.fullmatch(markdown[begin:end].rstrip())]
+    end = max(ends, default=0)
+    if end <= start + limit // 10:
+        end = soft_end(markdown, start, limit)
+    return markdown[start:end], end
+
+
+def _block_starts(markdown: str, after: int) -> Iterator[int]:
+    """Offsets just after blank lines, except inside fenced code."""
+    for start, end in _outside_code(markdown):
+        if end > after:
+            yield from (match.end() for match in _BREAK.finditer(markdown, max(start, after), end))
 
 
 def line_matches(pattern: re.Pattern[str], text: str, start: int, end: int) -> Iterator[re.Match[str]]:
@@ -38,7 +50,7 @@ def fence_end(text: str, marks: str, start: int) -> int:
     return len(text)
 
 
-def outside_code(markdown: str) -> Iterator[tuple[int, int]]:
+def _outside_code(markdown: str) -> Iterator[tuple[int, int]]:
     """The spans between fenced blocks."""
     text, start = f"\n{markdown}", 0
     for fence in line_matches(_FENCE, text, 0, len(text)):
@@ -54,18 +66,3 @@ def soft_end(text: str, start: int, limit: int, marks: tuple[str, ...] = LINE_EN
         if (found := text.rfind(mark, start + limit // 2, start + limit)) >= 0:
             return found + len(mark)
     return start + limit
-
-
-def past_link(markdown: str, cut: int, end: int) -> int:
-    """`cut`, or the end of the link that it would break."""
-    opening = markdown.rfind("[", max(0, cut - _LONGEST_LINK), cut)
-    link = _LINK.match(markdown, opening, min(end, cut + _LONGEST_LINK)) if opening >= 0 else None
-    return max(cut, link.end()) if link else cut
-
-
-def without_targets(markdown: str) -> str:
-    """Links and images as their words alone."""
-    for _ in ("the link", "an image inside it"):
-        if "](" in markdown:
-            markdown = "".join(filter(None, _LINK.split(markdown)))
-    return markdown

@@ -6,12 +6,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
 
-from search_failover.reading.blocks import Kind
-from search_failover.reading.lazy import lazy
-from search_failover.reading.names import entries_named, names_in
-from search_failover.reading.structure import Structure
-from search_failover.reading.wording import is_vague, synonyms
-from search_failover.text.relevance import Term, terms_of
+from search_failover_local.passages.blocks import Kind
+from search_failover_local.passages.lazy import lazy
+from search_failover_local.passages.names import entries_named, names_in
+from search_failover_local.passages.structure import Structure
+from search_failover_local.passages.terms import Term, terms_of
+from search_failover_local.passages.vocabulary import is_vague, synonyms
 
 # BM25's own constants, and the lengths in characters that it compares.
 _SATURATION, _LENGTH_EFFECT = 0.9, 0.7

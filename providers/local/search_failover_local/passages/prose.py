@@ -3,15 +3,16 @@
 import re
 from typing import NamedTuple
 
-from search_failover.reading.blocks import BLOCK_CHARS, Blocks, Kind, block_size, is_too_dense
-from search_failover.reading.scanning import (
-    LINE_ENDS,
+from search_failover.text import LINE_ENDS, fence_end, line_matches, soft_end
+from search_failover_local.passages.blocks import (
+    BLOCK_CHARS,
     SENTENCE_ENDS,
-    fence_end,
-    line_matches,
-    soft_end,
-    without_targets,
+    Blocks,
+    Kind,
+    block_size,
+    is_too_dense,
 )
+from search_failover_local.passages.links import without_targets
 
 _ITEM = r"(?:[-*+•]|\d{1,3}[.)])\ ++"
 _BLOCK = re.compile(

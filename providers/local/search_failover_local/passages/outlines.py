@@ -2,10 +2,10 @@
 
 from heapq import nsmallest
 
-from search_failover.reading.blocks import Kind
-from search_failover.reading.scanning import without_targets
-from search_failover.reading.structure import structure_of
-from search_failover.text.plain import shorten
+from search_failover.text import shorten
+from search_failover_local.passages.blocks import Kind
+from search_failover_local.passages.links import without_targets
+from search_failover_local.passages.structure import structure_of
 
 _LINES = 12
 _STRETCHES = 8

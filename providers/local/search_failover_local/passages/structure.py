@@ -4,12 +4,12 @@ import re
 from bisect import bisect_right
 from functools import lru_cache
 
-from search_failover.reading.blocks import Blocks, Kind
-from search_failover.reading.lazy import lazy
-from search_failover.reading.prose import prose_blocks
-from search_failover.reading.records import csv_blocks, json_blocks
-from search_failover.reading.scanning import without_targets
-from search_failover.reading.searching import Texts
+from search_failover_local.passages.blocks import Blocks, Kind
+from search_failover_local.passages.lazy import lazy
+from search_failover_local.passages.links import without_targets
+from search_failover_local.passages.prose import prose_blocks
+from search_failover_local.passages.records import csv_blocks, json_blocks
+from search_failover_local.passages.terms import Texts
 
 _HUMP = re.compile("([a-z])(?=[A-Z])")
 _LETTERS = re.compile("[A-Za-z]+")

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
 from itertools import accumulate
 from urllib.parse import unquote
 
-from search_failover.reading.blocks import Kind
-from search_failover.reading.scanning import WINDOW, without_targets
-from search_failover.reading.structure import structure_of
+from search_failover import Place
+from search_failover.text import WINDOW
+from search_failover_local.passages.blocks import Kind
+from search_failover_local.passages.links import without_targets
+from search_failover_local.passages.structure import structure_of
 
 _LINES = re.compile(r"L([0-9]{1,9})(?:C[0-9]+)?(?:-L?([0-9]{1,9})(?:C[0-9]+)?)?")
 _END_OF_RANGE = re.compile(r"(?<=[0-9])-L[0-9]+$")
@@ -20,13 +21,6 @@ _OWN_ID = re.compile(r"\{ ?:? ?#([^\s{}]+) ?\}")
 _NOT_IN_SLUG = re.compile(r"[^\w\- ]")
 _NO_LETTER = re.compile(r"[\W_]+")
 _LONGEST_LINE = 2000
-
-
-@dataclass(frozen=True, slots=True)
-class Place:
-    start: int
-    end: int | None = None
-    """Only for a fragment that names a range."""
 
 
 def locate(markdown: str, fragment: str, anchors: Mapping[str, int] | None) -> Place | None:

@@ -1,0 +1,30 @@
+"""Finds passages, fragments and outlines in Markdown. This package is the `PassageFinder` that core uses.
+
+Other engines may import the names in `__all__`, to tokenize, stem and score text in the same way.
+"""
+
+from search_failover_local.passages.choosing import excerpts
+from search_failover_local.passages.fragments import locate
+from search_failover_local.passages.links import without_targets
+from search_failover_local.passages.outlines import outline
+from search_failover_local.passages.ranking import Ranking, rank
+from search_failover_local.passages.structure import Structure, structure_of
+from search_failover_local.passages.terms import Term, Texts, stem_of, terms_of
+from search_failover_local.passages.vocabulary import is_vague, synonyms
+
+__all__ = [
+    "Ranking",
+    "Structure",
+    "Term",
+    "Texts",
+    "excerpts",
+    "is_vague",
+    "locate",
+    "outline",
+    "rank",
+    "stem_of",
+    "structure_of",
+    "synonyms",
+    "terms_of",
+    "without_targets",
+]
