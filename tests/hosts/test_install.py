@@ -111,6 +111,31 @@ def test_each_host_gets_its_own_kind_of_entry_and_loses_it_again(
         assert not file.exists()
 
 
+def test_opencode_2s_table_of_servers_is_used_where_the_file_has_one(run):
+    file = file_of("opencode", '{"mcp": {"servers": {"a": {"type": "local", "command": ["a"]}}}}')
+    run("install", "opencode")
+    servers = loads(file.read_text())["mcp"]["servers"]
+    assert servers[NAME]["timeout"] == {"catalog": 60_000, "execution": 60_000}
+
+    # An earlier release did not see that entry, and added a second.
+    servers[NAME]["timeout"] = {"startup": 1, "execution": 99_000}
+    file.write_text(json.dumps({"mcp": {"servers": servers, NAME: {"type": "local", "command": [NAME]}}}))
+    run("install", "opencode")
+    timeout = loads(file.read_text())["mcp"]["servers"][NAME]["timeout"]
+    assert timeout == {"startup": 1, "execution": 99_000, "catalog": 60_000}
+    run("uninstall", "opencode")
+    assert loads(file.read_text()) == {"mcp": {"servers": {"a": servers["a"]}}}
+
+
+@pytest.mark.parametrize(("servers", "is_table"), [("{}", True), ('{"type": "local"}', False)])
+def test_opencode_1_may_have_a_server_that_is_called_servers(run, servers, is_table):
+    file = file_of("opencode", text := f'{{"mcp": {{"servers": {servers}}}}}')
+    run("install", "opencode")
+    assert (NAME in loads(file.read_text())["mcp"]["servers"]) is is_table
+    run("uninstall", "opencode")
+    assert file.read_text() == text
+
+
 USERS_FILES = [
     ("cursor", '{\n  "mcpServers": {\n    // mine\n    "a": {"command": "a"}, // too\n  },\n}\n'),
     ("cursor", '\ufeff{\r\n\t"theme": "黑"\r\n}'),

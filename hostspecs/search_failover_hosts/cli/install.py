@@ -174,7 +174,7 @@ def _add_entry(host: Host, server: Launch | Remote, project: bool, dry_run: bool
     elif dry_run:
         # Not a diff: the lines around ours may hold other servers' secrets.
         shown = replace(server, url=without_token(server.url)) if isinstance(server, Remote) else server
-        click.echo(f"Would merge into {file.path}:\n\n{snippet(host, shown)}", nl=False)
+        click.echo(f"Would merge into {file.path}:\n\n{snippet(file.host, shown)}", nl=False)
     else:
         file.save()
         click.echo(f"{'Added to' if file.entry is None else 'Updated'} {file.path}")

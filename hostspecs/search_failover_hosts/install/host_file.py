@@ -26,9 +26,11 @@ class HostFile:
         self.path = path
         self.notes: list[str] = []
         self._format = _format_of(path.name)
-        self._place = (*host.servers, SERVER_NAME)
+        self._place = self._older_place = (*host.servers, SERVER_NAME)
         with self._explaining():
             self._saved = self._text = jsonc_edit.read_text(path, strict=True)
+            if host.newer_servers and self._has_newer_layout():
+                self.host, self._place = host.newer, (*host.newer_servers, SERVER_NAME)
             self.entry = self._table(self._place)
         # Remembers an empty file or table that was there before us, which nothing else would tell from ours.
         digest = hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:20]
@@ -69,6 +71,8 @@ class HostFile:
             if self.host.top_level:
                 self._text = toml_edit.remove_signed(self._text)
             self._remove(self._place)
+            if self._older_place != self._place:
+                self._remove(self._older_place)
             users_depth = int(self._receipt.read_bytes()) if self._receipt.exists() else -1
             for depth in range(len(self.host.servers), max(users_depth, 0), -1):
                 if self._is_bare(depth):
@@ -87,6 +91,14 @@ class HostFile:
                 write_atomically(self._receipt, b"%d" % self._found_empty)
             elif self.entry is None or self._table(self._place) is None:
                 self._receipt.unlink()
+
+    def _has_newer_layout(self) -> bool:
+        """Whether our entry belongs in the newer table: it is there, or the table is and we are nowhere."""
+        servers = self._table(self.host.newer_servers)
+        # In the older layout, this could be a server that happens to have the table's name.
+        if servers is None or isinstance(servers.get("type"), str):
+            return False
+        return SERVER_NAME in servers or self._table(self._older_place) is None
 
     def _point_at(self, entry: dict[str, Any], remote: Remote, wanted: dict[str, Any]) -> None:
         variables = self._table((*self._place, self.host.env_key)) or {}
@@ -129,12 +141,14 @@ class HostFile:
             self.notes.append(f"The entry used to start {program!r}.")
         self._update(entry, wanted)
 
-    def _update(self, entry: dict[str, Any], wanted: dict[str, Any]) -> None:
+    def _update(self, entry: dict[str, Any], wanted: dict[str, Any], within: Sequence[str] = ()) -> None:
         for key, value in wanted.items():
             current = entry.get(key)
             long_enough = isinstance(value, int) and isinstance(current, int | float) and current >= value
-            if current != value and not long_enough:
-                self._set((key,), value)
+            if isinstance(value, dict) and isinstance(current, dict):
+                self._update(current, value, (*within, key))
+            elif current != value and not long_enough:
+                self._set((*within, key), value)
 
     def _update_env(self, wanted: dict[str, str]) -> None:
         key = self.host.env_key

@@ -1,7 +1,7 @@
 """What each agent host wants in its config, and where it keeps it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 SERVER_NAME = "search-failover"
@@ -56,11 +56,19 @@ class Host:
     token_variable_key: str | None = None
     """Or else its own setting for the name of a bearer token's variable."""
 
+    newer_servers: tuple[str, ...] = ()
+    """Where a later version of the host keeps its servers. It also reads the older place."""
+    newer_timeouts_ms: tuple[str, ...] = ()
+
+    @property
+    def newer(self) -> "Host":
+        return replace(self, servers=self.newer_servers, timeouts_ms=self.newer_timeouts_ms)
+
     def entry(self, server: Launch | Remote) -> dict[str, Any]:
-        timeouts = {
-            **dict.fromkeys(self.timeouts_s, server.timeout_s),
-            **dict.fromkeys(self.timeouts_ms, server.timeout_s * 1000),
-        }
+        timeouts: dict[str, Any] = dict.fromkeys(self.timeouts_s, server.timeout_s)
+        for place in self.timeouts_ms:
+            table, _, key = place.rpartition(".")
+            (timeouts.setdefault(table, {}) if table else timeouts)[key] = server.timeout_s * 1000
         if isinstance(server, Remote):
             assert self.url_key
             token = self.token_setting(server.token_variable) if server.token_variable else {}
@@ -162,6 +170,8 @@ HOSTS = (
         timeouts_ms=("timeout",),
         remote_fixed={"type": "remote"},
         variable_in_header="{env:%s}",
+        newer_servers=("mcp", "servers"),
+        newer_timeouts_ms=("timeout.catalog", "timeout.execution"),
     ),
     Host(
         name="vscode",
