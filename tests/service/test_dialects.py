@@ -216,12 +216,40 @@ async def test_extract_and_scrape_give_whole_pages_under_the_address_that_was_as
             assert asked.pop()["use_cache"] is cached
 
 
+async def test_an_ignored_field_that_would_change_the_result_gets_a_note(service, web, site):
+    page, search = {"url": f"{site.url}/short"}, {"query": "q"}
+    defaults = {"onlyMainContent": True, "mobile": False, "waitFor": 0, "headers": {}, "parsers": ["pdf"]}
+    cases = [
+        ("/v2/scrape", page | defaults, None),
+        ("/v2/scrape", page | {"headers": {"Cookie": "a"}, "includeTags": ["p"]}, "headers, includeTags"),
+        ("/v2/scrape", page | {"onlyMainContent": False}, "main content"),
+        ("/v2/scrape", page | {"parsers": [{"type": "pdf", "maxPages": 2}]}, "ignored maxPages"),
+        ("/v2/search", search | {"scrapeOptions": {"excludeTags": ["nav"]}}, "ignored excludeTags"),
+        ("/v2/search", search | {"categories": ["research"]}, "ignored categories"),
+        ("/tavily/search", search | {"exact_match": False, "search_depth": "advanced"}, None),
+        ("/tavily/search", search | {"exact_match": True}, "ignored exact_match"),
+        ("/tavily/extract", {"urls": page["url"], "format": "text"}, "only as markdown"),
+        ("/searxng", {"q": "q", "safesearch": "0", "categories": "general"}, None),
+        ("/searxng", {"q": "q", "safesearch": "2"}, "ignored safesearch"),
+        ("/searxng", {"q": "q", "categories": "science"}, "Only the category general"),
+    ]
+    async with service() as http:
+        for path, fields, words in cases:
+            reply = (await http.post(path, json=fields)).raise_for_status().json()
+            note = reply.get("note") or reply.get("warning") or reply.get("data", {}).get("warning")
+            assert words in note if words else note is None, fields
+
+
 async def test_what_is_not_offered_is_refused_in_words_and_costs_nothing(service, asked):
     cases = [
         ("/tavily/crawl", {"url": "a.example"}, "does not crawl"),
         ("/v2/map", {"url": "a.example"}, "does not crawl, map"),
         ("/v2/scrape", {"url": "a.example", "formats": ["screenshot"]}, "only as markdown"),
         ("/v2/scrape", {"url": "a.example", "actions": [{"type": "click"}]}, "no actions"),
+        ("/v2/scrape", {"url": "a.example", "lockdown": True}, "no lockdown"),
+        ("/v2/search", {"query": "q", "scrapeOptions": {"lockdown": True}}, "no lockdown"),
+        ("/v1/search", {"query": "q", "limit": 5, "origin": "python-sdk@2"}, "at /v2"),
+        ("/v1/search", {"query": "q", "scrapeOptions": {"formats": []}}, "at /v2"),
         ("/v2/search", {"query": "q", "sources": ["images"]}, "web and news"),
         ("/searxng", {"q": "q", "categories": "videos"}, "not for videos"),
         ("/searxng", {"q": "q", "engines": "bing images,google images"}, "not for images"),
@@ -265,7 +293,7 @@ async def test_each_call_is_given_less_time_than_its_clients_wait(service, web, 
         ("/tavily/extract", {"urls": url}, 15_000),
         ("/tavily/extract", {"urls": url, "timeout": 30}, 30_000),
         ("/v2/search", {"query": "q", "timeout": 9000}, 9000),
-        ("/v2/scrape", {"url": url}, 7500),
+        ("/v2/scrape", {"url": url}, 10_000),
         ("/v2/scrape", {"url": url, "timeout": 20_000}, 20_000),
     ]
     async with service() as http:

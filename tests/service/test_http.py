@@ -53,6 +53,16 @@ async def test_a_client_lists_searches_and_cancels(service, simulator, mode, pro
         assert '"provider_used":"tavily","fallback_chain":[]' in result.content[0].text
 
 
+async def test_no_accept_header_means_any_type_and_the_old_transport_is_told_what_to_use(service):
+    async with service() as http:
+        del http.headers["accept"]
+        for sent in (message("tools/list", 1), search("tides"), search("tides", progressToken=1)):
+            reply = await http.post("/mcp", json=sent)
+            assert (reply.status_code, '"result"' in reply.text) == (200, True)
+        old = await http.get("/sse")
+    assert (old.status_code, "Streamable HTTP, with the path /mcp" in old.text) == (404, True)
+
+
 @eras
 async def test_progress_reaches_a_waiting_client(service, simulator, monkeypatch, mode):
     monkeypatch.setattr("search_failover_hosts.server.handlers.PROGRESS_EVERY_S", 0.02)

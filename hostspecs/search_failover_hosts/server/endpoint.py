@@ -13,7 +13,7 @@ from mcp.server.streamable_http import MCP_SESSION_ID_HEADER
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.types import INTERNAL_ERROR
 from pydantic import AliasPath, BaseModel, Field, ValidationError
-from starlette.datastructures import Headers, MutableHeaders
+from starlette.datastructures import MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import Message, Receive, Scope, Send
 
@@ -52,7 +52,10 @@ class Endpoint:
         await send({"type": "lifespan.shutdown.complete"})
 
     async def serve(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> None:
-        message, session = _read_envelope(body), Headers(scope=scope).get(MCP_SESSION_ID_HEADER)
+        headers = MutableHeaders(scope=scope)
+        # In HTTP, no Accept header means any type. The SDK takes it for none.
+        headers.setdefault("accept", "*/*")
+        message, session = _read_envelope(body), headers.get(MCP_SESSION_ID_HEADER)
         if message.method == "tools/call":
             await self._call(scope, body, message, session, receive, send)
             return

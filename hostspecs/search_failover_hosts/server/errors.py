@@ -8,6 +8,7 @@ from search_failover.hosting import Note, Outcome
 
 _SPENT = {Outcome.QUOTA_EXHAUSTED, Outcome.QUOTA_LOCAL, Outcome.USAGE}
 _LIMITED = {*_SPENT, Outcome.RATE_LIMITED, Outcome.LOCAL_RATE}
+_BUSY_S = 5
 _BARRED = {Outcome.BLOCKED, Outcome.THIN, Outcome.REQUEST_ERROR}
 
 
@@ -69,7 +70,8 @@ class ApiError(GatewayError):
             case ApiError():
                 return error
             case CallFailed():
-                refusal = cls(_code_of(error), str(error))
+                code = _code_of(error)
+                refusal = cls(code, str(error), retry_after(_BUSY_S) if code is ErrorCode.BUSY else None)
                 refusal.reply = error.reply
                 return refusal
             case InvalidRequest():
@@ -89,10 +91,12 @@ def _code_of(failure: CallFailed) -> ErrorCode:
     reasons = {step.reason for step in failure.chain}
     if not reasons:
         return ErrorCode.FAILED
-    if reasons <= _LIMITED:
-        return ErrorCode.ENGINES_SPENT if reasons <= _SPENT else ErrorCode.ENGINES_LIMITED
     if isinstance(failure.reply, FetchReply) and Outcome.NOT_FOUND in reasons:
         return ErrorCode.PAGE_MISSING
+    if isinstance(failure.reply, FetchReply) and Outcome.LOCAL_RATE in reasons:
+        return ErrorCode.BUSY
+    if reasons <= _LIMITED:
+        return ErrorCode.ENGINES_SPENT if reasons <= _SPENT else ErrorCode.ENGINES_LIMITED
     if isinstance(failure.reply, FetchReply) and reasons <= _BARRED:
         return ErrorCode.PAGE_UNREADABLE
     return ErrorCode.FAILED

@@ -57,6 +57,10 @@ def check_firecrawl_py_and_langchains_loader():
 
     client = Firecrawl(api_key=TOKEN, api_url=ADDRESS)
     assert [it.url for it in client.search("tides", limit=3).web] == URLS
+    with raises("served at /v2"):
+        client.v1.search("tides")
+    assert client.scrape(SHORT).warning is None
+    assert "ignored includeTags" in client.scrape(SHORT, include_tags=["p"]).warning
     assert [it.url for it in client.search("tides", sources=["news"]).news] == URLS
     first, _, last = client.search("tides", scrape_options={"formats": ["markdown"]}).web
     assert (first.markdown, first.metadata.source_url, last.url) == (LONG_PAGE, LONG, GONE)

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
 
@@ -10,6 +10,7 @@ from search_failover import FetchReply, GatewayError, InvalidRequest, Result, Se
 from search_failover.hosting import SEARCH, Note, Remark, in_words
 from search_failover_hosts.server.calls import RequestContext
 
+ONLY_MARKDOWN = "This server gives pages only as markdown."
 # For the reply to reach the client before it gives up.
 _RETURN_TRIP_MS = 500
 _LONGEST_TIMEOUT_MS = 3_600_000
@@ -31,6 +32,11 @@ class Adapter:
 
     def add_note(self, sentence: str) -> None:
         self._notes.append(Remark.SAID(text=sentence))
+
+    def note_ignored(self, sent: Mapping[str, object], *names: str) -> None:
+        """Adds a note for those of the named fields that are switched on. They would change the result."""
+        if ignored := [name for name in names if is_on(sent.get(name))]:
+            self.add_note(f"This server ignored {', '.join(ignored)}.")
 
     def valid_options(self, **hints: object) -> dict[str, object]:
         """Drops, with a note, the search arguments whose values only the other service knows."""
@@ -68,6 +74,11 @@ class Adapter:
 
     def _left_ms(self) -> int:
         return max(1, round(self._ends_ms - self._context.elapsed_ms))
+
+
+def is_on(value: object) -> bool:
+    """Whether a field asks for anything. In a form, every value is text."""
+    return bool(value) and value not in ("false", "0")
 
 
 def score(rank: int) -> float:

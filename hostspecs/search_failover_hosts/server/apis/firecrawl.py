@@ -5,15 +5,27 @@ from typing import Any
 
 from search_failover import FRESHNESS_DAYS, Result, present, seconds
 from search_failover_hosts.server.apis import GET, POST, Api, Fields, Route
-from search_failover_hosts.server.apis.adapter import Adapter, days_ago, words
+from search_failover_hosts.server.apis.adapter import ONLY_MARKDOWN, Adapter, days_ago, is_on, words
 from search_failover_hosts.server.calls import RequestContext
 from search_failover_hosts.server.errors import ApiError, ErrorCode
 
 SEARCH_TIMEOUT_MS = 15_000
-SCRAPE_TIMEOUT_MS = 7500
+SCRAPE_TIMEOUT_MS = 10_000
 _USUAL_RESULTS = 5
 # Clients expect a number, and take a small one for an account that is running out.
 _UNLIMITED = 999_999_999
+_IGNORED_IN_A_SCRAPE = (
+    "headers",
+    "includeTags",
+    "excludeTags",
+    "waitFor",
+    "mobile",
+    "location",
+    "profile",
+    "actions",
+    "redactPII",
+    "checkPromptInjection",
+)
 _DAYS = {"h": 1 / 24} | {period[0]: days for period, days in FRESHNESS_DAYS.items()}
 
 
@@ -30,6 +42,9 @@ async def _search(context: RequestContext, sent: Fields) -> object:
         topic=source,
     )
     github = ["github.com"] if words(sent.get("categories")) == ["github"] else None
+    adapter.note_ignored(sent, "highlights", "enterprise", *([] if github else ["categories"]))
+    options = sent.get("scrapeOptions")
+    with_pages = isinstance(options, dict) and _check_scrape_options(options, adapter)
     reply = await adapter.search(
         sent.get("query"),
         include_domains=sent.get("includeDomains", github),
@@ -38,7 +53,7 @@ async def _search(context: RequestContext, sent: Fields) -> object:
         **hints,
     )
     results = [_result(result, rank, source) for rank, result in enumerate(reply.results, 1)]
-    if isinstance(options := sent.get("scrapeOptions"), dict) and _wants_markdown(options, adapter):
+    if with_pages:
         for result, page in zip(results, await adapter.pages_of(reply.results), strict=True):
             if page:
                 # The SDK looks only here for the address of a result that has a page.
@@ -65,16 +80,26 @@ def _result(result: Result, rank: int, source: str) -> dict[str, Any]:
     return shared | (present(snippet=result.snippet, date=result.published_date) if source == "news" else {})
 
 
-def _wants_markdown(options: Fields, adapter: Adapter) -> bool:
+def _check_scrape_options(options: Fields, adapter: Adapter) -> bool:
+    """Notes the options that will be ignored, and says whether Markdown is among the formats."""
+    if is_on(options.get("lockdown")):
+        # It promises that the site is not contacted, so a note would come too late.
+        raise ApiError(ErrorCode.NOT_OFFERED, "This server has no lockdown mode.")
+    adapter.note_ignored(options, *_IGNORED_IN_A_SCRAPE)
+    if options.get("onlyMainContent") is False:
+        adapter.add_note("This server gives only a page's main content.")
+    parsers = options.get("parsers")
+    if isinstance(parsers, list) and any(isinstance(it, dict) and "maxPages" in it for it in parsers):
+        adapter.add_note("This server ignored maxPages.")
     formats = set(words(options.get("formats"))) or {"markdown"}
     if formats != {"markdown"}:
-        adapter.add_note("This server gives pages only as markdown.")
+        adapter.add_note(ONLY_MARKDOWN)
     return "markdown" in formats
 
 
 async def _scrape(context: RequestContext, sent: Fields) -> object:
     adapter = Adapter(context, seconds(sent.get("timeout")) or SCRAPE_TIMEOUT_MS)
-    if not _wants_markdown(sent, adapter) or "actions" in sent:
+    if not _check_scrape_options(sent, adapter) or "actions" in sent:
         raise ApiError(
             ErrorCode.NOT_OFFERED, "This server gives pages only as markdown, and performs no actions."
         )

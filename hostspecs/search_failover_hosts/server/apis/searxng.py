@@ -34,6 +34,9 @@ async def _search(context: RequestContext, sent: Fields) -> object:
         raise ApiError(ErrorCode.NOT_OFFERED, f"This server searches for pages, and not for {category}.")
     if "q" not in sent:
         raise ApiError(ErrorCode.INVALID_REQUEST, "No query: give the words to search for as q.")
+    adapter.note_ignored(sent, "safesearch")
+    if set(words(sent.get("categories"))) - {"general", "web", category}:
+        adapter.add_note(f"Only the category {category} was searched.")
     sites = [_SITES[name] for name in engines] if set(engines) <= _SITES.keys() else None
     filters = adapter.valid_options(freshness=sent.get("time_range"), **_locale(sent.get("language")))
 

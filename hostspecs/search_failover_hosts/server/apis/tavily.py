@@ -6,7 +6,7 @@ from typing import Any
 
 from search_failover import FetchReply, GatewayError, Result, present, seconds
 from search_failover_hosts.server.apis import POST, Api, Fields, Route
-from search_failover_hosts.server.apis.adapter import Adapter, days_ago, score
+from search_failover_hosts.server.apis.adapter import ONLY_MARKDOWN, Adapter, days_ago, is_on, score
 from search_failover_hosts.server.calls import RequestContext
 from search_failover_hosts.server.errors import ApiError, ErrorCode
 
@@ -37,19 +37,18 @@ async def _search(context: RequestContext, sent: Fields) -> object:
         **hints,
     )
     results = [_result(result, rank) for rank, result in enumerate(reply.results)]
-    if _is_asked(sent.get("include_raw_content")):
+    if is_on(sent.get("include_raw_content")):
         for result, page in zip(results, await adapter.pages_of(reply.results), strict=True):
             result["raw_content"] = page
     if only_preferred:
         adapter.add_note("This server cannot prefer domains, so include_domains was ignored.")
-    if _is_asked(sent.get("include_answer")) or _is_asked(sent.get("include_images")):
+    if is_on(sent.get("include_answer")) or is_on(sent.get("include_images")):
         adapter.add_note("This server writes no answer, and finds no images.")
+    adapter.note_ignored(sent, "exact_match", "safe_search", "filter_by_language", "max_age_hours")
+    if sent.get("include_raw_content") == "text":
+        adapter.add_note(ONLY_MARKDOWN)
     found = {"query": str(sent["query"]), "answer": None, "images": [], "results": results}
     return found | _closing(context) | present(note=adapter.note)
-
-
-def _is_asked(flag: object) -> bool:
-    return bool(flag) and flag != "false"
 
 
 def _result(result: Result, rank: int) -> dict[str, Any]:
@@ -68,6 +67,9 @@ async def _extract(context: RequestContext, sent: Fields) -> object:
     if not (isinstance(urls, list) and len(urls) <= _MOST_URLS and all(isinstance(it, str) for it in urls)):
         raise ApiError(ErrorCode.INVALID_REQUEST, f"urls must be an address, or a list of 1 to {_MOST_URLS}.")
     adapter = Adapter(context, 1000 * (seconds(sent.get("timeout")) or 0) or TIMEOUT_MS)
+    adapter.note_ignored(sent, "include_images")
+    if sent.get("format") == "text":
+        adapter.add_note(ONLY_MARKDOWN)
 
     async def read(url: str) -> FetchReply | ApiError:
         try:
@@ -86,6 +88,7 @@ async def _extract(context: RequestContext, sent: Fields) -> object:
         "results": [_page(url, it) for url, it in outcomes.items() if isinstance(it, FetchReply)],
         "failed_results": [{"url": url, "error": str(refusal)} for url, refusal in refusals.items()],
         **_closing(context),
+        **present(note=adapter.note),
     }
 
 
