@@ -88,6 +88,12 @@ def test_a_figure_with_no_alternative_text_leaves_its_address(picture, stays):
         ('<p>10<span style="vertical-align:super">4</span> litres', "10^4 litres"),
         ('<style>.c3{vertical-align:super}</style><p>10<span class="c3">4</span>', "10^4"),
         ('<p>10<span style="position:relative;top:-4px;font-size:70%">4</span>', "10^4"),
+        (
+            "<style>.a{font-size:.58em;position:relative;top:-0.33em;vertical-align:baseline}"
+            ".b{font-size:0.58em;position:relative;top:0.33em;vertical-align:baseline}</style>"
+            '<p>10<span class="a">4</span> 11<span class="b">2</span>',
+            "10^4 11_2",
+        ),
         ('<p>10<span style="vertical-align:top">4</span>', "104"),
         (
             "<p>H<sub>2</sub>O, 1011<sub>2</sub>, x<sub>i+1</sub>, 2<sup>3</sup>5",

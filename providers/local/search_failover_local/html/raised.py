@@ -8,7 +8,8 @@ _SHIFT = re.compile(
     r"""(?ix) (?:vertical-align|font-variant-position|baseline-shift) \s*:\s* (?:
         (?P<sup>super) | (?P<sub>sub\b)
         | (?P<small>(?:text-)?top|[0-9.]*[1-9]) | (?P<small_sub>-[0-9.]*[1-9]))
-    | (?<![-\w])(?P<moved>top\s*:\s*-|bottom\s*:\s*[0-9.]*[1-9])"""
+    | (?<![-\w]) (?: (?P<moved>top\s*:\s*-|bottom\s*:\s*[0-9.]*[1-9])
+        | (?P<moved_sub>top\s*:\s*[0-9.]*[1-9]|bottom\s*:\s*-))"""
 )
 _SMALL = re.compile(
     r"(?i)font-size\s*:\s*(?:(?:x+-)?small|0?\.\d+r?em|[4-8]\d(?:\.\d+)?%|[4-9](?:\.\d+)?p[tx])"
@@ -19,6 +20,8 @@ _NAMED = {
 }
 _CLASS = re.compile(r"(?:span)?\.([A-Za-z][\w-]*)", re.ASCII)
 _LONGEST_SHEET = 100_000  # a word processor's export, rather than a site's theme
+_SHIFTING_RULE = re.compile(r"vertical-align\s*:\s*(?:su|baseline|-?[0-9.]*[1-9])")
+_LONGEST_RULE = 600
 _MOST_CLASSES = 200
 _LONGEST_RAISED = 40
 
@@ -35,14 +38,16 @@ def mark_raised_text(body: Element, sheets: list[str]) -> None:
 
 
 def _classes_in(sheets: list[str]) -> dict[str, str]:
-    """The classes that a rule raises or lowers by `super` or `sub`."""
+    """The classes that a style sheet raises or lowers, each with the tag that it stands for."""
     tags: dict[str, str] = {}
     for sheet in sheets:
-        for shift in re.finditer(r"vertical-align\s*:\s*su(per|b)", sheet[:_LONGEST_SHEET]):
-            start = sheet.rfind("{", max(0, shift.start() - 1000), shift.start())
-            for selector in re.split("[{}]", sheet[max(0, start - 300) : max(0, start)])[-1].split(","):
-                if (name := _CLASS.fullmatch(selector.strip())) and len(tags) < _MOST_CLASSES:
-                    tags[name[1]] = "sub" if shift[1] == "b" else "sup"
+        for hint in _SHIFTING_RULE.finditer(sheet, 0, _LONGEST_SHEET):
+            before = sheet[max(0, hint.start() - _LONGEST_RULE) : hint.start()].rpartition("}")[2]
+            selectors, _, style = before.rpartition("{")
+            tag = _tag_for(style + sheet[hint.start() : hint.start() + _LONGEST_RULE].partition("}")[0])
+            for selector in selectors.split(","):
+                if tag and (name := _CLASS.fullmatch(selector.strip())) and len(tags) < _MOST_CLASSES:
+                    tags[name[1]] = tag
     return tags
 
 
@@ -50,8 +55,8 @@ def _tag_for(style: str) -> str | None:
     """`super` and `sub` say it outright. Other shifts also line up icons, so the type must be small too."""
     if not (shift := _SHIFT.search(style)):
         return None
-    if shift.lastgroup in ("sup", "sub"):
-        return shift.lastgroup
-    if not _SMALL.search(style) or (shift.lastgroup == "moved" and "relative" not in style):
+    if (kind := shift.lastgroup or "") in ("sup", "sub"):
+        return kind
+    if not _SMALL.search(style) or (kind.startswith("moved") and "relative" not in style):
         return None
-    return "sub" if shift.lastgroup == "small_sub" else "sup"
+    return "sub" if kind.endswith("sub") else "sup"
