@@ -187,7 +187,7 @@ async def test_a_pdf_is_read_whatever_it_is_labelled(fetch):
     ("body", "said"),
     [
         (b"%PDF-1.4 and no more", "damaged"),
-        (pdf([]), "may be a scan"),
+        (pdf([]), "has no text"),
         (pdf(["Tide"], locked=True), "needs a password"),
     ],
     ids=["damaged", "scan", "locked"],

@@ -1,4 +1,4 @@
-"""What a conversion knows besides the text: anchors, dates, and a PDF's pages."""
+"""What a conversion knows besides the text: anchors and dates."""
 
 import pytest
 
@@ -57,67 +57,3 @@ def json_ld(text):
 )
 def test_the_date_is_the_one_that_the_page_declares_for_itself(html, date):
     assert read(html + story()).published == date
-
-
-def drawn(*streams, bookmarks=()):
-    """A PDF with these streams for pages. Each bookmark, (title, page), lies inside the one before."""
-    first_bookmark = 5 + 2 * len(streams)
-    kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(streams)))
-    objects = [
-        "<< /Type /Catalog /Pages 2 0 R /Outlines 4 0 R >>",
-        f"<< /Type /Pages /Kids [{kids}] /Count {len(streams)} /MediaBox [0 0 612 792] >>",
-        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>",
-        f"<< /First {first_bookmark} 0 R >>",
-    ]
-    for stream in streams:
-        resources = "/Resources << /Font << /F 3 0 R >> >>"
-        objects.append(f"<< /Type /Page /Parent 2 0 R {resources} /Contents {len(objects) + 2} 0 R >>")
-        objects.append(f"<< /Length {len(stream)} >>\nstream\n{stream}\nendstream")
-    for title, page in bookmarks:
-        objects.append(
-            f"<< /Title ({title}) /Dest [{3 + 2 * page} 0 R /Fit] /First {len(objects) + 2} 0 R >>"
-        )
-    body = "".join(f"{number} 0 obj\n{content}\nendobj\n" for number, content in enumerate(objects, 1))
-    return read(f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF")
-
-
-def lines(*texts, at="40 760", style=""):
-    return f"q BT /F 10 Tf 12 TL {style} {at} Td " + " ".join(f"({text}) '" for text in texts) + " ET Q "
-
-
-def test_a_pdf_has_page_markers_and_its_bookmarks_as_headings():
-    page = drawn(
-        lines("Tides matter.", "1 Tides", "# reboot"),
-        "",
-        lines("More.", "1.1 Spring and", "neap", "Text."),
-        bookmarks=[("Tides", 1), ("Spring and neap", 3), ("Unprinted", 3)],
-    )
-    assert page.markdown.split("\n\n") == [
-        *["[Page 1]", "Tides matter.", "# 1 Tides", "\\# reboot", "[Page 2]"],
-        *["[Page 3]", "More.", "## 1.1 Spring and neap", "### Unprinted", "Text."],
-    ]
-    assert page.pages == 3
-    assert page.anchors == {f"page={number}": page.markdown.index(f"[Page {number}]") for number in (1, 2, 3)}
-
-
-@pytest.mark.parametrize(
-    ("stream", "seen"),
-    [
-        (lines("Extra", at="40 -400"), False),
-        (lines("Extra", at="700 400"), False),
-        (lines("Extra", at="40 400", style="3 Tr"), False),
-        (lines("Extra", at="40 400", style="1 g"), False),
-        (lines("Extra", at="40 400", style="/F 0.2 Tf"), False),
-        ("1 g 0 0 612 792 re f " + lines("Extra", at="40 400"), False),
-        ("0 g 0 350 612 100 re f " + lines("Extra", at="40 400", style="1 g"), True),
-        (
-            "q 612 0 0 600 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
-            + lines("Extra", at="40 400", style="3 Tr"),
-            True,
-        ),
-        (lines("Extra", style="/F 0.5 Tf 20 0 0 20 40 400 Tm 0 TL", at="0 0"), True),
-    ],
-    ids=["below", "beside", "unpainted", "white", "tiny", "white on white", "banner", "scan", "scaled up"],
-)
-def test_a_pdf_gives_the_text_that_its_reader_sees(stream, seen):
-    assert drawn(lines("Dues rise.") + stream).markdown == "[Page 1]\n\nDues rise." + "\nExtra" * seen

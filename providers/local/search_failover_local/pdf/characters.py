@@ -1,0 +1,184 @@
+"""The characters of a PDF page as PDFium reads them, in a list that the other modules mend in place."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from ctypes import c_double
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple
+
+import pypdfium2  # type: ignore[import-untyped]
+from pypdfium2 import raw
+
+from search_failover_local.pdf.objects import Box, Run
+
+LINE_END_HYPHEN = "\ufffe"
+"""PDFium's stand-in for a hyphen that ends a line. It puts no line break after it."""
+RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+
+_WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
+_ARABIC_WORD = re.compile("[\u0621-\u06d3]{2,}")
+# The gateway would delete control characters, and so move every later page from its offset.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\uffff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+# Han radicals and compatibility ideographs, and Latin and Arabic presentation forms.
+_LOOK_ALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufdef\ufe70-\ufefc]")
+# Unicode gives these radicals no decomposition, though fonts draw them with the ordinary character's glyph.
+_RADICALS = dict(
+    zip(
+        "⺠⻁⻄⻅⻆⻉⻋⻑⻒⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻱⻲",
+        "民虎西见角贝车長镸长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙龜亀",
+        strict=True,
+    )
+)
+_NEIGHBOURS = sorted(range(-8, 9), key=abs)
+
+
+class Word(NamedTuple):
+    """A word and its place, in points from the top left corner of the upright page."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    height: float
+    order: int
+    """Its place in PDFium's order, which is the order of drawing but for right-to-left text."""
+
+    @property
+    def middle(self) -> float:
+        return (self.left + self.right) / 2
+
+
+class Characters:
+    """`texts` has an entry for each of PDFium's characters. Mending changes entries but never moves them."""
+
+    def __init__(self, page: pypdfium2.PdfPage) -> None:
+        self.page = page
+        self.textpage = page.get_textpage()
+        self.handle = self.textpage.raw
+        count = self.textpage.count_chars()
+        text: str = self.textpage.get_text_range(errors="replace")
+        if len(text) != count:  # PDFium left some out, or a character took two places
+            codes = (raw.FPDFText_GetUnicode(self.handle, index) for index in range(count))
+            text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
+            text = re.sub("\x02", lambda found: self._hyphen_or(found), text)
+        self.original = text
+        self.texts = list(text)
+
+    def _hyphen_or(self, found: re.Match[str]) -> str:
+        return LINE_END_HYPHEN if raw.FPDFText_IsHyphen(self.handle, found.start()) == 1 else found[0]
+
+    def text(self) -> str:
+        return cleaned("\n".join("".join(self.texts).splitlines())).strip()
+
+    def box(self, index: int) -> Box:
+        box = raw.FS_RECTF()
+        raw.FPDFText_GetLooseCharBox(self.handle, index, box)
+        return box.left, box.bottom, box.right, box.top
+
+    def origin(self, index: int) -> tuple[float, float]:
+        x, y = c_double(), c_double()
+        raw.FPDFText_GetCharOrigin(self.handle, index, x, y)
+        return x.value, y.value
+
+    def nearest(self, x: float, y: float, across: float, down: float) -> int | None:
+        """The character nearest to a point, within a rectangle of that size around it."""
+        index: int = raw.FPDFText_GetCharIndexAtPos(self.handle, x, y, across, down)
+        return index if 0 <= index < len(self.texts) else None
+
+    def within(self, box: Box) -> range:
+        """The consecutive characters that lie in the box."""
+
+        def inside(index: int) -> bool:
+            left, bottom, right, top = self.box(index)
+            return box[0] <= (left + right) / 2 <= box[2] and box[1] <= (bottom + top) / 2 <= box[3]
+
+        return self._span(box, inside)
+
+    def of_run(self, run: Run) -> range:
+        address = bytes(run.handle)
+        return self._span(
+            run.box, lambda index: bytes(raw.FPDFText_GetTextObject(self.handle, index)) == address
+        )
+
+    def _span(self, box: Box, belongs: Callable[[int], bool]) -> range:
+        """Grow a range of characters from the middle of the box. It neither starts nor ends with a space."""
+        left, bottom, right, top = box
+        near = self.nearest((left + right) / 2, (bottom + top) / 2, right - left + 2, top - bottom + 2)
+        text = self.original
+        around = () if near is None else (near + step for step in _NEIGHBOURS if 0 <= near + step < len(text))
+        seed = next((index for index in around if not text[index].isspace() and belongs(index)), None)
+        if seed is None:
+            return range(0)
+        ends = []
+        for indexes in (range(seed - 1, -1, -1), range(seed + 1, len(text))):
+            end = seed
+            for index in indexes:
+                if not text[index].isspace():
+                    if not belongs(index):
+                        break
+                    end = index
+            ends.append(end)
+        return range(ends[0], ends[1] + 1)
+
+    def mend_arabic(self) -> None:
+        """PDFium reverses right-to-left text letter by letter, so also the letters within one ligature."""
+        for word in _ARABIC_WORD.finditer(self.original):
+            for _, same_glyph in groupby(range(*word.span()), self.origin):
+                first, *rest = same_glyph
+                letters = self.original[first : first + 1 + len(rest)]
+                if rest and (letters not in _arabic_ligatures() or letters[::-1] in _arabic_ligatures()):
+                    self.texts[first : first + len(letters)] = reversed(letters)
+
+    def words(self, turn: int, runs: list[Run]) -> list[Word]:
+        """The words, placed as on the page when it is turned `turn` quarter turns clockwise."""
+        left, bottom, right, top = self.page.get_bbox()
+        # The first number of each pair is for x and the second for y.
+        across, down = [((1, 0), (0, -1)), ((0, 1), (1, 0)), ((-1, 0), (0, 1)), ((0, -1), (-1, 0))][turn]
+        corner_x, corner_y = [(left, top), (left, bottom), (right, bottom), (right, top)][turn]
+        shift_across = corner_x * across[0] + corner_y * across[1]
+        shift_down = corner_x * down[0] + corner_y * down[1]
+        words: list[Word] = []
+        sizes = {bytes(run.handle): run.size for run in runs}
+        one, other, x, y = raw.FS_RECTF(), raw.FS_RECTF(), c_double(), c_double()
+        outline = "".join([text[:1] or "_" for text in self.texts])
+        for found in _WORD.finditer(outline):
+            start, stop = found.span()
+            if not (text := cleaned("".join(self.texts[start:stop])).strip()):
+                continue
+            raw.FPDFText_GetLooseCharBox(self.handle, start, one)
+            raw.FPDFText_GetLooseCharBox(self.handle, stop - 1, other)
+            raw.FPDFText_GetCharOrigin(self.handle, start, x, y)
+            if turn % 2:
+                edges, height = (one.bottom, one.top, other.bottom, other.top), one.right - one.left
+            else:
+                edges, height = (one.left, one.right, other.left, other.right), one.top - one.bottom
+            # Some fonts declare a box several lines tall, and some bitmap fonts a size of almost nothing.
+            size = sizes.get(bytes(raw.FPDFText_GetTextObject(self.handle, start)), 0)
+            height = 1.15 * size if height / 7 < size < 3 * height else height
+            first, last = (min(edges), max(edges)) if turn < 2 else (-max(edges), -min(edges))
+            baseline = x.value * down[0] + y.value * down[1] - shift_down
+            words.append(
+                Word(text, first - shift_across, last - shift_across, baseline, max(height, 1), start)
+            )
+        return words
+
+
+def cleaned(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    if _SURROGATE.search(text):
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = _CONTROL.sub("", text)
+    return _LOOK_ALIKE.sub(
+        lambda found: _RADICALS.get(found[0]) or unicodedata.normalize("NFKC", found[0]), text
+    )
+
+
+@cache
+def _arabic_ligatures() -> frozenset[str]:
+    """The sequences that Unicode has a ligature for. PDFium splits such a character in the right order."""
+    codes = (*range(0xFC00, 0xFDFC), *range(0xFEF5, 0xFEFD))
+    return frozenset(unicodedata.normalize("NFKC", chr(code)) for code in codes)

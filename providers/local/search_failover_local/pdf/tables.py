@@ -1,0 +1,211 @@
+"""Finds the tables on a PDF page. A wrong table looks surer than plain text does, so each one is checked."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import median
+
+from search_failover_local.pdf.characters import Word
+from search_failover_local.pdf.lines import Line, lines_of
+from search_failover_local.pdf.rules import TOUCHING, Area, Rules
+from search_failover_local.pdf.table_cells import NUMBER, Table, area_of, phrases_of, table_of
+
+_MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]|\^\d+")
+_CAPTION = re.compile(r"(?:Table|Figure|Fig\.|Source|Notes?|Exhibit)\b", re.IGNORECASE)
+_LEADER = re.compile(r"(?:\. ?){5}")
+_MOST_CANDIDATES = 40
+
+
+def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word], rules: Rules) -> list[Table]:
+    """Try the ruled grids first, then the layout library's `suspected` tables, then lines of numbers."""
+    tables: list[Table] = []
+    free = words
+
+    def keep(table: Table) -> None:
+        nonlocal free
+        tables.append(table)
+        taken = set(table.words)
+        free = [word for word in free if word not in taken]
+
+    grids = sorted(rules.grids(), key=lambda grid: len(grid.down), reverse=True)
+    for grid in grids[:_MOST_CANDIDATES]:
+        inside = _inside(free, grid.area())
+        if inside and _is_grid(grid, inside) and _is_table(table := table_of(inside, grid), is_ruled=True):
+            keep(table)
+    areas = [*_between_rules(free, rules), *map(area_of, suspected)]
+    areas += _lines_of_numbers([word for word in free if word not in code], rules)
+    for area in areas[:_MOST_CANDIDATES]:
+        if inside := _inside(free, area):
+            table = _grown(table_of(_with_labels(inside, free), rules), free, rules)
+            if _is_table(table, is_ruled=False):
+                keep(table)
+    return tables
+
+
+def _inside(words: list[Word], area: Area) -> list[Word]:
+    return [word for word in words if area.holds(word.middle, word.baseline - word.height / 4)]
+
+
+def _is_grid(grid: Rules, words: list[Word]) -> bool:
+    """Whether rules divide the words both ways. A chart's lines run through its labels, or miss them."""
+    inner = grid.inside(area_of(words))
+    if not inner.down or not inner.across:
+        return False
+    struck = sum(
+        any(
+            word.left + 2 < rule.at < word.right - 2 and rule.start < word.baseline < rule.end
+            for rule in inner.down
+        )
+        for word in words
+    )
+    return struck <= len(words) / 15
+
+
+def _between_rules(words: list[Word], rules: Rules) -> Iterator[Area]:
+    """Areas between horizontal rules of one width, in which the lines are divided into columns."""
+    remaining = sorted(rule for rule in rules.across + rules.shading if rule.end - rule.start > 60)
+    while remaining:
+        first = remaining[0]
+        same = [
+            it for it in remaining if max(abs(it.start - first.start), abs(it.end - first.end)) < 2 * TOUCHING
+        ]
+        remaining = [rule for rule in remaining if rule not in same]
+        bands = [Area(first.start, upper.at, first.end, lower.at) for upper, lower in pairwise(same)]
+        bands = [band for band in bands if band.bottom - band.top > 2 * TOUCHING]
+        for is_divided, group in groupby(bands, lambda band: _is_divided(_inside(words, band), rules)):
+            run = list(group)
+            area = run[0]._replace(bottom=run[-1].bottom)
+            if is_divided and (len(run) > 1 or any(_lines_of_numbers(_inside(words, area), rules))):
+                yield area
+
+
+def _is_divided(words: list[Word], rules: Rules) -> bool:
+    lines = lines_of(words)
+    if not lines or any(
+        _CAPTION.match(line[0].text) and len(phrases_of(line, [])) < 3
+        for line in lines[:: max(len(lines) - 1, 1)]
+    ):
+        return False
+    area = area_of(words)
+    phrases = [phrases_of(line, rules.down) for line in lines]
+    long = sum(
+        len(line) == 1
+        and len(line[0].words) > 7
+        and line[0].right - line[0].left > 0.85 * (area.right - area.left)
+        for line in phrases
+    )
+    return not long and (len(lines) == 1 or any(len(line) > 1 for line in phrases))
+
+
+def _lines_of_numbers(words: list[Word], rules: Rules) -> Iterator[Area]:
+    """Areas of three or more lines in a row that each have a label and numbers that stand apart."""
+    run: list[Line] = []
+    for line in [*lines_of(words), []]:
+        phrases = phrases_of(line, rules.down) if line else []
+        is_record = len(phrases) > 2 and any(it.is_number for it in phrases[1:])
+        is_record = is_record and all(len(it.words) < 8 for it in phrases)
+        if run and not (line and line[0].baseline - run[-1][0].baseline < 3.5 * line[0].height):
+            if len(run) > 2:
+                yield area_of([word for record in run for word in record])
+            run = []
+        if is_record:
+            run.append(line)
+
+
+def _with_labels(inside: list[Word], words: list[Word]) -> list[Word]:
+    """Add a column of labels on the left, which the layout library may have taken for a column of prose."""
+    area, rows = area_of(inside), lines_of(inside)
+    beside = lines_of(_inside(words, Area(0, area.top - 1, area.left, area.bottom)))
+    labels = [phrases_of(line, [])[-1] for line in beside]
+    level = [
+        label
+        for label in labels
+        if any(abs(row[0].baseline - label.words[0].baseline) < 1 for row in rows) and label.right < area.left
+    ]
+    is_numbers = sum(bool(NUMBER.fullmatch(row[0].text)) for row in rows) > len(rows) / 2
+    if is_numbers and len(level) >= max(2, 0.7 * len(rows), 0.7 * len(labels)):
+        return inside + [word for label in labels for word in label.words if label.right < area.left]
+    return inside
+
+
+def _grown(table: Table, words: list[Word], rules: Rules) -> Table:
+    """Add the lines above and below that keep to the table's columns, such as a header that was missed."""
+    area, taken = area_of(table.words), set(table.words)
+    own = lines_of(table.words)
+    height = median(word.height for word in table.words)
+    reach = max([1.6 * height, *(b[0].baseline - a[0].baseline for a, b in pairwise(own))]) + height / 3
+    lines = lines_of([word for word in words if word not in taken])
+    above = [line for line in reversed(lines) if line[0].baseline < area.top]
+    below = [line for line in lines if line[0].baseline > area.bottom + height / 3]
+    added: list[Word] = []
+    for outward, baseline in ((above, own[0][0].baseline), (below, own[-1][0].baseline)):
+        for line in outward:
+            phrases = [
+                it
+                for it in phrases_of(line, rules.down)
+                if it.right > area.left - height and it.left < area.right + height
+            ]
+            if not phrases:
+                continue
+            step = abs(phrases[0].words[0].baseline - baseline)
+            spans = [
+                (bisect(table.borders, it.left + height), bisect(table.borders, it.right - height))
+                for it in phrases
+            ]
+            crossing = [first for first, last in spans if last > first]
+            if len(phrases) > 1:
+                fits = step < min(reach, 3.5 * height) and not (
+                    crossing and (outward is below or 0 in crossing)
+                )
+            else:
+                is_heading = outward is above and spans[0][0] > 0 and step < min(reach, 3.5 * height)
+                fits = (step < 1.25 * height or is_heading) and not crossing
+            if (
+                not fits
+                or (_CAPTION.match(phrases[0].text) and len(phrases) < 3)
+                or len({first for first, _ in spans}) < min(2, len(spans))
+            ):
+                break
+            added += (word for phrase in phrases for word in phrase.words)
+            baseline = phrases[0].words[0].baseline
+    return table_of(table.words + added, rules) if added else table
+
+
+def _is_table(table: Table, *, is_ruled: bool) -> bool:
+    rows = table.rows
+    if len(rows) < 2 or not table.borders:
+        return False
+    filled = [cell for row in rows for cell in row if cell]
+    share = len(filled) / (len(rows) * len(rows[0]))
+    whole_rows = sum(sum(map(bool, row)) > 1 for row in rows)
+    if is_ruled:
+        # A form's grid may be empty but for its headings.
+        return (share > 0.45 and whole_rows > 0) or (all(rows[0][1:]) and all(row[0] for row in rows[1:]))
+    if (
+        share < 0.55
+        or whole_rows < max(2, len(rows) / 2)
+        or (sum(map(bool, map(_LEADER.search, filled))) > len(rows) / 2 and len(rows[0]) < 4)
+    ):
+        return False
+    if (
+        not any(char.isalpha() for cell in (*rows[0], *(row[0] for row in rows)) for char in cell)
+        and share < 1
+    ):
+        return False  # a chart's labels
+    if len(rows[0]) == 2 and all(_MARKER.fullmatch(row[0]) for row in rows if row[0]):
+        return False  # a list
+    pages = [int(row[-1]) for row in rows if row[-1].isdecimal() and len(row[-1]) < 4]
+    if (
+        len(rows[0]) < 4
+        and len(pages) > max(3, 0.8 * len(rows))
+        and pages == sorted(pages)
+        and not any(NUMBER.fullmatch(row[-2]) for row in rows)
+    ):
+        return False  # a table of contents
+    # Prose in columns has no short cells.
+    return any(
+        median(len(cell.split()) for cell in column if cell) < 6
+        for column in zip(*rows, strict=True)
+        if any(column)
+    )

@@ -1,0 +1,182 @@
+"""A PDF reads as its author wrote it, and what cannot be read is named."""
+
+import pytest
+
+from search_failover_local import pdf
+from tests.local.pages import markdown, read
+from tests.local.pdfs import PICTURE, PROSE, drawn, lines, shifted, table
+
+ACCOUNT = [
+    ["Item", "Paid in", "Paid out", "Balance"],
+    ["Raffle", "140.00", "", "640.00"],
+    ["Rope", "", "85.00", "555.00"],
+    ["Grant", "300.00", "", "855.00"],
+]
+
+
+def text(*streams, **parts):
+    return markdown(drawn(*streams, **parts)).removeprefix("[Page 1]\n\n")
+
+
+def cells(written):
+    rows = [line for line in written.splitlines() if line.startswith("|") and "---" not in line]
+    return [[cell.strip() for cell in row.split("|")[1:-1]] for row in rows]
+
+
+def test_pages_are_marked_and_bookmarks_become_headings():
+    streams = (
+        lines("Tides matter.", "1 Tides", "# reboot"),
+        "",
+        lines("More.", "1.1 Spring and", "neap", "Text."),
+    )
+    page = read(drawn(*streams, bookmarks=[("Tides", 1), ("Spring and neap", 3), ("Unprinted", 3)]))
+    assert page.markdown.split("\n\n") == [
+        *["[Page 1]", "Tides matter.", "# 1 Tides", "\\# reboot", "[Page 2]"],
+        *["[Page 3]", "More.", "## 1.1 Spring and neap", "### Unprinted", "Text."],
+    ]
+    assert page.pages == 3
+    assert page.anchors == {f"page={number}": page.markdown.index(f"[Page {number}]") for number in (1, 2, 3)}
+
+
+def test_a_large_line_is_a_heading():
+    written = text(lines("Harbour news", at="40 740", style="/B 20 Tf") + lines(*[PROSE] * 5, at="40 700"))
+    assert written.startswith("# Harbour news\n\nThe harbour board")
+
+
+@pytest.mark.parametrize(
+    ("stream", "seen"),
+    [
+        (lines("Extra", at="40 -400"), False),
+        (lines("Extra", at="700 400"), False),
+        (lines("Extra", at="40 400", style="3 Tr"), False),
+        (lines("Extra", at="40 400", style="1 g"), False),
+        (lines("Extra", at="40 400", style="/F 0.2 Tf"), False),
+        ("1 g 0 0 612 792 re f " + lines("Extra", at="40 400"), False),
+        ("0 g 0 350 612 100 re f " + lines("Extra", at="40 400", style="1 g"), True),
+        (PICTURE + lines("Extra", at="40 400", style="3 Tr"), True),
+        (lines("Extra", style="/F 0.5 Tf 20 0 0 20 40 400 Tm 0 TL", at="0 0"), True),
+    ],
+    ids=["below", "beside", "unpainted", "white", "tiny", "white on white", "banner", "scan", "scaled up"],
+)
+def test_only_the_text_that_a_reader_sees_is_given(stream, seen):
+    assert text(lines(*[PROSE] * 8) + stream).split() == PROSE.split() * 8 + ["Extra"] * seen
+
+
+@pytest.mark.parametrize("ruled", [True, False])
+@pytest.mark.parametrize("turned", ["", "/Rotate 90"])
+def test_each_value_stands_under_its_heading(ruled, turned):
+    assert cells(text(lines(PROSE) + table(ACCOUNT, ruled=ruled), page=turned)) == ACCOUNT
+
+
+def test_a_list_and_a_table_of_contents_are_not_tables():
+    listed = table([[f"{n}.", f"Check valve {n}"] for n in range(1, 6)], top=700)
+    contents = table([[f"Part {name}", "", str(3 * n + 1)] for n, name in enumerate("ABCDEF")], top=400)
+    assert "|" not in text(listed + contents)
+
+
+def test_columns_are_read_one_after_the_other_though_drawn_across():
+    columns = [
+        [f"{side} line {n} of the report goes on to the margin" for n in range(12)]
+        for side in ("west", "east")
+    ]
+    stream = "".join(
+        lines(column[n], at=f"{x} {700 - 12 * n}")
+        for n in range(12)
+        for x, column in zip((60, 320), columns, strict=True)
+    )
+    assert text(stream).split() == " ".join(columns[0] + columns[1]).split()
+
+
+@pytest.mark.parametrize(
+    ("stream", "written"),
+    [
+        (shifted("It holds 10", "6", " litres."), "It holds 10^6 litres."),
+        (shifted("About 10", "-3", " mm"), "About 10^-3 mm"),
+        (shifted("Then 2", "n+1", " steps"), "Then 2^(n+1) steps"),
+        (shifted("Pure H", "2", "O only", rise=-2), "Pure H2O only"),
+        (shifted("So 1011", "2", " is odd", rise=-2), "So 1011_2 is odd"),
+    ],
+)
+def test_raised_and_lowered_text_is_written_as_in_html(stream, written):
+    assert text(stream) == written
+
+
+@pytest.mark.parametrize(
+    ("end", "start", "word"),
+    [
+        ("--force-", "biarch", "--force-biarch"),
+        ("exer-", "cise", "exercise"),
+        ("self-", "righting", "self-righting"),
+        ("COVID-", "19", "COVID-19"),
+        ("tide-", "gauge or a tide-gauge", "tide-gauge or"),
+    ],
+)
+def test_a_hyphen_at_the_end_of_a_line_stays_if_it_is_the_word_s_own(end, start, word):
+    assert f" {word} " in text(lines(f"{PROSE} Use {end}", f"{start} twice."))
+
+
+@pytest.mark.parametrize(
+    ("glyphs", "written"),
+    [(["⽔", "⼝", "⻘"], "水口青"), (["o", "\ufb03", "ce"], "office"), (["ل", "لا", "خ"], "خلال")],
+    ids=["Han radicals", "Latin ligature", "Arabic ligature"],
+)
+def test_look_alike_characters_become_the_ordinary_ones(glyphs, written):
+    assert text(lines("ABC", style="/U 10 Tf"), glyphs=glyphs) == written
+
+
+@pytest.mark.parametrize(
+    ("words", "address", "written"),
+    [
+        ("the drawings", "https://a.example/b (1)", "[the drawings](https://a.example/b%20%281%29)"),
+        ("a.example/b", "https://a.example/b", "a.example/b"),
+        ("the drawings", "javascript:alert(1)", "the drawings"),
+    ],
+)
+def test_a_link_keeps_its_address(words, address, written):
+    link = f"/Subtype /Link /Rect [38 744 140 758] /A << /S /URI /URI ({address}) >>"
+    assert text(lines(words), annotations=[link]) == written
+
+
+def test_a_form_s_values_stand_beside_their_labels():
+    fields = [
+        "/Subtype /Widget /FT /Tx /T (a) /V (Grey Petrel) /Rect [100 684 300 698]",
+        "/Subtype /Widget /FT /Tx /T (b) /V (hunter2) /Ff 8192 /Rect [100 654 300 668]",
+        "/Subtype /Widget /FT /Btn /T (c) /V /Yes /AS /Yes /AP << /N << /Yes 3 0 R >> >> "
+        "/Rect [26 626 36 636]",
+        "/Subtype /Widget /FT /Tx /T (Berth) /V (14) /Rect [400 100 500 114]",
+    ]
+    labels = lines("Vessel:", at="40 700") + lines("Password:", at="40 670") + lines("Insured", at="40 640")
+    written = [line for line in text(labels, annotations=fields).splitlines() if line]
+    assert written == ["Vessel: Grey Petrel", "Password:", "[x] Insured", "Berth: 14"]
+
+
+@pytest.mark.parametrize(
+    ("streams", "named", "thin"),
+    [
+        ([PICTURE], "page 1", True),
+        ([PICTURE + lines("Scanned with PocketScan", at="400 30")], "page 1", True),
+        ([lines(PROSE), PICTURE, PICTURE, PICTURE], "pages 2-4", True),
+        ([lines(PROSE), PICTURE, lines(PROSE)], "page 2", False),
+        ([lines(PROSE), lines("ABC ABC ABC ABC ABC ABC", style="/U 10 Tf"), lines(PROSE)], "page 2", False),
+    ],
+    ids=["scan", "stamp", "typed cover", "one of three", "gibberish"],
+)
+def test_pages_that_cannot_be_read_are_named_with_the_way_to_see_them(streams, named, thin):
+    page = read(drawn(*streams, glyphs="\ue061\ue062\ue063"))
+    [note] = page.notes
+    assert (named in note, 'format: "image"' in note, page.thin) == (True, True, thin)
+    assert f'fetch #page={named.split()[1][0]} with format: "image"' in page.markdown
+    assert "\ue061" not in page.markdown
+
+
+def test_a_scan_with_a_text_layer_is_read():
+    page = read(drawn(PICTURE + lines(*[PROSE] * 8, at="80 600", style="3 Tr")))
+    assert (PROSE in page.markdown, page.notes, page.thin) == (True, (), False)
+
+
+def test_a_very_long_document_is_mended_plain_text_and_says_so(monkeypatch):
+    monkeypatch.setattr(pdf, "MOST_PAGES_LAID_OUT", 1)
+    page = read(drawn(shifted("It holds 10", "6", " litres."), table(ACCOUNT)))
+    assert "10^6" in page.markdown
+    assert "Raffle 140.00 640.00" in page.markdown
+    assert "may not be under its heading" in page.notes[0]
