@@ -193,9 +193,14 @@ def test_a_client_that_writes_much_before_it_reads_gets_every_answer(wire):
 
 
 def test_a_file_serves_as_input(installation, tmp_path):
+    # As on macOS, where the event loop agrees to watch a file, and never reports its end.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import asyncio; asyncio.SelectorEventLoop.add_reader = lambda *arguments: None"
+    )
     (tmp_path / "input").write_text('{"jsonrpc": "2.0", "id": 7, "method": "ping"}\r\n')
     with (tmp_path / "input").open() as file:
-        assert json.loads(installation.run(stdin=file).stdout) == {"jsonrpc": "2.0", "id": 7, "result": {}}
+        done = installation.run(stdin=file, environ={"PYTHONPATH": str(tmp_path)})
+    assert json.loads(done.stdout) == {"jsonrpc": "2.0", "id": 7, "result": {}}
 
 
 @pytest.mark.parametrize("how", ["stdin closes", "stdout closes", "terminated"])

@@ -7,6 +7,7 @@ search does. This one reads and writes on the event loop.
 import asyncio
 import json
 import os
+import stat
 import sys
 import threading
 from contextlib import suppress
@@ -32,15 +33,17 @@ class _Stdio:
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         self._loop = asyncio.get_running_loop()
         self._received = asyncio.StreamReader(limit=MAX_MESSAGE_BYTES)
-        self._open = self._watching = True
+        self._open = True
         self._writing = asyncio.Lock()
-        try:
+        # Event loops cannot watch a file (on macOS they try, and never see its end), nor anything on Windows.
+        kind = stat.S_IFMT(os.fstat(self._input).st_mode)
+        self._watching = False
+        if sys.platform != "win32" and kind in (stat.S_IFIFO, stat.S_IFSOCK):
+            self._watching = True
             self._loop.add_reader(self._input, lambda: self._receive(self._read()))
             # A client that is slow to read must not stop us from reading, or from timing requests.
             os.set_blocking(self._output, os.isatty(self._output))
-        except (NotImplementedError, OSError):
-            # Event loops cannot watch a regular file, nor a pipe on Windows.
-            self._watching = False
+        else:
             threading.Thread(target=self._read_in_thread, daemon=True).start()
 
     async def read_line(self) -> bytes | None:
