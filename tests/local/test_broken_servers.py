@@ -144,17 +144,39 @@ async def test_an_error_quotes_nothing_of_a_malformed_reply(reply):
     assert "hunter2" not in failed.value.reply.model_dump_json()
 
 
+async def test_the_second_try_keeps_to_the_size_limit():
+    with pytest.raises(CallFailed, match="over 20 MB"):
+        await fetched(raw(OK, PLAIN, b"A B: c", b"Content-Length: 30000000", body=TEXT))
+
+
+async def test_the_second_try_is_guarded(site):
+    reply = sized(b"HTTP/1.1 302 Found", b"A B: c", b"Location: " + site.url.encode())
+    async with visiting(reply, {**CONFIG, "network": {"allow": ["bent.example"]}}) as (
+        gateway,
+        url,
+        requests,
+    ):
+        with pytest.raises(CallFailed, match="private address"):
+            await gateway.fetch(url.replace("127.0.0.1", "bent.example"))
+    assert (len(requests), site.requests) == (2, [])
+
+
 @pytest.mark.parametrize(
-    ("reply", "said"),
+    ("status", "said", "contact", "advised"),
     [
-        (sized(b"HTTP/1.1 302 Found", b"A B: c", b"Location: http://127.0.0.2:1/"), "private address"),
-        (raw(OK, PLAIN, b"A B: c", b"Content-Length: 30000000", body=TEXT), "over 20 MB"),
+        (b"403 Forbidden", b"Please set a user-agent.", None, True),
+        (b"429 Too Many Requests", b"Tell the Wikimedia administrators.", None, True),
+        (b"429 Comply with the User-Agent policy", b"", None, True),
+        (b"429 Too Many Requests", b"See our User-Agent policy.", "me@example.org", False),
+        (b"429 Too Many Requests", b"Slow down.", None, False),
+        (b"404 Not Found", b"Wikimedia has no such page.", None, False),
     ],
-    ids=["guard", "size"],
 )
-async def test_the_second_try_keeps_to_the_same_limits(reply, said):
-    with pytest.raises(CallFailed, match=said):
-        await fetched(reply)
+async def test_a_site_that_wants_a_contact_gets_the_setting_named(status, said, contact, advised):
+    config = {**CONFIG, "network": {**CONFIG["network"], "contact": contact}}
+    with pytest.raises(CallFailed) as failed:
+        await fetched(sized(b"HTTP/1.1 " + status, PLAIN, body=said), config=config)
+    assert ("network.contact" in str(failed.value)) == advised
 
 
 @pytest.mark.parametrize("value", [b"0; url=/next", b"0;URL='next'", b"3, /next"])

@@ -35,7 +35,9 @@ _REFRESH = re.compile(r"""(\d{1,6}+)[\d.]*+[;,\s]++(?:url\s*+=\s*+)?+["']?([^"'\
 _REFRESH_AT_ONCE_S, _REFRESH_LATEST_S = 1, 10
 _LITTLE_TEXT = 1000
 _MESSAGE_BYTES = 64_000
-_MESSAGE_PATIENCE_S = 1
+_MESSAGE_TIMEOUT_S = 1
+# Wikimedia throttles such clients without always saying why.
+_ASKS_FOR_CONTACT = re.compile(r"user[- ]agent|robots? policy|wikimedia", re.IGNORECASE)
 _MARKUP = re.compile(r"\]\([^()\s]*+\)|^[#>]+ |\*\*|!?\[", re.MULTILINE)
 
 
@@ -131,7 +133,7 @@ async def _refusal(response: httpx.Response) -> PageError:
     """The error for the status, with the start of the site's own message."""
     start, message = b"", ""
     with suppress(TimeoutError, httpx.HTTPError, EngineError):
-        async with asyncio.timeout(_MESSAGE_PATIENCE_S):
+        async with asyncio.timeout(_MESSAGE_TIMEOUT_S):
             async for chunk in response.aiter_bytes():
                 if len(start := start + chunk) >= _MESSAGE_BYTES:
                     break
@@ -140,8 +142,17 @@ async def _refusal(response: httpx.Response) -> PageError:
         simple = start and kind_of(download.media_type, download.charset, start) in ("html", "text")
         if simple and isinstance(said := convert(download), Converted):
             message = _MARKUP.sub("", said.markdown[:2000]) or said.title or ""
-    status = response.status_code
-    return page_error(status, f"the site answered {status}: {message}" if message.strip() else "")
+    detail = f"the site answered {response.status_code}"
+    if _wants_contact(response, message):
+        detail += " and may want to know who is asking, so set network.contact to an email address or URL"
+    return page_error(response.status_code, f"{detail}: {message}" if message.strip() else detail)
+
+
+def _wants_contact(response: httpx.Response, message: str) -> bool:
+    """Whether the site seems to refuse us because our `User-Agent` has no contact in its parentheses."""
+    anonymous = "(" not in response.request.headers.get("user-agent", "")
+    asks = _ASKS_FOR_CONTACT.search(f"{response.reason_phrase} {message}")
+    return response.status_code in (403, 429) and anonymous and asks is not None
 
 
 def _as_download(response: httpx.Response, content: bytes) -> Download:
