@@ -28,7 +28,7 @@ jobs:
           uv venv "$RUNNER_TEMP/smoke"
           uv pip install --python "$RUNNER_TEMP/smoke" dist/*.whl
           "$RUNNER_TEMP/smoke/bin/search-failover" status --json |
-            jq --exit-status '.plugin_errors == null and .chains.fetch == ["local"]'
+            jq --exit-status '.plugin_errors == null and (.chains.search | length > 0) and any(.chains.fetch[]; . == "local")'
       - uses: actions/upload-artifact@v5
         with:
           name: dist
