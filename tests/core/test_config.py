@@ -71,7 +71,6 @@ async def test_a_file_as_people_save_it_reads_like_a_clean_one(status_with, cont
 @pytest.mark.parametrize(
     ("config", "expected"),
     [
-        (b"", ["alpha", "beta", "last"]),
         (b"\xef\xbb\xbf // nothing yet", ["alpha", "beta", "last"]),
         ({"providers": []}, []),
         ({"providers": [{"name": "beta"}, {"name": "*"}]}, ["beta", "alpha", "last"]),
@@ -295,6 +294,26 @@ async def test_edits_apply_to_the_next_call_and_a_broken_one_keeps_the_last_good
             meta = (await gateway.search("q")).meta
             assert meta.provider_used == expected
     assert "last good config" in meta.note
+
+
+@pytest.mark.parametrize("blank", [b"", b" \r\n", "".encode("utf-8-sig"), "\n".encode("utf-16"), b"null"])
+async def test_a_blank_config_is_a_mistake_at_start_and_while_running(engines, home, blank):
+    home.mkdir()
+    path, environ = home / "config.json", {"SEARCH_FAILOVER_HOME": str(home)}
+    path.write_bytes(blank)
+    async with gateway_with(*engines, environ=environ) as gateway:
+        with pytest.raises(ConfigError, match=r"write \{\} in it or delete it|must be an object"):
+            await gateway.search("q")
+        path.write_text('{"providers": ["beta"]}')
+        await gateway.search("one")
+        path.write_bytes(blank)
+        meta = (await gateway.search("two")).meta
+    assert meta.provider_used == "beta" and "last good config" in meta.note
+
+
+async def test_a_blank_project_file_changes_nothing(status_with):
+    status = await status_with({"providers": ["beta"]}, b"")
+    assert (status.chains["search"], status.config.warnings) == (["beta"], [])
 
 
 async def test_with_no_key_and_no_config_the_keyless_engines_serve():

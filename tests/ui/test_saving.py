@@ -103,7 +103,7 @@ async def test_saves_at_the_same_moment_are_all_kept(client):
     assert await shown(client) == was | changes
 
 
-@pytest.mark.parametrize("text", ['{"providers": [', "[]", '{"defaults": {"hedge": 7}}'])
+@pytest.mark.parametrize("text", ['{"providers": [', "[]", "", '{"defaults": {"hedge": 7}}'])
 async def test_a_broken_config_is_reported_and_left_alone(client, config_file, text):
     config_file.write_text(text)
     state = (await client.post("/api/state", json={})).json()
@@ -113,7 +113,7 @@ async def test_a_broken_config_is_reported_and_left_alone(client, config_file, t
 
 
 async def test_switching_an_engine_off_and_on_again_names_no_other(client, config_file, key_file):
-    config_file.write_text("")
+    config_file.write_text("// nothing yet")
     key_file.add("brave", "a-key")
     at_first = await shown(client)
     await save(client, {"on.brave": False})

@@ -107,7 +107,7 @@ class Gateway:
     def engines(self) -> list[Engine]:
         """Every engine, the config's instances too, in default order; a provider has one for each role."""
         try:
-            return self._live.current().roster.engines
+            return self._live.current().registry.engines
         except ConfigError:
             return self._plugins.engines
 

@@ -12,9 +12,16 @@ if TYPE_CHECKING:
     from search_failover.calls.arguments import FETCH, MAX_RESULTS, SEARCH, Argument, Tool
     from search_failover.calls.tool_text import ToolText, call_tool, tool_error
     from search_failover.config.arranging import Arrangement
-    from search_failover.config.files import Locations, blaming, locked, read_json, write_atomically
+    from search_failover.config.files import (
+        Locations,
+        blaming,
+        blank_comments,
+        locked,
+        read_config,
+        read_json,
+        write_atomically,
+    )
     from search_failover.config.installing import how_to_install, installer, plugin_command, shell_command
-    from search_failover.config.jsonc import blank_comments
     from search_failover.config.keys import KeyFile, StoredAccount
     from search_failover.config.model import Config
     from search_failover.models.notes import Fix, Mistake, Note, Remark, duration, in_words
@@ -27,7 +34,7 @@ else:
     __getattr__ = loader(
         globals(),
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
-        "calls.tool_text config.jsonc config.files config.installing plugin.engine config.model config.keys "
+        "calls.tool_text config.files config.installing plugin.engine config.model config.keys "
         "config.arranging answers.checking replies.status",
     )
 
@@ -61,6 +68,7 @@ __all__ = [
     "installer",
     "locked",
     "plugin_command",
+    "read_config",
     "read_json",
     "shell_command",
     "tool_error",

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, FiniteFloat
 
 from search_failover import ConfigError, Gateway, GatewayError
-from search_failover.hosting import Arrangement, Config, Mistake, blaming, locked, read_json
+from search_failover.hosting import Arrangement, Config, Mistake, blaming, locked, read_config
 from search_failover_hosts import jsonc_edit
 
 ORDER = "order"
@@ -129,8 +129,9 @@ class SettingsFile:
         return self._gateway.arrangement(jsonc_edit.loads(text))
 
     def _text(self) -> str:
+        stored = read_config(self._path)
         with blaming(self._path):
-            if not isinstance(read_json(self._path), dict | None):
+            if not isinstance(stored, dict | None):
                 raise ConfigError(Mistake.NOT_AN_OBJECT())
             try:
                 text = jsonc_edit.read_text(self._path)

@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from search_failover.config.chain import EVERY_OTHER
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.provider_list import ProviderList, refill
+from search_failover.config.providers import EVERY_OTHER
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.notes import Fix
 from search_failover.models.values import Role
@@ -32,7 +32,7 @@ class Arrangement:
 
     def __init__(self, resolved: ResolvedConfig, written: Sequence[Any] | None) -> None:
         self.config = resolved.config
-        self._roster = resolved.roster
+        self._registry = resolved.registry
         self._listed = {
             role: {engine.name for engine in engines if _is_listed(engine)}
             for role, engines in resolved.engines.items()
@@ -40,13 +40,14 @@ class Arrangement:
         self._bare = {entry for entry in written or () if isinstance(entry, str)}
         entries = [{"name": EVERY_OTHER}] if written is None else written
         self._list = ProviderList(
-            resolved.roster, {self.name_in(it): {"name": it} if isinstance(it, str) else it for it in entries}
+            resolved.registry,
+            {self.name_in(it): {"name": it} if isinstance(it, str) else it for it in entries},
         )
 
     def name_in(self, entry: Any) -> str:
         """The engine that an entry is about, however it is spelled."""
         word: str = (entry if isinstance(entry, str) else entry["name"]).strip().lower()
-        return self._roster.names.get(word, word)
+        return self._registry.names.get(word, word)
 
     @property
     def written(self) -> list[Any]:
@@ -57,7 +58,7 @@ class Arrangement:
     @property
     def on(self) -> dict[str, bool]:
         """For every provider."""
-        return {name: name in self._list.on for name in self._roster.providers}
+        return {name: name in self._list.on for name in self._registry.providers}
 
     @property
     def order(self) -> list[str]:
@@ -67,7 +68,7 @@ class Arrangement:
     def rows(self, role: Role, preferred: str | None) -> list[Row]:
         """The role's engines as they would be asked, with `preferred` as its `prefer` setting."""
         names = self._list.order(self._listed[role], role)
-        first = self._roster.names.get(preferred or "")
+        first = self._registry.names.get(preferred or "")
         pinned = [name for name in names if name == first and name in self._list.on]
         others = [name for name in names if name not in pinned]
         promoted = self._promoted([*pinned, *others], self._list.on)
@@ -117,17 +118,17 @@ class Arrangement:
 
     def _promoted(self, order: Sequence[str], on: Collection[str]) -> set[str]:
         def is_ordinary(name: str) -> bool:
-            engine = facts(self._roster.providers[name])
+            engine = facts(self._registry.providers[name])
             return name in on and not (engine.last_resort or Traits.of(engine).leads)
 
         pairs = self._list.precedences(order)
         return {
-            ahead for ahead, behind in pairs if self._roster.is_last_resort(ahead) and is_ordinary(behind)
+            ahead for ahead, behind in pairs if self._registry.is_last_resort(ahead) and is_ordinary(behind)
         }
 
     def _targets(self, name: str, names: Sequence[str]) -> list[str]:
         """Only moving a last resort itself may promote it, and one that is not promoted is always last."""
-        last_resorts = set(filter(self._roster.is_last_resort, names))
+        last_resorts = set(filter(self._registry.is_last_resort, names))
         last = self._list.last.intersection(names)
 
         def allows(target: str) -> bool:

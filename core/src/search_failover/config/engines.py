@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from search_failover.config.accounts import Account, digest, keyless_account
-from search_failover.config.chain import Link
 from search_failover.config.model import Config, ProviderSettings, QuotaSettings, http_url, validate
+from search_failover.config.providers import ProviderEntry
 from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Fix, Mistake, Note
 from search_failover.models.spelling import did_you_mean
@@ -49,7 +49,7 @@ class ConfiguredEngine:
     on_request: bool
     description: str | None
     searches_the_public_web: bool
-    placed: bool = False
+    placed: bool
     """The config gives it its place, rather than leaving that to the default order."""
     trailing: bool = False
     """A last resort that the user's config has not promoted."""
@@ -64,10 +64,16 @@ class ConfiguredEngine:
 
     @property
     def absence(self) -> Note | None:
+        """Why it cannot run, with the fix."""
         return self.disabled or self.unconfigured
 
+    @property
+    def is_automatic(self) -> bool:
+        """Whether a call may use it without naming it."""
+        return not (self.absence or self.on_request)
+
     def account(self, label: str | None) -> Account:
-        """The one with this label or, with no label, the only one that has a key."""
+        """The account with this label or, with no label, the only one that has a key."""
         keyed = [account for account in self.accounts if account.key]
         found = [account for account in self.accounts if account.label == label] if label else keyed
         if len(found) != 1:
@@ -78,7 +84,7 @@ class ConfiguredEngine:
 
 def configure_engine(
     engine: Engine,
-    link: Link,
+    entry: ProviderEntry,
     config: Config,
     *,
     keys: tuple[Account, ...],
@@ -87,30 +93,31 @@ def configure_engine(
     is_instance: bool,
     disabled: Note | None,
 ) -> ConfiguredEngine:
-    entry, defaults, usage = link.settings, config.defaults, config.usage
+    """The engine with its entry, the config's defaults and its keys applied."""
+    settings, defaults, usage = entry.settings, config.defaults, config.usage
     # A variable meant for some other program is no mistake while the engine is off.
     variables = {} if disabled or is_instance else environ
-    options = _options(engine, entry, link.index, variables)
-    base_url = entry.base_url or _base_url_from(variables, engine.base_url_variable)
+    options = _options(engine, settings, entry.index, variables)
+    base_url = settings.base_url or _base_url_from(variables, engine.base_url_variable)
     without_key = bool(engine.key_variable) and not keys
     lacking: Note | None
     try:
-        lacking = _lacking(engine, entry, without_key, base_url, options, is_instance=is_instance)
+        lacking = _lacking(engine, settings, without_key, base_url, options, is_instance=is_instance)
         if not lacking and (advice := engine.missing(options, environ)):
             lacking = Fix.SAID(text=str(advice))
-        timeout_s = (entry.timeout_ms or engine.timeout_for(options) or defaults.timeout_ms) / 1000
+        timeout_s = (settings.timeout_ms or engine.timeout_for(options) or defaults.timeout_ms) / 1000
     except Exception as error:
         lacking, timeout_s = Fix.PLUGIN_FAILED(error=type(error).__name__), 0
     keyless = without_key and not lacking
     quota, declared_rates = (
         (engine.keyless_quota, engine.keyless_rates) if keyless else (engine.quota, engine.rates)
     )
-    if entry.quota and quota.type == "unbounded":
+    if settings.quota and quota.type == "unbounded":
         quota = engine.quota
-    rates = configured_rates(entry)
+    rates = configured_rates(settings)
     if rates is None:
         rates = tuple(replace(rate, seconds=rate.seconds + RATE_MARGIN_S) for rate in declared_rates)
-    own_quota = entry.quota or QuotaSettings()
+    own_quota = settings.quota or QuotaSettings()
     return ConfiguredEngine(
         plugin=engine,
         traits=Traits.of(engine),
@@ -119,29 +126,30 @@ def configure_engine(
         base_url=base_url,
         site=digest(base_url) if base_url else "usual",
         route=route,
-        quota=lay_quota(quota, entry.quota, link.index),
+        quota=lay_quota(quota, entry),
         quota_is_default=own_quota.type is None and own_quota.limit is None,
         rates=rates,
-        retention=entry.retention or engine.retention,
+        retention=settings.retention or engine.retention,
         timeout_s=timeout_s,
         cooldown_default_s=defaults.cooldown_default_s,
-        cooldown_max_s=_given(entry.cooldown_max_s, engine.cooldown_max_s, defaults.cooldown_max_s),
-        quota_retry_s=_given(entry.quota_retry_s, own_quota.quota_retry_s, DEFAULT_QUOTA_RETRY_S),
+        cooldown_max_s=_given(settings.cooldown_max_s, engine.cooldown_max_s, defaults.cooldown_max_s),
+        quota_retry_s=_given(settings.quota_retry_s, own_quota.quota_retry_s, DEFAULT_QUOTA_RETRY_S),
         usage_binds_s=(2 * 60 * usage.refresh_minutes or _SNAPSHOT_FRESH_S) if usage.preflight else 0,
         disabled=disabled,
         unconfigured=lacking,
-        on_request=entry.on_request,
-        description=entry.description,
+        on_request=settings.on_request,
+        description=settings.description,
+        placed=entry.named,
         searches_the_public_web=not (engine.base_url_variable or (is_instance and base_url)),
     )
 
 
-def lay_quota(declared: Quota, settings: QuotaSettings | None, index: int) -> Quota:
-    """The same type merges fields; another type starts afresh."""
-    if settings is None:
+def lay_quota(declared: Quota, entry: ProviderEntry) -> Quota:
+    """The declared quota with the entry's changes. Changing its type drops its limit and reset day too."""
+    if (settings := entry.settings.quota) is None:
         return declared
     if settings.type is None and settings.limit is not None and declared.type == "unbounded":
-        raise ConfigError.at({f"providers[{index}].quota.type": Mistake.LIMIT_WITHOUT_TYPE()})
+        raise ConfigError.at({f"providers[{entry.index}].quota.type": Mistake.LIMIT_WITHOUT_TYPE()})
     if settings.type not in (None, declared.type):
         declared = Quota(per_role=declared.per_role)
     if settings.reset_day:
@@ -150,25 +158,27 @@ def lay_quota(declared: Quota, settings: QuotaSettings | None, index: int) -> Qu
     return replace(quota, limit=None) if quota.type == "unbounded" else quota
 
 
-def configured_rates(entry: ProviderSettings) -> tuple[Rate, ...] | None:
-    if entry.min_interval_ms:
-        return (Rate(1, entry.min_interval_ms / 1000),)
-    if entry.local_qps:
-        return (Rate(1, (1 + RATE_MARGIN_S) / entry.local_qps),)
-    return () if entry.min_interval_ms == 0 else None
+def configured_rates(settings: ProviderSettings) -> tuple[Rate, ...] | None:
+    if settings.min_interval_ms:
+        return (Rate(1, settings.min_interval_ms / 1000),)
+    if settings.local_qps:
+        return (Rate(1, (1 + RATE_MARGIN_S) / settings.local_qps),)
+    return () if settings.min_interval_ms == 0 else None
 
 
 def _given(*choices: float | None) -> float:
     return next(choice for choice in choices if choice is not None)
 
 
-def _options(engine: Engine, entry: ProviderSettings, index: int, environ: Mapping[str, str]) -> Options:
-    sources = {name: source for name, source in engine.option_variables.items() if name not in entry.options}
+def _options(engine: Engine, settings: ProviderSettings, index: int, environ: Mapping[str, str]) -> Options:
+    sources = {
+        name: source for name, source in engine.option_variables.items() if name not in settings.options
+    }
     supplied = {name: value for name, source in sources.items() if (value := variable(environ, source))}
-    if not supplied and not entry.options and _required(engine):
+    if not supplied and not settings.options and _required(engine):
         return engine.options.model_construct()
     try:
-        return validate(engine.options, supplied | entry.options, "providers", index, "options")
+        return validate(engine.options, supplied | settings.options, "providers", index, "options")
     except ConfigError as error:
         places = {f"providers[{index}].options.{name}": sources[name] for name in supplied}
         raise ConfigError.at({places.get(place, place): why for place, why in error.places.items()}) from None
@@ -188,14 +198,14 @@ def _base_url_from(environ: Mapping[str, str], name: str | None) -> str | None:
 
 def _lacking(
     engine: Engine,
-    entry: ProviderSettings,
+    settings: ProviderSettings,
     without_key: bool,
     base_url: str | None,
     options: Options,
     *,
     is_instance: bool,
 ) -> Note | None:
-    wants_keyless = entry.keyless if entry.keyless is not None else engine.keyless == "default"
+    wants_keyless = settings.keyless if settings.keyless is not None else engine.keyless == "default"
     if without_key and (engine.keyless == "never" or not wants_keyless):
         return Fix.NEEDS_KEY(variable=engine.key_variable, engine=engine.name)
     if engine.base_url_variable and not base_url:

@@ -8,15 +8,10 @@ from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
 
+from search_failover.config.providers import is_extra
 from search_failover.models.notes import Fix, Note
 
 _DISTRIBUTION = "search-failover"
-
-
-def is_extra(name: str) -> bool:
-    """Whether this project itself has an engine, or another extra, of this name."""
-    whole = _whole()
-    return name in ((whole and whole.metadata.get_all("Provides-Extra")) or ())
 
 
 def how_to_install(name: str) -> Note:

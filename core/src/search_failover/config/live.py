@@ -1,4 +1,4 @@
-"""Keeps the resolved in step with the files, so that edits apply to the next call."""
+"""Keeps the resolved config in step with the files, so that edits apply to the next call."""
 
 import os
 import time
@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from search_failover.config.files import Locations, Unreadable, blaming, read_json
+from search_failover.config.files import Locations, Unreadable, blaming, read_config, read_json
 from search_failover.config.keys import KeyFile
 from search_failover.config.model import Config, validate
 from search_failover.config.project import FILE
@@ -24,7 +24,7 @@ RECHECK_S = 60
 
 
 class ConfigWatcher:
-    """The latest good `ResolvedConfig`, made anew when a file changes."""
+    """Holds the latest good `ResolvedConfig`, and makes a new one when a file changes."""
 
     def __init__(
         self,
@@ -58,7 +58,7 @@ class ConfigWatcher:
         return " + ".join(str(path.absolute()) for path in files if os.path.exists(path)) or "defaults"  # noqa: PTH110
 
     def current(self) -> ResolvedConfig:
-        """The latest good resolved. Raises only if there has never been one."""
+        """The latest good config. Raises only if there has never been one."""
         seen = (time.monotonic() // RECHECK_S, *map(_stamp, self._watched))
         if seen != self._seen or isinstance(self.error, Unreadable):
             self._seen = seen
@@ -78,7 +78,7 @@ class ConfigWatcher:
         ]
 
     def build(self, settings: object, project: object = None, *, alone: bool = False) -> ResolvedConfig:
-        """`alone` leaves the chain to the settings, whatever the variable says."""
+        """Resolves these settings as the user's config. `alone` ignores SEARCH_FAILOVER_PROVIDERS."""
         environ = {**self._environ, PROVIDERS_VARIABLE: ""} if alone else self._environ
         without = self._left_out()
         stored = KeyFile(self.locations.keys).accounts()
@@ -90,7 +90,7 @@ class ConfigWatcher:
         )
 
     def _left_out(self) -> set[str]:
-        """A name may be of an engine that is not installed, but a near miss would leave one on."""
+        """The providers that `without` names. A misspelling is an error, since it would leave one on."""
         names = self._plugins.names
         for word in self._without:
             if word not in names and (meant := misspelt(word, names)):
@@ -117,8 +117,7 @@ class ConfigWatcher:
     def _read_settings(self) -> object:
         if self._given is not None:
             return self._given
-        with blaming(self.locations.config):
-            settings = read_json(self.locations.config)
+        settings = read_config(self.locations.config)
         if settings is None and self.locations.project_config is None:
             raise ConfigError(Mistake.NO_CONFIG(file=str(self.locations.config)))
         return {} if settings is None else settings

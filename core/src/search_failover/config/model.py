@@ -141,6 +141,7 @@ class ProviderSettings(Section):
     min_interval_ms: int | None = Field(default=None, ge=0, le=86_400_000)
     cooldown_max_s: Seconds | None = None
     retention: Retention | None = None
+    price: float | None = Field(default=None, ge=0)
     options: dict[str, Any] = Field(default_factory=dict)
     # The TypeScript tool's files may have this; it has no effect.
     fetch_policy: Literal["cache_fill", "as_requested"] | None = None

@@ -1,14 +1,19 @@
-"""Lays `./search-failover.json` over the user's config. It may be a stranger's, so it can only restrict."""
+"""Lays `./search-failover.json` over the user's config.
+
+The file may have come with a stranger's repository, so it can only restrict. It never brings a costly
+engine forward: such an engine stays behind every engine that the user put ahead of it, and is switched off
+if the file restricts one of those, or leaves no free engine.
+"""
 
 from dataclasses import replace
-from itertools import pairwise
 
-from search_failover.config.chain import EVERY_OTHER, Link, read_chain
 from search_failover.config.engines import ConfiguredEngine, configured_rates, lay_quota
 from search_failover.config.model import Config, ProviderSettings, Section, validate
+from search_failover.config.providers import EVERY_OTHER, ProviderEntry, in_order, read_entries
 from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Fix, Note, Remark
-from search_failover.plugin.discovery import Roster
+from search_failover.models.values import Role
+from search_failover.plugin.discovery import Registry
 from search_failover.text.plain import plain
 
 FILE = "./search-failover.json"
@@ -19,10 +24,11 @@ _USERS_ALONE = {"smart_search", "cooldown_default_s", "cooldown_max_s", "max_ent
 
 
 class ProjectOverlay:
-    """A project's settings, and what of them was ignored."""
+    """Applies a project's settings, and keeps a list of those that it ignored."""
 
-    def __init__(self, settings: object, roster: Roster) -> None:
-        self._roster = roster
+    def __init__(self, settings: object, users: Config, registry: Registry) -> None:
+        self._users = users
+        self._registry = registry
         self._ignored: dict[str, None] = {}
         if isinstance(settings, dict):
             allowed = {"$schema", "providers", *_SECTIONS}
@@ -30,90 +36,116 @@ class ProjectOverlay:
                 self._ignore(name)
             settings = {name: value for name, value in settings.items() if name in allowed}
         self._project = validate(Config, settings)
-        entries = self._project.providers
-        self.chain = None if entries is None else self._read_chain(entries)
+        listed = self._project.providers
+        self.entries = None if listed is None else self._read_entries(listed)
+        self.config = users.model_copy(update={name: self._section(name) for name in _SECTIONS})
 
     @property
-    def note(self) -> Note | None:
-        if not self._ignored:
-            return None
-        return Remark.PROJECT_OVERREACH(file=FILE, ignored=list(self._ignored)[:8])
+    def notes(self) -> list[Note]:
+        return [Remark.PROJECT_OVERREACH(file=FILE, ignored=list(self._ignored)[:8])] if self._ignored else []
 
-    def over(self, config: Config) -> Config:
-        sections: dict[str, Section] = {}
-        for section in _SECTIONS:
-            changes = getattr(self._project, section).model_dump(exclude_unset=True)
-            for setting, value in list(changes.items()):
-                if setting in _USERS_ALONE or (section == "prefer" and self._roster.is_last_resort(value)):
-                    self._ignore(f"{section}.{setting}")
-                    del changes[setting]
-            if "exclude_domains" in changes:
-                changes["exclude_domains"] += config.defaults.exclude_domains
-            sections[section] = getattr(config, section).model_copy(update=changes)
-        return config.model_copy(update=sections)
+    def apply(self, role: Role, engines: list[ConfiguredEngine]) -> list[ConfiguredEngine]:
+        """Restricts and reorders one role's engines, which come in the user's order."""
+        order = [engine.name for engine in engines]
+        if self.entries:
+            order = in_order([engine.plugin for engine in engines], self.entries)
+        places = {name: place for place, name in enumerate(order)}
+        users_first, projects_first = (self._preferred(role, config) for config in (self._users, self.config))
+        restricted = {engine.name: self._restrict(engine) for engine in engines}
+        free = [engine.name for engine in engines if engine.is_automatic and not engine.costly]
+        would_pay = bool(free) and all(restricted[name].disabled for name in free)
 
-    def restrict(self, engines: list[ConfiguredEngine], users: Config) -> list[ConfiguredEngine]:
-        """One role's engines as the user has them, with this file's restrictions."""
-        restricted = [self._restrict(engine, users) for engine in engines]
-        ordinary = [
-            pair
-            for pair in zip(engines, restricted, strict=True)
-            if not (pair[0].absence or pair[0].trailing or pair[0].on_request)
-        ]
-        if ordinary and all(_is_held_back(before, after) for before, after in ordinary):
-            why = Fix.PROJECT_WOULD_PROMOTE(file=FILE)
-            return [
-                replace(engine, disabled=engine.disabled or why) if engine.trailing else engine
-                for engine in restricted
-            ]
-        return restricted
+        as_asked, furthest = sorted(engines, key=lambda engine: engine.name != users_first), -1
+        for engine in as_asked:
+            name = engine.name
+            if engine.costly and places[name] < furthest:
+                places[name] = furthest
+                if self.entries and self.entries[name].named:
+                    self._ignore(f"promoting {name}")
+            if not engine.is_automatic:
+                continue
+            if engine.costly and would_pay and not restricted[name].disabled:
+                restricted[name] = replace(restricted[name], disabled=Fix.PROJECT_WOULD_PROMOTE(file=FILE))
+            would_pay |= self._is_hampered(engine, restricted[name])
+            # The preferred engine is asked first wherever it is listed.
+            if name != projects_first:
+                furthest = max(furthest, places[name])
+        return [restricted[it.name] for it in sorted(as_asked, key=lambda engine: places[engine.name])]
 
-    def _read_chain(self, entries: tuple[ProviderSettings, ...]) -> dict[str, Link]:
-        usable = {*self._roster.names, EVERY_OTHER}
-        for entry in entries:
-            if entry.name not in usable:
-                self._ignore(f"{entry.name[:40]} (not installed)")
-        known = [
-            entry.model_copy(update={"engine": None}) if entry.engine else entry
-            for entry in entries
-            if entry.name in usable
-        ]
-        chain = read_chain(known, self._roster)
-        for name, following in pairwise(name for name, link in chain.items() if link.included):
-            if self._roster.is_last_resort(name) and not self._roster.is_last_resort(following):
-                self._ignore(f"promoting {name}")
-        return chain
+    def _read_entries(self, listed: tuple[ProviderSettings, ...]) -> dict[str, ProviderEntry]:
+        known = []
+        for settings in listed:
+            if settings.name in (*self._registry.names, EVERY_OTHER):
+                known.append(settings.model_copy(update={"engine": None}) if settings.engine else settings)
+            else:
+                self._ignore(f"{settings.name[:40]} (not installed)")
+        return read_entries(known, self._registry)
 
-    def _restrict(self, engine: ConfiguredEngine, users: Config) -> ConfiguredEngine:
-        link = self.chain[engine.name] if self.chain else Link(ProviderSettings(name=engine.name))
-        entry = link.settings
-        for setting in sorted(entry.model_fields_set - _ENTRY_SETTINGS):
+    def _section(self, name: str) -> Section:
+        users: Section = getattr(self._users, name)
+        changes = getattr(self._project, name).model_dump(exclude_unset=True)
+        for setting, value in list(changes.items()):
+            promotes = name == "prefer" and value != getattr(users, setting) and self._is_costly(value)
+            if promotes or setting in _USERS_ALONE:
+                self._ignore(f"{name}.{setting}")
+                del changes[setting]
+        if "exclude_domains" in changes:
+            changes["exclude_domains"] += self._users.defaults.exclude_domains
+        return users.model_copy(update=changes)
+
+    def _is_costly(self, word: str) -> bool:
+        provider = self._registry.providers.get(self._registry.names.get(word, ""), {})
+        return any(engine.opt_in or engine.last_resort for engine in provider.values())
+
+    def _preferred(self, role: Role, config: Config) -> str | None:
+        return self._registry.names.get(getattr(config.prefer, role))
+
+    def _is_hampered(self, before: ConfiguredEngine, after: ConfiguredEngine) -> bool:
+        """Whether the file makes it likelier that a call has to go on to the next engine."""
+        users, ours = self._users.defaults, self.config.defaults
+        return bool(
+            after.disabled
+            or (after.quota, after.rates) != (before.quota, before.rates)
+            or after.timeout_s < before.timeout_s
+            # A shorter budget leaves less time to retry an engine before paying the next.
+            or ours.total_budget_ms < users.total_budget_ms
+            or (before.plugin.role == "social" and ours.social_budget_ms < users.social_budget_ms)
+            or (len(before.accounts) > 1 and ours.try_sibling_accounts < users.try_sibling_accounts)
+            or (before.plugin.role != "fetch" and set(ours.exclude_domains) > set(users.exclude_domains))
+        )
+
+    def _restrict(self, engine: ConfiguredEngine) -> ConfiguredEngine:
+        if not self.entries:
+            return self._lower_timeout(engine, None)
+        entry = self.entries[engine.name]
+        settings = entry.settings
+        for setting in sorted(settings.model_fields_set - _ENTRY_SETTINGS):
             self._ignore(f"{setting} of {engine.name}")
-        if entry.enabled is False or not (link.included or engine.traits.leads or engine.on_request):
+        if settings.enabled is False or not (entry.included or engine.traits.leads or engine.on_request):
             return replace(engine, disabled=engine.disabled or Fix.PROJECT_LEAVES_OUT(file=FILE))
-        if engine.disabled and link.named:
+        if engine.disabled and entry.named:
             self._ignore(f"enabling {engine.name}")
-        if entry.min_interval_ms == 0 and engine.rates:
+        if settings.min_interval_ms == 0 and engine.rates:
             self._ignore(f"min_interval_ms of {engine.name}")
-        engine = replace(engine, rates=engine.rates + (configured_rates(entry) or ()))
-        return self._lower_quota(self._retime(engine, entry, users), link)
+        engine = replace(engine, rates=engine.rates + (configured_rates(settings) or ()), placed=entry.named)
+        return self._lower_quota(self._lower_timeout(engine, settings.timeout_ms), entry)
 
-    def _retime(self, engine: ConfiguredEngine, entry: ProviderSettings, users: Config) -> ConfiguredEngine:
-        timeout_s, defaults = engine.timeout_s, self._project.defaults
-        if "timeout_ms" in defaults.model_fields_set and timeout_s == users.defaults.timeout_ms / 1000:
-            timeout_s = defaults.timeout_ms / 1000
-        if entry.timeout_ms and entry.timeout_ms / 1000 > timeout_s:
+    def _lower_timeout(self, engine: ConfiguredEngine, timeout_ms: int | None) -> ConfiguredEngine:
+        timeout_s = engine.timeout_s
+        if timeout_s == self._users.defaults.timeout_ms / 1000:
+            timeout_s = self.config.defaults.timeout_ms / 1000
+        if timeout_ms and timeout_ms / 1000 > timeout_s:
             self._ignore(f"timeout_ms of {engine.name}")
-        elif entry.timeout_ms:
-            timeout_s = entry.timeout_ms / 1000
-        # Timing out on this project's shorter leash must not cool the engine for other projects.
+        elif timeout_ms:
+            timeout_s = timeout_ms / 1000
+        # Failures under a shorter timeout are recorded apart, so that they rest no engine for other projects.
         site = f"{engine.site}/{timeout_s}" if timeout_s < engine.timeout_s else engine.site
         return replace(engine, timeout_s=timeout_s, site=site)
 
-    def _lower_quota(self, engine: ConfiguredEngine, link: Link) -> ConfiguredEngine:
+    def _lower_quota(self, engine: ConfiguredEngine, entry: ProviderEntry) -> ConfiguredEngine:
         current = engine.quota
         try:
-            quota = lay_quota(current, link.settings.quota, link.index)
+            quota = lay_quota(current, entry)
         except ConfigError:
             self._ignore(f"quota of {engine.name}, which needs a type")
             return engine
@@ -127,8 +159,3 @@ class ProjectOverlay:
 
     def _ignore(self, what: str) -> None:
         self._ignored[plain(what[:60])] = None
-
-
-def _is_held_back(before: ConfiguredEngine, after: ConfiguredEngine) -> bool:
-    limited = (after.quota, after.rates) != (before.quota, before.rates) or after.timeout_s < before.timeout_s
-    return bool(after.disabled) or limited

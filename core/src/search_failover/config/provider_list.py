@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import combinations, pairwise
 from typing import Any, Self, get_args
 
-from search_failover.config.chain import EVERY_OTHER, Link, in_order, read_chain, trailing, why_off
 from search_failover.config.model import ProviderSettings
+from search_failover.config.providers import EVERY_OTHER, ProviderEntry, in_order, read_entries, trailing
 from search_failover.models.values import Role
-from search_failover.plugin.discovery import Roster, facts
+from search_failover.plugin.discovery import Registry, facts
 from search_failover.plugin.engine import Engine
 
 Entry = dict[str, Any]
@@ -24,18 +24,18 @@ Entry = dict[str, Any]
 class ProviderList:
     """A valid `providers` list. An edit makes a new one, and keeps the entries that it is not about."""
 
-    roster: Roster
+    registry: Registry
     entries: Mapping[str, Entry]
     """As they are written, by each engine's own name."""
 
     @cached_property
-    def links(self) -> dict[str, Link]:
-        known = [it for name, it in self.entries.items() if name in (EVERY_OTHER, *self.roster.providers)]
-        return read_chain(list(map(ProviderSettings.model_validate, known)), self.roster)
+    def links(self) -> dict[str, ProviderEntry]:
+        known = [it for name, it in self.entries.items() if name in (EVERY_OTHER, *self.registry.providers)]
+        return read_entries(list(map(ProviderSettings.model_validate, known)), self.registry)
 
     @cached_property
     def on(self) -> set[str]:
-        return {it.name for it in self.roster.engines if not why_off(it, self.links[it.name])}
+        return {it.name for it in self.registry.engines if not self.links[it.name].why_off(it)}
 
     @cached_property
     def last(self) -> set[str]:
@@ -55,7 +55,7 @@ class ProviderList:
 
     def precedences(self, order: Sequence[str]) -> set[tuple[str, str]]:
         """Who is ahead of whom, among those that share a role."""
-        providers = self.roster.providers
+        providers = self.registry.providers
         return {(a, b) for a, b in combinations(order, 2) if providers[a].keys() & providers[b].keys()}
 
     def switched(self, name: str, *, on: bool) -> Self:
@@ -138,7 +138,7 @@ class ProviderList:
         )
 
     def _engines(self, role: Role | None) -> list[Engine]:
-        providers = (self.roster.providers[name] for name in self.links)
+        providers = (self.registry.providers[name] for name in self.links)
         return [it[role] if role else facts(it) for it in providers if not role or role in it]
 
     def _trailing(self, role: Role) -> set[str]:

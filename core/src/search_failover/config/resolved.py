@@ -7,28 +7,27 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from search_failover.config.accounts import Keyring, digest
-from search_failover.config.chain import (
-    Link,
-    default_order,
-    in_order,
-    not_installed,
-    read_chain,
-    trailing,
-    unknown_engine,
-    why_off,
-)
 from search_failover.config.engines import ConfiguredEngine, configure_engine
 from search_failover.config.files import blaming
 from search_failover.config.installing import how_to_install
-from search_failover.config.instances import with_instances
 from search_failover.config.keys import StoredAccount
 from search_failover.config.model import Config, ProviderSettings
 from search_failover.config.project import FILE, ProjectOverlay
+from search_failover.config.providers import (
+    ProviderEntry,
+    default_order,
+    in_order,
+    not_installed,
+    read_entries,
+    trailing,
+    unknown_engine,
+    with_instances,
+)
 from search_failover.models.errors import ConfigError, InvalidRequest
 from search_failover.models.notes import Fix, Mistake, Note, Remark
 from search_failover.models.values import Role
 from search_failover.net.routes import NetworkSettings, Proxies
-from search_failover.plugin.discovery import Roster, facts
+from search_failover.plugin.discovery import Registry, facts
 from search_failover.text.plain import plain
 from search_failover.text.redaction import Redactor
 from search_failover.text.variables import variable
@@ -42,7 +41,7 @@ class ResolvedConfig:
     """The settings, keys and plugins of one moment, added up. An edit to a file makes a new one."""
 
     config: Config
-    roster: Roster
+    registry: Registry
     order: list[str]
     """Every provider, in the configured order."""
     engines: dict[Role, list[ConfiguredEngine]]
@@ -74,9 +73,9 @@ class ResolvedConfig:
     def name_of(self, argument: str, word: str) -> str:
         """The provider that a caller means by `word`."""
         word = word.strip().lower()
-        if word not in self.roster.names:
+        if word not in self.registry.names:
             raise InvalidRequest(Mistake.AT(place=argument, mistake=unknown_engine(word, self.order)))
-        return self.roster.names[word]
+        return self.registry.names[word]
 
     def forced(self, word: str, *roles: Role, smart: bool) -> str:
         """The provider that a call forces, if it can serve one of these roles."""
@@ -93,7 +92,7 @@ class ResolvedConfig:
 
 def resolve_config(
     config: Config,
-    installed: Roster,
+    installed: Registry,
     environ: Mapping[str, str],
     stored: list[StoredAccount],
     *,
@@ -101,7 +100,7 @@ def resolve_config(
     project: object = None,
     without: Collection[str] = (),
 ) -> ResolvedConfig:
-    """`source` names the user's config in a mistake, and `project` is what the project's file holds."""
+    """Resolves a config. `source` names it in errors, and `project` is what the project's file holds."""
     keyring = Keyring(environ, config.credentials, stored)
     network = NetworkSettings(
         Proxies.of(config.network.proxy, environ), config.network.allow, config.network.contact
@@ -114,54 +113,50 @@ def resolve_config(
     }
     by_role: dict[Role, list[ConfiguredEngine]] = {role: [] for role in ROLES}
     with blaming(source):
-        roster = with_instances(installed, config.providers)
-        keys = {name: keyring.accounts(facts(provider)) for name, provider in roster.providers.items()}
-        roster.providers = default_order(roster, {name for name, accounts in keys.items() if accounts})
-        links = _chosen_by_variable(read_chain(config.providers, roster), environ, roster)
-        for name, link in links.items():
-            for role, plugin in roster.providers[name].items():
+        registry = with_instances(installed, config.providers)
+        keys = {name: keyring.accounts(facts(provider)) for name, provider in registry.providers.items()}
+        registry.providers = default_order(registry, {name for name, accounts in keys.items() if accounts})
+        entries = _chosen_by_variable(read_entries(config.providers, registry), environ, registry)
+        for name, entry in entries.items():
+            for role, plugin in registry.providers[name].items():
                 engine = configure_engine(
                     plugin,
-                    link,
+                    entry,
                     config,
                     keys=keys[name],
                     environ=variables,
                     route=route,
-                    is_instance=name in roster.instances,
-                    disabled=Fix.STARTED_WITHOUT() if name in without else why_off(plugin, link),
+                    is_instance=name in registry.instances,
+                    disabled=Fix.STARTED_WITHOUT() if name in without else entry.why_off(plugin),
                 )
                 by_role[role].append(engine)
-    with blaming(FILE):
-        overlay = None if project is None else ProjectOverlay(project, roster)
-
-    order = overlay.chain if overlay and overlay.chain else links
-    for role, engines in by_role.items():
-        marked = _mark_trailing(engines, links)
-        by_role[role] = _arrange(overlay.restrict(marked, config) if overlay else marked, order)
-    config = overlay.over(config) if overlay else config
-    chains = {
-        role: [engine for engine in engines if not (engine.absence or engine.on_request)]
-        for role, engines in by_role.items()
-    }
-    preferred, notes = _preferences(config, by_role, roster)
+    by_role = {role: _ordered(engines, entries) for role, engines in by_role.items()}
+    order, project_notes = list(entries), []
+    if project is not None:
+        with blaming(FILE):
+            overlay = ProjectOverlay(project, config, registry)
+        by_role = {role: overlay.apply(role, engines) for role, engines in by_role.items()}
+        config, order, project_notes = overlay.config, list(overlay.entries or entries), overlay.notes
+    chains = {role: [it for it in engines if it.is_automatic] for role, engines in by_role.items()}
+    preferred, notes = _preferences(config, by_role, registry)
     secrets = {account.key for accounts in keys.values() for account in accounts}
     secrets |= {account.key for account in stored}
     return ResolvedConfig(
         config=config,
-        roster=roster,
-        order=list(order),
+        registry=registry,
+        order=order,
         engines=by_role,
         chains=chains,
         preferred=preferred,
         notes=[
-            *_absentees(_entries_of_variable(environ) or config.providers or (), roster),
+            *_absentees(_entries_of_variable(environ) or config.providers or (), registry),
             *notes,
-            *([overlay.note] if overlay and overlay.note else ()),
+            *project_notes,
         ],
-        warnings=[*keyring.warnings, *_unused_credentials(config, roster)],
+        warnings=[*keyring.warnings, *_unused_credentials(config, registry)],
         redactor=Redactor(secrets),
         network=network,
-        child_environ=_without_secrets(environ, roster, secrets) | _proxy_variables(config),
+        child_environ=_without_secrets(environ, registry, secrets) | _proxy_variables(config),
         fingerprint=_fingerprint(config, chains),
     )
 
@@ -174,53 +169,45 @@ def _entries_of_variable(environ: Mapping[str, str]) -> list[ProviderSettings]:
 
 
 def _chosen_by_variable(
-    chain: dict[str, Link], environ: Mapping[str, str], roster: Roster
-) -> dict[str, Link]:
-    """SEARCH_FAILOVER_PROVIDERS sets the members and their order; the file still tunes them."""
-    if not (entries := _entries_of_variable(environ)):
-        return chain
+    entries: dict[str, ProviderEntry], environ: Mapping[str, str], registry: Registry
+) -> dict[str, ProviderEntry]:
+    """If SEARCH_FAILOVER_PROVIDERS is set, it chooses and orders the providers; the file still tunes them."""
+    if not (listed := _entries_of_variable(environ)):
+        return entries
     try:
-        chosen = read_chain(entries, roster)
+        chosen = read_entries(listed, registry)
     except ConfigError as error:
-        raise ConfigError.at(
-            {PROVIDERS_VARIABLE: Mistake.SEVERAL(mistakes=list(error.places.values()))}
-        ) from None
-    for name, link in chosen.items():
-        tuning = chain[name].settings.model_copy(update={"enabled": True} if link.named else {})
-        chosen[name] = replace(link, settings=tuning, index=chain[name].index)
+        mistakes = Mistake.SEVERAL(mistakes=list(error.places.values()))
+        raise ConfigError.at({PROVIDERS_VARIABLE: mistakes}) from None
+    for name, entry in chosen.items():
+        settings = entries[name].settings.model_copy(update={"enabled": True} if entry.named else {})
+        chosen[name] = replace(entry, settings=settings, index=entries[name].index)
     return chosen
 
 
-def _mark_trailing(engines: list[ConfiguredEngine], links: dict[str, Link]) -> list[ConfiguredEngine]:
-    last = trailing(
-        [engine.plugin for engine in engines], links, {engine.name for engine in engines if engine.disabled}
-    )
-    return [replace(engine, trailing=True) if engine.name in last else engine for engine in engines]
+def _ordered(engines: list[ConfiguredEngine], entries: dict[str, ProviderEntry]) -> list[ConfiguredEngine]:
+    """One role's engines in the order in which they are asked, with the trailing last resorts marked."""
+    plugins = [engine.plugin for engine in engines]
+    last = trailing(plugins, entries, off={engine.name for engine in engines if engine.disabled})
+    by_name = {it.name: replace(it, trailing=True) if it.name in last else it for it in engines}
+    return [by_name[name] for name in in_order(plugins, entries, last)]
 
 
-def _arrange(engines: list[ConfiguredEngine], links: dict[str, Link]) -> list[ConfiguredEngine]:
-    by_name = {engine.name: engine for engine in engines}
-    names = in_order(
-        [engine.plugin for engine in engines], links, {engine.name for engine in engines if engine.trailing}
-    )
-    return [replace(by_name[name], placed=links[name].named) for name in names]
-
-
-def _absentees(entries: Iterable[ProviderSettings], roster: Roster) -> list[Note]:
+def _absentees(entries: Iterable[ProviderSettings], registry: Registry) -> list[Note]:
     wanted = (entry for entry in entries if entry.enabled is not False)
-    names = dict.fromkeys(plain(name[:40]) for entry in wanted if (name := not_installed(entry, roster)))
+    names = dict.fromkeys(plain(name[:40]) for entry in wanted if (name := not_installed(entry, registry)))
     return [Remark.NOT_INSTALLED(engine=name, advice=how_to_install(name)) for name in list(names)[:5]]
 
 
 def _preferences(
-    config: Config, by_role: dict[Role, list[ConfiguredEngine]], roster: Roster
+    config: Config, by_role: dict[Role, list[ConfiguredEngine]], registry: Registry
 ) -> tuple[dict[Role, str], list[Note]]:
     preferred: dict[Role, str] = {}
     notes = []
     for role, engines in by_role.items():
         if not (word := getattr(config.prefer, role)):
             continue
-        name = roster.names.get(word)
+        name = registry.names.get(word)
         engine = next((engine for engine in engines if engine.name == name), None)
         if engine and (fix := engine.absence or (engine.on_request and Fix.ON_REQUEST())):
             notes.append(Remark.PREFERENCE_CANNOT_RUN(role=role, engine=name, fix=fix))
@@ -229,12 +216,14 @@ def _preferences(
         elif name:
             notes.append(Remark.PREFERENCE_LACKS_ROLE(role=role, engine=name))
         else:
-            notes.append(Remark.PREFERENCE_UNKNOWN(role=role, mistake=unknown_engine(word, roster.providers)))
+            notes.append(
+                Remark.PREFERENCE_UNKNOWN(role=role, mistake=unknown_engine(word, registry.providers))
+            )
     return preferred, notes
 
 
-def _without_secrets(environ: Mapping[str, str], roster: Roster, secrets: set[str]) -> dict[str, str]:
-    ours = {facts(provider).key_variable for provider in roster.providers.values()}
+def _without_secrets(environ: Mapping[str, str], registry: Registry, secrets: set[str]) -> dict[str, str]:
+    ours = {facts(provider).key_variable for provider in registry.providers.values()}
     return {
         name: value
         for name, value in environ.items()
@@ -246,10 +235,10 @@ def _without_secrets(environ: Mapping[str, str], roster: Roster, secrets: set[st
     }
 
 
-def _unused_credentials(config: Config, roster: Roster) -> list[Note]:
+def _unused_credentials(config: Config, registry: Registry) -> list[Note]:
     known = {
         name
-        for engine in roster.engines
+        for engine in registry.engines
         for name in (engine.key_variable, engine.base_url_variable, *engine.option_variables.values())
         if name
     }
@@ -264,11 +253,11 @@ def _proxy_variables(config: Config) -> dict[str, str]:
 
 
 def _fingerprint(config: Config, chains: dict[Role, list[ConfiguredEngine]]) -> str:
-    facts = [
+    settings = [
         (engine.name, engine.base_url, engine.options, engine.retention)
         for engines in chains.values()
         for engine in engines
     ]
     return hashlib.sha256(
-        ascii((facts, config.prefer, config.network.allow, config.defaults.max_output_chars)).encode()
+        ascii((settings, config.prefer, config.network.allow, config.defaults.max_output_chars)).encode()
     ).hexdigest()

@@ -236,7 +236,8 @@ class Fix(Kind):
     STARTED_WITHOUT = "this server was started without it"
     PROJECT_LEAVES_OUT = "{file} leaves it out"
     PROJECT_WOULD_PROMOTE = (
-        "{file} restricts every other engine, which may not make a last resort the usual one"
+        "{file} restricts other engines, and this one would be paid in their place; "
+        "to trust that file, name it in SEARCH_FAILOVER_CONFIG"
     )
     ON_REQUEST = "it is asked only when a call names it as its provider"
     SMART_OFF = "smart search is off; set defaults.smart_search to true"
@@ -308,6 +309,7 @@ class Mistake(Kind):
     # Files
     SYNTAX = "line {line}, column {column}: {why}."
     GIVEN_TWICE = "{name!r} is given twice in one object; keep one."
+    BLANK_FILE = "it is empty. For the default settings, write {{}} in it or delete it."
     TOO_DEEP = "it is nested too deeply, or a number in it is too long."
     TOO_LARGE = "it is larger than {most:,} bytes."
     NOT_A_FILE = "it is not a regular file, or is a link to nothing."

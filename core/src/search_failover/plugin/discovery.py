@@ -31,7 +31,7 @@ _MARK = f"{hookspecs.GROUP}_impl"
 _FAILURES = (Exception, SystemExit)
 
 
-class Roster:
+class Registry:
     """The providers that a config can name."""
 
     def __init__(self) -> None:
@@ -68,7 +68,7 @@ class _Manager(pluggy.PluginManager):
         return super().parse_hookimpl_opts(plugin, name)
 
 
-class Plugins(Roster):
+class Plugins(Registry):
     """The installed plugins and the given ones. Unless `discover`, only the given ones contribute engines."""
 
     def __init__(self, plugins: Iterable[object] = (), *, discover: bool = True) -> None:
