@@ -2,8 +2,12 @@
 
 from search_failover.testing.attempts import Reply, Setup
 from search_failover.testing.cassettes import capture, replay
-from search_failover.testing.conformance.over_http import FetchConformance, SearchConformance
-from search_failover.testing.conformance.programs import ProgramFetchConformance, ProgramSearchConformance
+from search_failover.testing.conformance import (
+    FetchConformance,
+    ProgramFetchConformance,
+    ProgramSearchConformance,
+    SearchConformance,
+)
 from search_failover.testing.probing import Finding, Probe
 from search_failover.testing.scenarios import Scenario, scenarios
 

@@ -142,7 +142,7 @@ def _describe(page: Page) -> str:
 
 
 def _flaws_of(hits: Sequence[Hit], request: SearchRequest, now: datetime) -> Iterator[str]:
-    """Core mends these in silence, so only a test can show them."""
+    """The mistakes in an engine's hits that core would silently correct."""
     outcomes = [_outcome_alone(hit, request, now) for hit in hits]
     if unusable := outcomes.count("server_error"):
         yield f"{unusable} of {len(hits)} hits have no usable URL"

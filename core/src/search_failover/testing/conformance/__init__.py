@@ -1,1 +1,0 @@
-"""The checks that every engine must pass. Subclass a suite as `TestSomething`, and pytest runs them."""
