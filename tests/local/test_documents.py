@@ -184,6 +184,27 @@ def test_a_notebook_comes_as_its_cells(notebook):
     ]
 
 
+@pytest.mark.parametrize("plain", ["   fee\n0  38", "<pandas.io.formats.style.Styler at 0x7f>"])
+def test_a_notebook_keeps_a_table_that_is_html(plain):
+    table = "<style>td {}</style><table><tr><th>boat<th>fee<tr><td>Tern<td>38</table>"
+    cell = {
+        "cell_type": "code",
+        "source": "",
+        "outputs": [{"data": {"text/html": [table], "text/plain": plain}}],
+    }
+    text = markdown(json.dumps(NOTEBOOK | {"cells": [cell]}), media_type="text/plain")
+    assert text == "| boat | fee |\n| --- | --- |\n| Tern | 38 |"
+
+
+def test_an_extension_does_not_replace_a_feeds_own_fields():
+    feed = """<rss xmlns:m="http://search.yahoo.com/mrss/"><channel><m:title>Logo</m:title><title>News</title>
+    <item><m:title>A photo</m:title><m:description>Taken from the quay</m:description>
+    <m:content url="/a.jpg"><m:credit>A long credit for it</m:credit></m:content>
+    <title>Dues rise</title><description>By 5%</description></item>
+    <item><m:title>Only this</m:title></item></channel></rss>"""
+    assert markdown(feed).split("\n\n") == ["# News", "## Dues rise", "By 5%", "## Only this"]
+
+
 def test_a_feed_comes_as_its_items():
     assert markdown(RSS, media_type="text/xml").split("\n\n") == [
         "# News",

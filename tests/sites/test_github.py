@@ -64,6 +64,12 @@ async def test_a_file_is_its_source_and_lines_go_to_their_place(github, chain, c
     assert [request.status for request in github.requests] == [200, 304]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])
+async def test_a_file_is_decoded_as_local_decodes_it(github, chain, encoding):
+    github.content[RAW] = "# Приливы и отливы\rбывают каждый день\r\n".encode(encoding)
+    assert (await chain("github").fetch(FILE)).content == "# Приливы и отливы\nбывают каждый день"
+
+
 async def test_a_notebook_is_its_cells_and_other_files_are_not_passed_off_as_text(github, chain):
     cell = {"cell_type": "code", "source": ["plot()"], "outputs": [{"data": {"image/png": "iVBOR" * 500}}]}
     github.content |= {

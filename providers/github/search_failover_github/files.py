@@ -1,5 +1,6 @@
 """A file as its source, from the host for raw files, which takes nothing of the API's allowance."""
 
+import codecs
 from dataclasses import replace
 from urllib.parse import unquote
 
@@ -8,7 +9,7 @@ import httpx
 from search_failover import Context, Options, Page, PageError, PageRefused, caching_of
 from search_failover_github.api import authorization, failure, get
 from search_failover_github.links import FileLink
-from search_failover_local import html_to_page
+from search_failover_local import decode_text, html_to_page
 
 _SNIFF_BYTES = 8000  # as Git itself
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -38,13 +39,15 @@ async def read_file(
     caching = caching_of(response)
     if private:
         caching = replace(caching, private=True, conditions=())
+    # The host labels every text file UTF-8, whatever it is.
+    text = decode_text(response.content)
     if raw.endswith(".ipynb"):
         # It goes by the content, and makes cells of a notebook, whose source is mostly encoded images.
-        return replace(
-            await html_to_page(response.text, raw, context), title=title, url=None, caching=caching
-        )
-    return Page(response.text, title, caching=caching)
+        return replace(await html_to_page(text, raw, context), title=title, url=None, caching=caching)
+    return Page(text, title, caching=caching)
 
 
 def is_binary(content: bytes) -> bool:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return False
     return b"\0" in content[:_SNIFF_BYTES] or content.startswith(b"%PDF-")

@@ -12,6 +12,7 @@ from search_failover_github.files import is_binary
 from search_failover_github.links import GistLink
 from search_failover_github.replies import Gist, GistFile, Post
 from search_failover_github.writing import Writer, contained, fenced, name_of, on_day, one_line
+from search_failover_local import decode_text
 
 _RAW_HOST = "https://gist.githubusercontent.com/"
 _MOST_DOWNLOADS = 2  # of up to 10 MB each
@@ -45,7 +46,8 @@ async def _complete(file: GistFile, context: Context[Options]) -> None:
     response = await get(httpx.URL(context.url(file.raw_url)), {}, context)
     if response.status_code != 200:
         raise failure(response, context)
-    file.content, file.truncated = None if is_binary(response.content) else response.text, False
+    file.content = None if is_binary(response.content) else decode_text(response.content)
+    file.truncated = False
 
 
 def _add_contents(writer: Writer, gist: Gist, comments: list[Post]) -> None:

@@ -111,7 +111,7 @@ def _refresh_by_header(response: httpx.Response, outcome: Converted | Moved) -> 
 
 
 async def _body(response: httpx.Response, context: Context[Options], held: AsyncExitStack) -> bytes:
-    media_type, charset = _media_type(response), response.charset_encoding
+    media_type, charset = media_type_of(response), response.charset_encoding
     # Refuse a binary file by its type, or else by its first bytes, rather than after downloading it.
     kind_of(media_type, charset, b"")
     chunks: list[bytes] = []
@@ -158,8 +158,8 @@ def _wants_contact(response: httpx.Response, message: str) -> bool:
 def _as_download(response: httpx.Response, content: bytes) -> Download:
     # Without the password, which would be copied into every link.
     url = response.url.copy_with(userinfo=b"")
-    return Download(content, _media_type(response), response.charset_encoding, str(url))
+    return Download(content, media_type_of(response), response.charset_encoding, str(url))
 
 
-def _media_type(response: httpx.Response) -> str:
+def media_type_of(response: httpx.Response) -> str:
     return re.split("[;,]", response.headers.get("content-type", ""))[0].strip().lower()

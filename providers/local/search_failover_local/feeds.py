@@ -19,8 +19,7 @@ def read_feed(download: Download) -> Converted | None:
         return None
     try:
         root = ElementTree.fromstring(download.content.lstrip())
-        for element in root.iter():
-            element.tag = element.tag.rpartition("}")[2]
+        _drop_namespaces(root)
         channel = next(root.iter("channel"), root)
         items = [_section("h2", item) for item in root.iter() if item.tag in ("item", "entry")]
         sections = [_section("h1", channel), *items]
@@ -33,10 +32,20 @@ def read_feed(download: Download) -> Converted | None:
     return Converted(markdown.strip(), _text(channel, "title") or None)
 
 
+def _drop_namespaces(root: Element) -> None:
+    """Leave only local names. An extension's field, such as `media:title`, goes behind the feed's own."""
+    for element in root.iter():
+        namespace, _, name = element.tag.rpartition("}")
+        if name in ("channel", "feed", "item", "entry"):
+            element[:] = sorted(element, key=lambda field: field.tag.rpartition("}")[0] != namespace)
+        # `media:content` describes a file, and is not the item's text.
+        element.tag = "media" if name == "content" and "mrss" in namespace else name
+
+
 def _section(heading: str, item: Element) -> str:
     """A feed's or an item's own fields, as HTML."""
     title = _html(item, "title") or "Untitled"
-    links = {link.get("rel", "alternate"): link.get("href") or link.text for link in item.findall("link")}
+    links = {it.get("rel", "alternate"): it.get("href") or it.text for it in reversed(item.findall("link"))}
     permalink = next((guid for guid in [_text(item, "guid")] if guid.startswith("http")), None)
     if address := links.get("alternate") or permalink:
         title = _link(address, title)

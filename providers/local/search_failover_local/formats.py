@@ -7,6 +7,7 @@ import zlib
 from contextlib import suppress
 from typing import Literal
 
+from search_failover_local import decode_text
 from search_failover_local.documents import Converted, Download, Moved, Refused, Unreadable
 
 Kind = Literal["html", "fragment", "pdf", "office", "gzip", "notebook", "feed", "text"]
@@ -88,7 +89,7 @@ def convert(download: Download) -> Converted | Moved:
             from search_failover_local.notebooks import read_notebook
 
             written = _read_text(download)
-            return read_notebook(written.markdown) or written
+            return read_notebook(written.markdown, download.url) or written
         case "feed":
             from search_failover_local.feeds import read_feed
 
@@ -128,11 +129,6 @@ def _unpacked(download: Download) -> Download:
 
 def _read_text(download: Download) -> Converted:
     """Markdown, JSON, source code and the like pass through as written."""
-    from search_failover_local.html.dom import decode
-
-    text = decode(download.content, download.charset)
-    # The gateway deletes control characters, which would join the lines that these end.
-    for line_end in ("\r\n", "\r", "\f"):
-        text = text.replace(line_end, "\n")
+    text = decode_text(download.content, download.charset).replace("\f", "\n")
     title = _MARKDOWN_TITLE.match(text[:4000]) if download.media_type.endswith("markdown") else None
     return Converted(text, title[1].strip(" \"'") if title else None)

@@ -14,13 +14,14 @@ from search_failover_local.office.package import BrokenPart, Package
 _RAISED = "raised digits may be joined to their number (10^6 as 106)"
 _SYMBOLS = "symbols may be missing or wrong (50 µg as 50 mg)"
 _WORKBOOK_FAULTS = (
-    f"filtered, grouped or hidden rows and hidden sheets may be missing, as may links; {_RAISED}; {_SYMBOLS}"
+    "filtered, grouped or hidden rows, hidden sheets and links may be missing, a negative number that is "
+    f"only coloured has no minus, {_RAISED}, and {_SYMBOLS}"
 )
 _LEGACY_NOTES = {
     "doc": f"This is an old Word file (.doc), so {_RAISED}, {_SYMBOLS}, headers and footers are missing, "
     "and hidden text may be included.",
     "ppt": f"This is an old PowerPoint file (.ppt), so slides are not marked, {_RAISED}, and {_SYMBOLS}.",
-    "xlsx": f"This is a binary Excel file (.xls or .xlsb), so {_WORKBOOK_FAULTS}.",
+    "xlsx": f"This is a binary Excel file, so {_WORKBOOK_FAULTS}.",
 }
 _DAMAGED_NOTE = (
     f"The file is damaged, so parts may be missing, {_RAISED}, {_SYMBOLS}, and hidden text may be included."

@@ -77,13 +77,17 @@ class _Word:
             baseline = None
             for run in runs:
                 properties = self._child(run, "rPr")
-                format_ = self._format(properties, self._style_format(style, self._value(properties, "rStyle")))
+                format_ = self._format(
+                    properties, self._style_format(style, self._value(properties, "rStyle"))
+                )
                 # Some writers shift a whole paragraph, so a height counts from that of its first text.
                 height = whole_number(self._value(properties, "position"))
                 if baseline is None and run.findtext(f"{self.w}t"):
                     baseline = height
                 if height and not format_.script:
-                    format_ = format_._replace(script=script_at(height - (baseline or 0), _ALIGNING_HALF_POINTS))
+                    format_ = format_._replace(
+                        script=script_at(height - (baseline or 0), _ALIGNING_HALF_POINTS)
+                    )
                 self._write_run(run, format_)
 
     def margins_shown(

@@ -1,7 +1,6 @@
 """Reads an EPUB book: its chapters in order, each through the HTML reader."""
 
 import re
-from functools import cache
 
 from search_failover_local.documents import Converted, Refused
 from search_failover_local.html import dom, fragment_as_markdown
@@ -14,6 +13,7 @@ _XML_CHARSET = re.compile(rb"""<\?xml[^>]{0,80}encoding=["']([\w-]+)""")
 _STYLE_SHEET = re.compile(r"""<link\s[^<>]*?href=["']([^"'<>]+\.css)["']""")
 # A reference to another file in the book leads nowhere that a reader could follow.
 _INNER_ADDRESS = re.compile(r"""\s(?:href|src)\s*+=\s*+["'](?!https?:|mailto:)[^"'<>]*+["'](?=[^<>]*+>)""")
+_NO_TITLE = ("", "Unknown", "Unknown Title", "Untitled")  # what editors write when none is given
 
 
 def read_epub(package: Package) -> Converted:
@@ -28,7 +28,6 @@ def read_epub(package: Package) -> Converted:
     if any(resolve(part.get("URI", ""), "") in chapters for part in encrypted):
         raise Refused("the book is encrypted")
 
-    @cache
     def text_of(part: str) -> str:
         content = package.read(part) if part in package else b""
         declared = _XML_CHARSET.match(content)
@@ -37,7 +36,7 @@ def read_epub(package: Package) -> Converted:
     texts: list[str] = []
     characters = 0
     for chapter in chapters:
-        html = text_of.__wrapped__(chapter)
+        html = text_of(chapter)
         # Books raise exponents by a class, so the reader needs their style sheets.
         sheets = dict.fromkeys(resolve(link, chapter) for link in _STYLE_SHEET.findall(html))
         styles = "".join(f"<style>{text_of(sheet).replace('<', ' ')}</style>" for sheet in sheets)
@@ -45,8 +44,9 @@ def read_epub(package: Package) -> Converted:
         texts.append(fragment_as_markdown(styles + html, "about:blank"))
         refuse_if_long(characters := characters + len(texts[-1]))
     missing = sum(chapter not in package for chapter in chapters)
+    title = book.findtext(".//{*}title", "").strip()
     return Converted(
         "\n\n".join(filter(None, texts)),
-        book.findtext(".//{*}title", "").strip() or None,
+        None if title in _NO_TITLE else title,
         notes=(f"The book is damaged: it lacks {missing} of its chapters.",) if missing else (),
     )

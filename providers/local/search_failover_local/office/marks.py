@@ -13,6 +13,7 @@ SLIDE = "\ufdd4"
 PAGE_NUMBER = "\ufdd5"
 _BRACKETS = {"raised": "\ufdd0\ufdd1", "lowered": "\ufdd2\ufdd3"}
 _SCRIPT = re.compile("\ufdd0([^\ufdd0-\ufdd3\n]*+)\ufdd1|\ufdd2([^\ufdd0-\ufdd3\n]*+)\ufdd3")
+_EMPHASISED = re.compile(r"(?<!\*)(\*{1,3})([\ufdd0\ufdd2][^\ufdd0-\ufdd3\n]*+[\ufdd1\ufdd3])\1")
 _ANY_MARK = re.compile("[\ufdd0-\ufdd5]")
 _PAGE_FIELD = re.compile(r"\s*(PAGE|NUMPAGES|SECTIONPAGES)\b", re.IGNORECASE)
 _SYMBOL_FIELD = re.compile(r'\s*SYMBOL\s+(\d{1,5})\b(?:[^"]*\\f\s*"([^"]*)")?', re.IGNORECASE)
@@ -44,14 +45,14 @@ def write_scripts(text: str) -> str:
     """Replace the marks around raised and lowered text by its plain spelling, and drop any other mark."""
     if not _ANY_MARK.search(text):
         return text
-    # An editor may split one exponent over several runs.
-    for start, end in _BRACKETS.values():  # type: ignore[str-unpack]
-        text = text.replace(end + start, "")
+    # An editor may split one exponent over several runs, such as an italic letter and a plain digit.
+    text = _EMPHASISED.sub(r"\2", text)
+    for brackets in _BRACKETS.values():
+        text = text.replace(brackets[::-1], "")
 
     def spelled(found: re.Match[str]) -> str:
-        if found[1] is not None:
-            return raised(found[1])
-        return lowered(found[2], text[max(0, found.start() - 1) : found.start()])
+        before, after = text[max(0, found.start() - 1) : found.start()], text[found.end() : found.end() + 1]
+        return lowered(found[2], before, after) if found[1] is None else raised(found[1], after)
 
     return _ANY_MARK.sub("", _SCRIPT.sub(spelled, text))
 

@@ -57,7 +57,9 @@ class NumberFormats:
         )
         formats = "".join(f'<xf numFmtId="{id_}"/>' for id_ in styles)
         edge = '<row><c t="inlineStr"><is><t>x</t></is></c></row>'
-        rows = "".join(f'<row><c s="{styles[id_]}"><v>{escape(value)}</v></c></row>' for id_, value in numbers)
+        rows = "".join(
+            f'<row><c s="{styles[id_]}"><v>{escape(value)}</v></c></row>' for id_, value in numbers
+        )
         parts = {
             "_rels/.rels": _relationships(officeDocument="xl/workbook.xml"),
             "xl/_rels/workbook.xml.rels": _relationships(worksheet="sheet.xml", styles="styles.xml"),

@@ -147,7 +147,9 @@ def _is_hidden(element: Element) -> bool:
 
 def _slide_margins(slides: Element, kind: str) -> list[str]:
     used = {slide.get(f"{_SLIDES}use-{kind}-name") for slide in slides}
-    declared = [text for text in slides.findall(f"{_SLIDES}{kind}-decl") if text.get(f"{_SLIDES}name") in used]
+    declared = [
+        text for text in slides.findall(f"{_SLIDES}{kind}-decl") if text.get(f"{_SLIDES}name") in used
+    ]
     frames = slides.findall(f"{DRAW}page/{DRAW}frame[@{_SLIDES}class='{kind}']")
     return [plain_text(margin) for margin in (*declared, *frames)]
 

@@ -5,7 +5,14 @@ from xml.etree.ElementTree import Element, SubElement
 
 from search_failover_local.office.conversion import COMMENTS_NOTE, Prepared, slide_mark
 from search_failover_local.office.marks import Format, script_at
-from search_failover_local.office.package import Package, local_name, namespace, related, targets, whole_number
+from search_failover_local.office.package import (
+    Package,
+    local_name,
+    namespace,
+    related,
+    targets,
+    whole_number,
+)
 from search_failover_local.typography import in_font, is_symbol_font
 
 _DRAWING = "{http://schemas.openxmlformats.org/drawingml/2006/main}"

@@ -207,7 +207,10 @@ class _Rewriter:
             elif name[0] == "'":
                 pending.append(int(name[1:], 16))
             else:
-                parts += [_in_codec(pending, codec), _NAMED[name] if name in _NAMED else chr(int(name[1:]) % 65536)]
+                parts += [
+                    _in_codec(pending, codec),
+                    _NAMED[name] if name in _NAMED else chr(int(name[1:]) % 65536),
+                ]
                 pending.clear()
                 to_skip = 0 if name in _NAMED else max(0, self._group.fallback_length)
         text = "".join([*parts, _in_codec(pending, codec)])

@@ -192,6 +192,9 @@ def column_name(column: int) -> str:
 
 
 def _ranges(numbers: Iterable[int], name: Callable[[int], str]) -> str:
-    runs = [[number for _, number in run] for _, run in groupby(enumerate(sorted(numbers)), lambda at: at[1] - at[0])]
+    runs = [
+        [number for _, number in run]
+        for _, run in groupby(enumerate(sorted(numbers)), lambda at: at[1] - at[0])
+    ]
     names = [name(run[0]) if len(run) == 1 else f"{name(run[0])}-{name(run[-1])}" for run in runs]
     return ", ".join(names[:_MOST_RANGES_NAMED]) + (" and more" if len(names) > _MOST_RANGES_NAMED else "")

@@ -212,7 +212,9 @@ class _SheetReader:
             case "sheetData":
                 self._flush()
             case "col" if element.get("hidden") in _ON and not whole_number(element.get("outlineLevel")):
-                self.sheet.hide_columns(range(whole_number(element.get("min")) - 1, whole_number(element.get("max"))))
+                self.sheet.hide_columns(
+                    range(whole_number(element.get("min")) - 1, whole_number(element.get("max")))
+                )
             case "autoFilter" | "tablePart":
                 self._is_filtered = True
             case "sheetPr":
