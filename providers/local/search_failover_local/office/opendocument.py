@@ -117,7 +117,7 @@ def plain_text(element: Element) -> str:
 
 
 def page_margins(shared: Element, names: set[str | None]) -> tuple[list[str], list[str]]:
-    """The headers and footers of the first page style, and of those that `names` or a named style asks for."""
+    """The headers and footers of the first page style, and of any that `names` or a style asks for."""
     pages = {page.get(f"{STYLE}name"): page for page in shared.iter(f"{STYLE}master-page")}
     used = {*list(pages)[:1], *names, *(style.get(f"{STYLE}master-page-name") for style in shared.iter())}
     used |= {page.get(f"{STYLE}next-style-name") for name, page in pages.items() if name in used}

@@ -18,8 +18,16 @@ from search_failover_local.office.package import whole_number
 from search_failover_local.typography import is_symbol_font
 
 _NAMED = {
-    **{"_": "\u2011", "~": "\xa0", "-": "", "endash": "–", "emdash": "—", "bullet": "•"},
-    **{"lquote": "‘", "rquote": "’", "ldblquote": "“", "rdblquote": "”"},
+    "_": "\u2011",
+    "~": "\xa0",
+    "-": "",
+    "endash": "–",
+    "emdash": "—",
+    "bullet": "•",
+    "lquote": "‘",
+    "rquote": "’",
+    "ldblquote": "“",
+    "rdblquote": "”",
 }
 _ESCAPE = r"\\'[0-9a-fA-F]{2}|\\u-?\d{1,6} ?|\\[-\\{}~_]|\\(?:e[nm]dash|bullet|[lr](?:dbl)?quote)(?![a-z]) ?"
 _TOKEN = re.compile(
@@ -29,8 +37,19 @@ _CHARACTER = re.compile(rf"{_ESCAPE}|[^\r\n]")
 _FONT = re.compile(r"\\f(\d{1,9})((?:\\[a-z]+-?\d* ?|\s|\{[^{}]*\})++)([^\\{};]*+)")
 _CHARSET = re.compile(r"\\fcharset(\d+)")
 _CODE_PAGES = {
-    **{128: 932, 129: 949, 134: 936, 136: 950, 161: 1253, 162: 1254, 163: 1258},
-    **{177: 1255, 178: 1256, 186: 1257, 204: 1251, 222: 874, 238: 1250},
+    128: 932,
+    129: 949,
+    134: 936,
+    136: 950,
+    161: 1253,
+    162: 1254,
+    163: 1258,
+    177: 1255,
+    178: 1256,
+    186: 1257,
+    204: 1251,
+    222: 874,
+    238: 1250,
 }
 _NOT_TEXT = ("fonttbl", "colortbl", "stylesheet", "info", "pict", "listtext", "pntext")
 _TEXT_THOUGH_OPTIONAL = ("footnote", "shpinst", "shptxt", "do", "dptxbxtext")

@@ -195,7 +195,8 @@ class _SheetReader:
                 return found[0]
             across = 0 if fixed_column else column - first_column
             down = 0 if fixed_row else self._row - first_row
-            return f"{fixed_column}{column_name(max(0, _column(letters) + across))}{fixed_row}{int(digits) + down}"
+            name = column_name(max(0, _column(letters) + across))
+            return f"{fixed_column}{name}{fixed_row}{int(digits) + down}"
 
         return _REFERENCE.sub(moved, source[:_LONGEST_FORMULA])
 
