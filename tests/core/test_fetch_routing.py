@@ -1,11 +1,13 @@
 """Which engine reads a page, and who is never told its URL."""
 
 import asyncio
+import socket
 
 import pytest
 
 from search_failover import (
     CallFailed,
+    Gateway,
     Hit,
     InvalidRequest,
     NetworkError,
@@ -17,8 +19,9 @@ from search_failover import (
     ServerError,
     ThinPage,
 )
+from tests.simulator import Reply
 from tests.support.clock import virtual_time
-from tests.support.fakes import HANG, FakeFetch, engine, gateway_with, outcome, trail
+from tests.support.fakes import HANG, FakeFetch, Plugin, engine, gateway_with, outcome, trail
 
 URL = "https://example.com/page"
 
@@ -307,3 +310,64 @@ async def test_waiting_for_a_turn_on_this_machine_is_not_the_sites_time():
     async with gateway_with(floor(fetch=fetch), other) as gateway:
         assert (await gateway.fetch(URL)).content == "Converted."
     assert not other.seen
+
+
+@virtual_time
+async def test_no_hedge_tells_a_url_while_the_sites_own_api_is_deciding():
+    refusal, other = PageError(), remote()
+    refusal.status = 404
+    async with gateway_with(site_api(delay=6, answer=refusal), floor(answer=PageBlocked()), other) as gateway:
+        await outcome(gateway.fetch("https://docs.example/private"))
+    assert not other.seen
+
+
+async def no_such_name(name):
+    raise socket.gaierror(socket.EAI_NONAME, "no such name")
+
+
+@pytest.mark.parametrize(
+    ("config", "arguments", "url", "goes_out"),
+    [
+        ({}, {}, URL, False),
+        ({"prefer": {"fetch": "remote"}}, {}, URL, False),
+        ({"providers": [{"name": "floor", "enabled": False}, "*"]}, {}, URL, False),
+        ({}, {"provider": "remote"}, URL, True),
+        ({"network": {"public": ["example.com"]}}, {}, URL, True),
+        ({}, {"provider": "remote"}, "https://wiki.corp/page", False),
+        ({"network": {"public": ["example.com"]}}, {}, f"{URL}?token={HEX}", False),
+    ],
+)
+@virtual_time
+async def test_failover_sends_on_no_name_that_does_not_resolve(config, arguments, url, goes_out):
+    other = remote()
+    async with gateway_with(
+        floor(answer=NetworkError()), other, config=config, resolver=no_such_name
+    ) as gateway:
+        reply = await outcome(gateway.fetch(url, **arguments))
+    assert bool(other.seen) == goes_out
+    assert goes_out or "remote engine" in reply.meta.note
+
+
+@virtual_time
+async def test_a_recent_public_result_may_go_out_though_its_name_does_not_resolve(clock):
+    engines = engine("web", answer=[Hit(URL)]), floor(answer=NetworkError()), remote()
+    async with gateway_with(*engines, clock=clock, resolver=no_such_name) as gateway:
+        await gateway.search("q")
+    async with gateway_with(*engines, clock=clock, resolver=no_such_name) as gateway:
+        for url in (URL, f"{URL}/other"):
+            await outcome(gateway.fetch(url))
+    assert [seen.request.url for seen in engines[2].seen] == [URL]
+
+
+@pytest.mark.parametrize(("status", "goes_out"), [(403, True), (502, False)])
+async def test_a_name_that_only_the_proxy_resolves_may_go_out_once_the_site_has_answered(
+    site, status, goes_out
+):
+    site.pages["/page"], other = Reply(status, "No."), remote(delay=0)
+    config = {"providers": ["remote"], "network": {"proxy": site.url}}
+    async with Gateway(
+        config, plugins=[Plugin(other)], without=["browser"], environ={}, resolver=no_such_name
+    ) as gateway:
+        await outcome(gateway.fetch("http://news.example/page"))
+    assert site.requests
+    assert bool(other.seen) == goes_out

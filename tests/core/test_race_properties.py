@@ -1,6 +1,7 @@
 """What must hold under any mix of faults, latencies, bursts and cancellations."""
 
 import asyncio
+import os
 import random
 from collections import defaultdict
 
@@ -66,7 +67,12 @@ async def one_call(gateway, query, start, cancel_after):
     return query, reply, asyncio.get_running_loop().time() - began
 
 
-@pytest.mark.parametrize("seed", range(60))
+# The scheduled workflow sets FIRST_SEED and SEEDS, to try fresh ones. The last three once failed.
+FIRST_SEED = int(os.environ.get("FIRST_SEED", "0"))
+SEEDS = [*range(FIRST_SEED, FIRST_SEED + int(os.environ.get("SEEDS", "60"))), 341, 374, 484]
+
+
+@pytest.mark.parametrize("seed", dict.fromkeys(SEEDS))
 @virtual_time
 async def test_the_race_keeps_its_promises(seed):
     dice = random.Random(seed)

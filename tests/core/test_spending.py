@@ -232,3 +232,34 @@ async def test_commands_hedge_one_stall_in_eight_too(clock):
         async with gateway_with(first, engine("b"), config=NO_CACHE, clock=clock) as gateway:
             waits.append((await gateway.search("q")).meta.elapsed_ms)
     assert max(waits) <= 1500
+
+
+@virtual_time
+async def test_an_engine_that_found_nothing_is_not_asked_again_for_a_siblings_rate_limit():
+    pool = engine("a", keys=2, answer=lambda _: RateLimited(retry_after=2) if len(pool.seen) == 1 else [])
+    async with gateway_with(pool) as gateway:
+        assert (await gateway.search("q")).results == []
+    assert len(pool.seen) == 2
+
+
+@COSTLY
+@pytest.mark.parametrize("error", [ServerError(), ServerError(retry_after=1), NetworkError(), TimeoutError()])
+@virtual_time
+async def test_a_costly_request_that_may_have_been_billed_is_not_sent_again(costly, error):
+    paid = engine("z", keys=2, answer=error, **costly)
+    async with gateway_with(paid, config={"providers": ["z"]}) as gateway:
+        await outcome(gateway.search("q"))
+    assert len(paid.seen) == 1
+
+
+@pytest.mark.parametrize(("facts", "elapsed_ms"), [({}, 700), ({"last_resort": True}, 950)], ids=str)
+@virtual_time
+async def test_a_hung_usage_look_up_leaves_the_next_engine_its_time(facts, elapsed_ms):
+    async def usage(self, context):
+        await asyncio.sleep(HANG)
+
+    limited = engine("a", keys=1, quota=Quota("monthly", 1), usage=usage)
+    async with gateway_with(limited, engine("b", delay=0.7, **facts), refresh_usage=False) as gateway:
+        await gateway.search("first")
+        meta = (await gateway.search("second", budget_ms=1000)).meta
+    assert (meta.provider_used, meta.elapsed_ms) == ("b", elapsed_ms)
