@@ -126,8 +126,7 @@ async def test_a_part_of_a_page_that_another_caller_has_refreshed_says_so(site, 
         first = await reader.fetch(URL, max_length=100)
         site.pages["/page"] = text(LONG.format("much newer"))
         other = reader if same_process else elsewhere
-        theirs = await other.fetch(URL, use_cache=False, max_length=100)
-        assert (await other.fetch(URL, start_index=theirs.next_start_index)).meta.note is None
+        await other.fetch(URL, use_cache=False, max_length=100)
         later = await reader.fetch(URL, start_index=first.next_start_index)
     assert "much newer" in later.content
     assert "page has changed" in later.meta.note

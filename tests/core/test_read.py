@@ -65,7 +65,7 @@ async def test_reading_spends_no_quota_starts_no_browser_and_ends_in_time():
         reply = await gateway.search("neap tide", read=5)
     assert [bool(result.snippet) for result in reply.results] == [True, True, True, False]
     assert reply.meta.note.startswith(
-        "Result 1 was not read: bot wall. Result 2 was not read: it needs JavaScript. "
+        "Result 1 was not read: bot wall. Result 2 was not read: the page needs JavaScript. "
         "Result 3 was not read: it took too long."
     )
     assert (reply.meta.elapsed_ms, others[0].seen, others[1].seen) == (4200, [], [])

@@ -201,7 +201,8 @@ async def test_a_good_page_calls_no_provider_and_a_wall_goes_down_the_chain(inst
         reply = await gateway.fetch("http://far.example/wall")
         assert (reply.meta.provider_used, trail(reply)) == ("tavily", ["local:blocked", "tinyfish:blocked"])
 
-        installation.configure("tavily", network={"proxy": site.url}, prefer={"fetch": "tavily"})
+        network = {"proxy": site.url, "public": ["far.example"]}
+        installation.configure("tavily", network=network, prefer={"fetch": "tavily"})
         simulator["tavily"].fail("server_error")
         reply = await gateway.fetch("http://far.example/good")
         assert (reply.meta.provider_used, trail(reply)) == ("local", ["tavily:server_error"])

@@ -23,7 +23,7 @@ def redis(tmp_path):
 
 @pytest.fixture
 def quick_rejoin(monkeypatch):
-    monkeypatch.setattr("search_failover.ledger.mirror.REJOIN_EVERY_S", 0.02)
+    monkeypatch.setattr("search_failover.ledger.store_cache.REJOIN_EVERY_S", 0.02)
 
 
 @pytest.fixture

@@ -185,7 +185,7 @@ async def test_a_large_slow_or_broken_body_is_refused(service, simulator, monkey
 async def test_metrics_count_attempts_hedges_hits_and_quota_and_name_no_secret(
     service, installation, simulator, monkeypatch
 ):
-    monkeypatch.setattr("search_failover.ledger.patience.FIRST_PATIENCE_S", 0.2)
+    monkeypatch.setattr("search_failover.ledger.hedge_delay.FIRST_DELAY_S", 0.2)
     installation.configure("brave", "exa", {"name": "tavily", "quota": {"limit": 50}})
     simulator["brave"].fail("auth_failure")
     simulator["exa"].fail("hang")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from search_failover.compose.x_detection import is_about_x
+from search_failover.searching.x_detection import is_about_x
 
 TO_X = """
 what are people tweeting about uv

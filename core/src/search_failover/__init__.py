@@ -103,7 +103,7 @@ if TYPE_CHECKING:
         results_instructions,
         written_hits,
     )
-    from search_failover.replies.status import AccountStatus, ProviderStatus, RoleStatus, Status
+    from search_failover.status.models import AccountStatus, ProviderStatus, RoleStatus, Status
     from search_failover.stores.base import STORE_FORMAT, CacheBounds, Cursor, Store, StoreUnavailable
     from search_failover.version import __version__
 else:
@@ -111,7 +111,7 @@ else:
         globals(),
         "version models.errors models.locales models.values net.extensions stores.base plugin.hookspecs "
         "plugin.engine plugin.wire plugin.parameters plugin.refusals plugin.tool_calls "
-        "plugin.caching plugin.written plugin.posts plugin.programs plugin.discovery replies.status "
+        "plugin.caching plugin.written plugin.posts plugin.programs plugin.discovery status.models "
         "gateway blocking",
     )
 

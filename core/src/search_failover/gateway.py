@@ -1,4 +1,4 @@
-"""The library's front door: it reads a call's arguments, has an answer composed, and returns the reply."""
+"""The library's front door: it reads a call's arguments, runs the call, and returns or raises its reply."""
 
 import asyncio
 import os
@@ -7,22 +7,8 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Literal, Self, Unpack
 
-from search_failover.answers import checking, usage
-from search_failover.answers.asking import Session
-from search_failover.answers.checking import KeyCheck
-from search_failover.answers.copies import Copies
-from search_failover.answers.page import page_of
 from search_failover.background import Background
-from search_failover.calls.arguments import (
-    DEFAULT_MAX_LENGTH,
-    FETCH,
-    LONGEST_PAGE,
-    SEARCH,
-    FetchOptions,
-    SearchOptions,
-)
-from search_failover.compose.paging import get_piece
-from search_failover.compose.searching import find
+from search_failover.calls.arguments import FETCH, SEARCH, FetchOptions, SearchOptions
 from search_failover.config.accounts import keyed_account
 from search_failover.config.arranging import Arrangement
 from search_failover.config.files import Locations
@@ -30,23 +16,21 @@ from search_failover.config.keys import as_key
 from search_failover.config.live import ConfigWatcher
 from search_failover.config.model import Config
 from search_failover.config.resolved import ResolvedConfig
-from search_failover.ledger.cache import Cache
-from search_failover.ledger.ledger import Clock, Ledger
-from search_failover.ledger.mirror import Mirror
-from search_failover.models.errors import CallFailed, ConfigError, GatewayError, InvalidRequest
-from search_failover.models.notes import Mistake, Note, Remark
-from search_failover.models.values import Call, FetchReply, Meta, SearchReply
-from search_failover.net.clients import Clients
+from search_failover.fetching.run import run_fetch
+from search_failover.ledger.ledger import Clock
+from search_failover.models.errors import CallFailed, ConfigError, GatewayError
+from search_failover.models.notes import Note, Remark
+from search_failover.models.values import Call, FetchReply, SearchReply
 from search_failover.net.guard import Guard, Resolver, system_resolver
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Engine
-from search_failover.replies.describing import describe, standing_notes
-from search_failover.replies.page import fetch_reply
-from search_failover.replies.search import search_reply
-from search_failover.replies.status import Status
-from search_failover.routing.planner import Need
-from search_failover.routing.runtime import Runtime
-from search_failover.routing.sharing import Sharing
+from search_failover.routing import usage
+from search_failover.routing.runtime import CallContext, Runtime
+from search_failover.searching.run import run_search
+from search_failover.status import key_check
+from search_failover.status.key_check import KeyCheck
+from search_failover.status.models import Status
+from search_failover.status.report import describe, standing_notes
 from search_failover.text.redaction import Redactor
 
 
@@ -77,12 +61,11 @@ class Gateway:
         )
         self._clock = clock
         self._guard = Guard(resolver)
-        self._copies = Copies()
         self._runtimes: dict[str | None, Runtime] = {}
         self._loop: asyncio.AbstractEventLoop | None = None
         self._refresh_usage = refresh_usage
         self._refresher: Background | None = None
-        self._born = time.monotonic()
+        self._started = time.monotonic()
 
     async def __aenter__(self) -> Self:
         return self
@@ -142,42 +125,22 @@ class Gateway:
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchReply:
         """Results, which are empty only if every engine found nothing. Otherwise raises `CallFailed`."""
         started, resolved, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
-        given = SEARCH.read(query, options, notes)
-        session, smart = self._session(resolved, given, started)
-        x_deadline = _deadline(started, resolved.config.defaults.social_budget_ms, given)
-        findings = await find(session, self._copies, given, notes, smart=smart, x_deadline=x_deadline)
-        reply, failed = search_reply(findings, resolved)
-        self._conclude(
-            "search", reply, [*notes, *standing_notes(resolved, session.runtime)], started, failed=failed
-        )
+        given, defaults = SEARCH.read(query, options, notes), resolved.config.defaults
+        call = self._context(resolved, given, _deadline(started, defaults.total_budget_ms, given))
+        x_deadline = _deadline(started, defaults.social_budget_ms, given)
+        reply, failed = await run_search(call, given, notes, x_deadline)
+        self._conclude("search", call, reply, notes, started, failed=failed)
         return reply
 
     @FETCH.spell_out
     async def fetch(self, url: str, **options: Unpack[FetchOptions]) -> FetchReply:
         """A part of the page as Markdown, or the passages that answer `query`; or raises `CallFailed`."""
         started, resolved, notes = asyncio.get_running_loop().time(), self._live.current(), list[Note]()
-        given = FETCH.read(url, options, notes)
-        session, smart = self._session(resolved, given, started)
-        need = Need("fetch", smart=smart, lightly=given.get("lightly", False))
-        if need.lightly:
-            session = replace(
-                session, deadline=_deadline(started, resolved.config.defaults.read_budget_ms, given)
-            )
-        if given.get("whole"):
-            given = {"max_length": LONGEST_PAGE, **given, "url": page_of(given["url"])}
-        if words := given.get("provider"):
-            if len(words) > 1:
-                raise InvalidRequest(Mistake.TOO_MANY(name="provider", most=1, things="engine for a fetch"))
-            need = replace(need, provider=resolved.forced(words[0], "fetch", smart=smart))
-            session = replace(session, use_cache=False)
-        start, limit = given.get("start_index", 0), given.get("max_length", DEFAULT_MAX_LENGTH)
-        piece = await get_piece(
-            session, self._copies, given["url"], need, query=given.get("query"), start=start, limit=limit
-        )
-        reply, failed = fetch_reply(piece, given["url"], resolved)
-        self._conclude(
-            "fetch", reply, [*notes, *standing_notes(resolved, session.runtime)], started, failed=failed
-        )
+        given, defaults = FETCH.read(url, options, notes), resolved.config.defaults
+        budget_ms = defaults.read_budget_ms if given.get("lightly") else defaults.total_budget_ms
+        call = self._context(resolved, given, _deadline(started, budget_ms, given))
+        reply, failed = await run_fetch(call, given)
+        self._conclude("fetch", call, reply, notes, started, failed=failed)
         return reply
 
     async def status(self, *, refresh: bool = False, smart: bool | None = None) -> Status:
@@ -187,21 +150,21 @@ class Gateway:
         runtime = self._runtime(resolved, smart=smart)
         if refresh:
             await usage.refresh(runtime, resolved)
-        return await describe(runtime, self._live, smart=smart, uptime_s=time.monotonic() - self._born)
+        return await describe(runtime, self._live, smart=smart, uptime_s=time.monotonic() - self._started)
 
     async def check_key(self, engine: str, key: str) -> KeyCheck:
         """Ask whether the provider takes a key that need not be stored yet, if that can be asked for free."""
-        session = self._errand()
-        configured = session.resolved.main_engine(engine)
+        call = self._key_check_context()
+        configured = call.resolved.main_engine(engine)
         account = keyed_account(configured.name, as_key(key), "new", "file")
-        resolved = replace(session.resolved, redactor=Redactor([account.key]))
-        return await checking.check(replace(session, resolved=resolved), configured, account, spend=False)
+        resolved = replace(call.resolved, redactor=Redactor([account.key]))
+        return await key_check.check(replace(call, resolved=resolved), configured, account, spend=False)
 
     async def check_account(self, engine: str, label: str | None = None, *, spend: bool = False) -> KeyCheck:
-        """Likewise for an account. Where there is no free look-up, `spend` allows one search."""
-        session = self._errand()
-        configured = session.resolved.main_engine(engine)
-        return await checking.check(session, configured, configured.account(label), spend=spend)
+        """Check a stored account's key. Where there is no free look-up, `spend` allows one search."""
+        call = self._key_check_context()
+        configured = call.resolved.main_engine(engine)
+        return await key_check.check(call, configured, configured.account(label), spend=spend)
 
     async def reset(
         self,
@@ -216,15 +179,14 @@ class Gateway:
         name = resolved.name_of("engine", engine) if engine else None
         account = resolved.main_engine(name).account(label) if name and label else None
         runtime = self._runtime(resolved, smart=False)
-        mirror = runtime.ledger.mirror
-        await mirror.refresh()
-        if not mirror.outage:
+        records = runtime.ledger.records
+        await records.refresh()
+        if not records.outage:
             await runtime.ledger.reset(name, account, counts=counts)
         if cache:
-            self._copies = Copies()
             await runtime.cache.empty()
-        if mirror.outage:
-            raise GatewayError(Remark.RESET_NOT_SAVED(why=resolved.redactor.message(mirror.outage)))
+        if records.outage:
+            raise GatewayError(Remark.RESET_NOT_SAVED(why=resolved.redactor.message(records.outage)))
 
     async def count_call(self, caller: str, daily: int | None = None) -> float | None:
         """Count a call by one of a server's callers or, if it has had its `daily`, say how long to wait."""
@@ -233,24 +195,19 @@ class Gateway:
     async def calls_today(self, caller: str) -> int:
         """What `count_call` has counted since midnight UTC, in every process that shares the store."""
         ledger = self._current()[0].ledger
-        await ledger.mirror.refresh()
+        await ledger.records.refresh()
         return ledger.calls_today(caller)
 
-    def _session(
-        self, resolved: ResolvedConfig, given: Mapping[str, Any], started: float
-    ) -> tuple[Session, bool]:
-        """Also whether smart search is on for this call."""
-        config = resolved.config
-        smart = given.get("smart", config.defaults.smart_search)
-        deadline = _deadline(started, config.defaults.total_budget_ms, given)
-        use_cache = config.cache.enabled and given.get("use_cache", True)
-        return Session(self._runtime(resolved, smart=smart), resolved, deadline, use_cache), smart
+    def _context(self, resolved: ResolvedConfig, given: Mapping[str, Any], deadline: float) -> CallContext:
+        smart = given.get("smart", resolved.config.defaults.smart_search)
+        use_cache = resolved.config.cache.enabled and given.get("use_cache", True)
+        return CallContext(self._runtime(resolved, smart=smart), resolved, deadline, use_cache, smart)
 
-    def _errand(self) -> Session:
-        """For a request that is about an account, which starts no look-ups of the others."""
+    def _key_check_context(self) -> CallContext:
+        """The context for checking one account, which starts no usage look-ups of the others."""
         runtime, resolved = self._current()
         budget_ms = max(resolved.config.defaults.total_budget_ms, resolved.config.defaults.social_budget_ms)
-        return Session(runtime, resolved, _deadline(asyncio.get_running_loop().time(), budget_ms, {}), False)
+        return CallContext(runtime, resolved, asyncio.get_running_loop().time() + budget_ms / 1000, False)
 
     def _runtime(self, resolved: ResolvedConfig, *, smart: bool) -> Runtime:
         if (loop := asyncio.get_running_loop()) is not self._loop:
@@ -260,19 +217,8 @@ class Gateway:
             self._loop, self._runtimes, self._refresher = loop, {}, None
         store_url = resolved.config.store
         if store_url not in self._runtimes:
-            mirror, background = (
-                Mirror(self._plugins.open_store(store_url, self.locations.ledger)),
-                Background(),
-            )
-            self._runtimes[store_url] = Runtime(
-                self._plugins,
-                Ledger(mirror, self._clock),
-                Cache(mirror, self._clock),
-                self._guard,
-                Clients(self._guard),
-                background,
-                Sharing(background),
-            )
+            store = self._plugins.open_store(store_url, self.locations.ledger)
+            self._runtimes[store_url] = Runtime(self._plugins, store, self._guard, self._clock)
         # Only a call that may use the accounts starts the look-ups, which touch them all.
         if smart and self._refresh_usage and not self._refresher:
             self._refresher = Background()
@@ -286,17 +232,22 @@ class Gateway:
     def _conclude(
         self,
         tool: Literal["search", "fetch"],
+        call: CallContext,
         reply: SearchReply | FetchReply,
         notes: list[Note],
         started: float,
         *,
         failed: bool,
     ) -> None:
+        """Finish the reply, tell the observers, and raise `CallFailed` if it is a failure."""
         meta, seconds = reply.meta, asyncio.get_running_loop().time() - started
         meta.elapsed_ms = round(seconds * 1000)
-        meta.add_notes(notes)
+        meta.add_notes([*notes, *standing_notes(call.resolved, call.runtime)])
+        for page in reply.each_page[1:] if isinstance(reply, FetchReply) else ():
+            page.meta.elapsed_ms = meta.elapsed_ms
+            page.meta.add_notes([])
         self._plugins.notify(
-            "call_finished", call=Call(tool, "failed" if failed else _outcome(meta), seconds)
+            "call_finished", call=Call(tool, "failed" if failed else _outcome(reply), seconds)
         )
         if failed:
             raise CallFailed(reply)
@@ -306,7 +257,10 @@ def _deadline(started: float, configured_ms: int, given: Mapping[str, Any]) -> f
     return started + min(configured_ms, int(given.get("budget_ms", configured_ms))) / 1000
 
 
-def _outcome(meta: Meta) -> Literal["ok", "empty", "cached", "stale"]:
+def _outcome(reply: SearchReply | FetchReply) -> Literal["ok", "empty", "cached", "stale"]:
+    meta = reply.meta
+    if isinstance(reply, FetchReply) and reply.more:
+        return "cached" if all(page.meta.cache_hit for page in reply.each_page) else "ok"
     if meta.cache_hit:
         return "stale" if meta.stale else "cached"
     return "ok" if meta.provider_used else "empty"

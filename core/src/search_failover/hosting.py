@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from search_failover.lazy import loader
 
 if TYPE_CHECKING:
-    from search_failover.answers.checking import KeyCheck
     from search_failover.calls.arguments import FETCH, MAX_RESULTS, SEARCH, Argument, Tool
     from search_failover.calls.tool_text import ToolText, call_tool, tool_error
     from search_failover.config.arranging import Arrangement
@@ -27,7 +26,8 @@ if TYPE_CHECKING:
     from search_failover.models.notes import Fix, Mistake, Note, Remark, duration, in_words
     from search_failover.models.outcomes import Condition, Outcome
     from search_failover.plugin.engine import Traits
-    from search_failover.replies.status import Verdict
+    from search_failover.status.key_check import KeyCheck
+    from search_failover.status.models import Verdict
     from search_failover.text.plain import without_controls
     from search_failover.text.variables import variable
 else:
@@ -35,7 +35,7 @@ else:
         globals(),
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
         "calls.tool_text config.files config.installing plugin.engine config.model config.keys "
-        "config.arranging answers.checking replies.status",
+        "config.arranging status.key_check status.models",
     )
 
 __all__ = [

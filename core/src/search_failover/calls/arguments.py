@@ -140,6 +140,9 @@ class _SearchOptions(TypedDict, total=False):
 class _FetchOptions(TypedDict, total=False):
     query: Annotated[str | None, Argument("string", "What you want from the page.", lenient.query)]
     max_length: Annotated[int | None, _number("Characters to return, default 7000.", 1, LONGEST_PAGE)]
+    more_urls: Annotated[
+        Sequence[str] | None, Argument("array", "Up to 4 more pages, sharing max_length.", lenient.urls)
+    ]
     start_index: Annotated[int | None, _number("Where to start, default 0.", 0, LONGEST_PAGE)]
     provider: Annotated[
         str | None, Argument("string", "Force one engine, with no fallback. Normally omit.", lenient.engines)

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 MAX_QUERY_CHARS = 400
 MAX_MORE_QUERIES = 4
+MAX_MORE_URLS = 4
 MAX_PROVIDERS = 3
 MAX_DOMAINS = 20
 MAX_URL_CHARS = 8192
@@ -160,6 +161,17 @@ def url(name: str, value: object, notes: list[Note]) -> "httpx.URL":
         if parsed.scheme in ("http", "https") and valid_host and 0 < (parsed.port or 1) < 65536:
             return parsed
     raise InvalidRequest(Mistake.NOT_A_URL())
+
+
+def urls(name: str, value: object, notes: list[Note]) -> "tuple[httpx.URL, ...]":
+    items = _texts(value, Mistake.NOT_URLS(name=name))
+    addresses = [it for item in items for it in re.split(r"[,;]?\s+(?=https?://)", item.strip())]
+    if len(addresses) > MAX_MORE_URLS:
+        raise InvalidRequest(Mistake.TOO_MANY(name=name, most=MAX_MORE_URLS, things="addresses"))
+    try:
+        return tuple(url(name, address, notes) for address in addresses)
+    except InvalidRequest as mistake:
+        raise InvalidRequest(Mistake.AT(place=name, mistake=mistake.note)) from None
 
 
 def _unwrapped(text: str) -> str:

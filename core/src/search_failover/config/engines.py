@@ -63,6 +63,11 @@ class ConfiguredEngine:
         return self.plugin.opt_in or self.plugin.last_resort
 
     @property
+    def is_third_party(self) -> bool:
+        """Whether it is neither on this machine nor the API of the site that it reads."""
+        return not (self.traits.on_machine or self.traits.first_party)
+
+    @property
     def absence(self) -> Note | None:
         """Why it cannot run, with the fix."""
         return self.disabled or self.unconfigured

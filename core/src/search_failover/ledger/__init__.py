@@ -1,1 +1,1 @@
-"""What is remembered between calls: counts, cooling, latencies and answers."""
+"""What all of a user's processes share: counts, circuit breakers, latencies and cached answers."""

@@ -1,20 +1,26 @@
-"""Answers kept for reuse, and for a day as a last word during an outage."""
+"""The cache of answers. An expired one is kept for a day, to be served stale if every engine fails."""
 
+import asyncio
 import hashlib
-from collections.abc import Iterable
+from collections import deque
 from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import unquote
 
+from search_failover.background import Background
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.ledger import Clock
-from search_failover.ledger.mirror import Mirror
-from search_failover.ledger.records import CACHE_KEY, PUBLIC_URLS_KEPT, CacheRecord
+from search_failover.ledger.records import CacheRecord
+from search_failover.ledger.store_cache import StoreCache
 from search_failover.stores.base import PAGE_PREFIX, CacheBounds, Store, StoreUnavailable
 from search_failover.stores.sqlite import SqliteStore
 
 STALE_FOR_S = 86400
-# A larger page would stall other calls while it is written, and leave room for little else.
-_LARGEST_PAGE_SHARE = 8
+_FACTS_KEY = "cache/facts"
+# Ordinary results are so many that they would push the random-looking ones out of a shared record.
+_ORDINARY_URLS_KEY = "cache/results"
+_PUBLIC_URLS_KEPT = 300
+_WRITE_BEHIND_S = 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,26 +36,24 @@ def cache_key(*parts: object) -> str:
 
 
 def page_key(*parts: object) -> str:
-    """Pages are large, so they are evicted first when room is short."""
+    """The key for a page. Its prefix lets the store evict pages first, since they are large."""
     return PAGE_PREFIX + cache_key(*parts)
-
-
-def largest_page(settings: CacheSettings) -> int:
-    return settings.max_bytes // _LARGEST_PAGE_SHARE
 
 
 class Cache:
     """The shared store's answers, and those that may only be kept in this process's memory."""
 
-    def __init__(self, mirror: Mirror, clock: Clock) -> None:
-        self._mirror = mirror
+    def __init__(self, records: StoreCache, clock: Clock) -> None:
+        self._records = records
         self._clock = clock
         self._memory: SqliteStore | None = None
+        self._unsaved_urls: deque[str] = deque(maxlen=_PUBLIC_URLS_KEPT)
+        self._saving = Background()
         self.hits = 0
         self.misses = 0
 
     async def get(self, key: str) -> Cached | None:
-        shared = None if self._mirror.outage else await self._read(self._mirror.store, key)
+        shared = None if self._records.outage else await self._read(self._records.store, key)
         own = await self._read(self._memory, key) if self._memory else None
         newer = own and (not shared or own.stored_at >= shared.stored_at)
         return own if own and newer and not await self.emptied_since(own.stored_at) else shared
@@ -68,67 +72,87 @@ class Cache:
         entry = b"%r %b" % (now, value)
         if not settings.max_entries or len(entry) > settings.max_bytes:
             return
-        store = self._mirror.store
-        if in_memory or self._mirror.outage:
+        store = self._records.store
+        if in_memory or self._records.outage:
             store = self._memory = self._memory or SqliteStore()
         bounds = CacheBounds(settings.max_entries, settings.max_bytes, now, STALE_FOR_S)
         try:
             await store.put_answer(key, entry, now + ttl_s, bounds)
         except StoreUnavailable as error:
-            self._mirror.leave(str(error))
+            self._records.go_offline(str(error))
 
     async def count(self) -> int:
         own = await self._memory.count_answers() if self._memory else 0
         try:
-            return own + (0 if self._mirror.outage else await self._mirror.store.count_answers())
+            return own + (0 if self._records.outage else await self._records.store.count_answers())
         except StoreUnavailable as error:
-            self._mirror.leave(str(error))
+            self._records.go_offline(str(error))
             return own
 
     async def empty(self) -> None:
         def note(record: CacheRecord) -> None:
             record.emptied_at, record.public_urls = self._clock(), []
 
-        await self._mirror.change(CACHE_KEY, note)
+        self._unsaved_urls.clear()
+        for key in (_FACTS_KEY, _ORDINARY_URLS_KEY):
+            await self._records.change(key, note)
         await self.aclose()
         try:
-            await self._mirror.store.drop_answers()
+            await self._records.store.drop_answers()
         except StoreUnavailable as error:
-            self._mirror.leave(str(error))
+            self._records.go_offline(str(error))
 
     async def emptied_since(self, moment: float) -> bool:
-        """For what is kept in memory, where another process's `empty` cannot reach."""
-        return moment <= (await self._facts()).emptied_at <= self._clock()
+        """Whether any process has emptied the cache since then, which voids what is kept in memory too."""
+        await self._records.refresh()
+        emptied_at: float = self._records.get(_FACTS_KEY).emptied_at
+        return moment <= emptied_at <= self._clock()
 
-    async def vouch_for(self, urls: Iterable[str]) -> None:
-        """Remember that a search of the public web returned these."""
-        digests = [_url_digest(url) for url in urls]
+    async def remember_public(self, urls: list[str], random_looking: list[str]) -> None:
+        """Remember that a search of the public web returned these URLs.
 
-        def note(record: CacheRecord) -> None:
-            record.public_urls = list(dict.fromkeys([*digests, *record.public_urls]))[:PUBLIC_URLS_KEPT]
+        Those that look random are saved at once. The rest, which every search has, are saved in batches.
+        """
+        if urls and not self._unsaved_urls:
+            self._saving.spawn(self._save_urls_soon())
+        self._unsaved_urls += urls
+        await self._save_urls(_FACTS_KEY, random_looking)
 
-        if digests:
-            await self._mirror.change(CACHE_KEY, note)
-
-    async def is_vouched_for(self, url: str) -> bool:
-        return _url_digest(url) in (await self._facts()).public_urls
+    async def is_public(self, url: str) -> bool:
+        """Whether a search of the public web lately returned this URL."""
+        await self._records.refresh()
+        saved = (self._records.get(key).public_urls for key in (_FACTS_KEY, _ORDINARY_URLS_KEY))
+        return _url_digest(url) in chain(*saved, map(_url_digest, self._unsaved_urls))
 
     async def aclose(self) -> None:
+        await self._saving.aclose()
+        await self._save_unsaved_urls()
         memory, self._memory = self._memory, None
         if memory:
             await memory.aclose()
 
-    async def _facts(self) -> CacheRecord:
-        await self._mirror.refresh()
-        record: CacheRecord = self._mirror.get(CACHE_KEY)
-        return record
+    async def _save_urls_soon(self) -> None:
+        await asyncio.sleep(_WRITE_BEHIND_S)
+        await self._save_unsaved_urls()
+
+    async def _save_unsaved_urls(self) -> None:
+        newest_first = list(reversed(self._unsaved_urls))
+        self._unsaved_urls.clear()
+        await self._save_urls(_ORDINARY_URLS_KEY, newest_first)
+
+    async def _save_urls(self, key: str, urls: list[str]) -> None:
+        def add(record: CacheRecord) -> None:
+            record.public_urls = list(dict.fromkeys([*digests, *record.public_urls]))[:_PUBLIC_URLS_KEPT]
+
+        if digests := [_url_digest(url) for url in urls]:
+            await self._records.change(key, add)
 
     async def _read(self, store: Store, key: str) -> Cached | None:
         try:
             stored_at, _, value = (await store.get_answer(key) or b"").partition(b" ")
             cached = Cached(value, float(stored_at))
         except StoreUnavailable as error:
-            self._mirror.leave(str(error))
+            self._records.go_offline(str(error))
             return None
         except ValueError:
             return None
@@ -137,5 +161,5 @@ class Cache:
 
 
 def _url_digest(url: str) -> str:
-    """Equal however a caller escapes the URL."""
+    """A hash of the URL that does not depend on its scheme, or on how it is escaped."""
     return cache_key(unquote(url).partition("//")[2])[:16]

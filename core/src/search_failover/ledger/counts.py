@@ -1,4 +1,4 @@
-"""The rules for quotas and rate limits. Pure: they are handed the time."""
+"""Counting against quotas and rate limits. It is pure: every function is given the time."""
 
 import calendar
 import math
@@ -15,7 +15,7 @@ _RATE_BUCKETS = 16
 _DAYS_AHEAD = 2
 
 Tally = tuple[int, float]
-"""Requests, and what they cost."""
+"""A number of requests, and what they cost."""
 
 
 @dataclass(slots=True)
@@ -90,7 +90,7 @@ class Meter:
 
 
 def renews_in(quota: Quota, now: float) -> float:
-    """Seconds until the quota's window starts afresh; endless if it never does, or only day by day."""
+    """Seconds until the quota renews. It is infinite for one that never does, or that is rolling."""
     if quota.type in ("one_time", "unbounded") or quota.rolling:
         return math.inf
     next_day = date.fromordinal(_window(quota, int(now // 60))[2] + 1)

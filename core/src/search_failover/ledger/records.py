@@ -1,4 +1,8 @@
-"""What the ledger keeps about each account and each engine, as stored."""
+"""The records that the ledger stores. Their fields' names are part of the stored format.
+
+Each has an `absorb` method, for use after an outage of the store: it adds what this process learned
+meanwhile, which is the difference between `ours` and `base`.
+"""
 
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -7,15 +11,13 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from search_failover.ledger.cooling import Health
+from search_failover.ledger.breaker import CircuitBreaker
 from search_failover.ledger.counts import Meter
-from search_failover.ledger.patience import patience_s, quantile
+from search_failover.ledger.hedge_delay import hedge_delay_s, quantile
 from search_failover.models.values import Usage
 
 EVERY_ROLE = "all"
-CACHE_KEY = "cache/facts"
 _LATENCIES_KEPT = 64
-PUBLIC_URLS_KEPT = 300
 
 
 @dataclass(slots=True)
@@ -35,8 +37,8 @@ class AccountRecord:
     """One account, in all its roles."""
 
     meters: dict[str, Meter] = field(default_factory=dict)
-    health: dict[str, Health] = field(default_factory=dict)
-    """By role, or under `EVERY_ROLE`."""
+    health: dict[str, CircuitBreaker] = field(default_factory=dict)
+    """Its circuit breakers, by role or under `EVERY_ROLE`."""
     snapshot: UsageSnapshot = field(default_factory=UsageSnapshot)
     last_sent: float = 0
     attempts: int = 0
@@ -57,13 +59,13 @@ class AccountRecord:
 class EngineRecord:
     """One engine in one role, at one address."""
 
-    health: Health = field(default_factory=Health)
+    health: CircuitBreaker = field(default_factory=CircuitBreaker)
     latencies_ms: list[int] = field(default_factory=list)
     outlasted_ms: int = 0
     """How long an overtaken request had run when it was cut short; 0 once a later one has ended."""
     cut_short: int = 0
-    """How many in a row have been."""
-    routes: dict[str, Health] = field(default_factory=dict)
+    """How many requests in a row have been cut short."""
+    routes: dict[str, CircuitBreaker] = field(default_factory=dict)
     """Its failures to connect, by `ConfiguredEngine.route`."""
     failed_sites: list[str] = field(default_factory=list)
     """Digests of the sites whose pages it has failed on since it last worked."""
@@ -73,8 +75,8 @@ class EngineRecord:
         return quantile(sorted(self.latencies_ms), 0.5) if self.latencies_ms else None
 
     @property
-    def patience_s(self) -> float:
-        return patience_s(self.latencies_ms, self.outlasted_ms)
+    def hedge_delay_s(self) -> float:
+        return hedge_delay_s(self.latencies_ms, self.outlasted_ms)
 
     def answered_in(self, latency_ms: int) -> None:
         self.latencies_ms = [*self.latencies_ms, latency_ms][-_LATENCIES_KEPT:]
@@ -87,12 +89,12 @@ class EngineRecord:
 
 @dataclass(slots=True)
 class CacheRecord:
-    """What every process must know about answers, beyond those in the shared cache."""
+    """Facts about the cache that every process needs."""
 
     emptied_at: float = 0
-    """Whatever a process still has in memory from before this is void."""
+    """When the cache was last emptied. What a process has in memory from before then is void."""
     public_urls: list[str] = field(default_factory=list)
-    """Digests of the latest random-looking URLs that searches of the public web returned."""
+    """Digests of the latest URLs that searches of the public web returned."""
 
     def absorb(self, ours: "CacheRecord", base: "CacheRecord") -> None:
         self.emptied_at = max(self.emptied_at, ours.emptied_at)
@@ -100,7 +102,7 @@ class CacheRecord:
 
 @dataclass(slots=True)
 class CallerRecord:
-    """The calls of one of a server's own callers."""
+    """The calls made with one of a server's tokens."""
 
     meter: Meter = field(default_factory=Meter)
 
@@ -112,7 +114,7 @@ _KINDS: dict[str, type] = {"account": AccountRecord, "cache": CacheRecord, "call
 
 
 def decode(key: str, data: bytes | None) -> Any:
-    """The record under `key`; a blank one if there is none, or it is damaged."""
+    """The record under `key`, or a blank one if there is none or it is damaged."""
     kind = _KINDS.get(key.partition("/")[0], EngineRecord)
     if data:
         with suppress(ValidationError):
@@ -130,5 +132,5 @@ def _adapter(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _later(first: Health, second: Health) -> Health:
+def _later(first: CircuitBreaker, second: CircuitBreaker) -> CircuitBreaker:
     return max(first, second, key=lambda health: health.since)

@@ -115,12 +115,16 @@ class Remark(Kind):
     # A page
     FETCH_FAILED = "The fetch failed."
     STALE_PAGE = "No engine could fetch it, so this page is from the cache, {age_s:time} old."
-    THIN_PAGE = "The page needs JavaScript, so this may be only part of it."
+    THIN_PAGE = "{why}, so this may be only part of it."
     INSTALL_BROWSER = "The browser engine would render it. {advice}"
     URL_PRIVATE = "The URL is private or may carry a secret, so it is never sent to a remote engine."
     URL_UNLISTED = (
         "The URL has a random-looking part that may be a secret, so it is never sent to a remote engine "
         "unless the user lists its site in network.public."
+    )
+    URL_UNRESOLVED = (
+        "The host's name does not resolve and may be an intranet's, so the URL was sent to no remote engine. "
+        "Check its spelling and any VPN; for a public site, name an engine as provider."
     )
     DOWNLOADED_ANEW = "The page was downloaded anew; if it has changed, this part may not join the last one."
     PAGE_CHANGED = "The page has changed, so parts read over {age_s:time} ago may not join this one."
@@ -131,6 +135,7 @@ class Remark(Kind):
     )
     PASSAGES_LATE = "There was no time to choose passages, so this is the page itself."
     MORE_MATCHES = "More matches remain; raise max_length or narrow the query."
+    BETTER_ELSEWHERE = "No passage of this page is among the best for the query."
     UNKNOWN_FRAGMENT = "The page has no #{fragment}, so this is its start."
 
     # Why there is no answer
@@ -192,7 +197,7 @@ class Trouble(Kind):
     SERVER_ERRORS = "{engine} failed on their side{detail:aside}: try again shortly."
     REQUEST_ERROR = "{engine} could not serve this request{detail:aside}."
     BUDGET_EXHAUSTED = "{engine} ran out of time: a call takes defaults.total_budget_ms at most."
-    THIN = "{engine} got only a shell for scripts{detail:aside}."
+    THIN = "{engine} got only part of the page{detail:aside}."
     BLOCKED = "{engine} was blocked by the site{detail:aside}."
     NOT_FOUND = "{engine} found that the page does not exist{detail:aside}."
 
@@ -205,7 +210,6 @@ class Phrase(Kind):
     ENGINE_AND_REST = "{engine}{rest:aside}"
     DETAIL_AND_REST = "{detail}; resting for {wait_s:time}"
     TOO_SLOW = "it took too long"
-    NEEDS_SCRIPTS = "it needs JavaScript"
     NO_READER = "no engine on this machine may read it"
     FAILED = "{detail}"
     """In an engine's own words. It also has the `outcome`."""
@@ -271,9 +275,11 @@ class Mistake(Kind):
     DATES_CROSS = "after is later than before, so nothing could match; swap them."
     DOMAINS_CROSS = "exclude_domains excludes every domain of include_domains; drop one of them."
     EMPTY_URL = "url is empty; give the address of the page."
-    NOT_ONE_URL = "url must be one address, as a string; make one call for each page."
+    NOT_ONE_URL = "url must be one address, as a string; put any others in more_urls."
     LONG_URL = "url is longer than {most} characters."
     NOT_A_URL = "url must be an http:// or https:// address, such as https://example.com/page."
+    NOT_URLS = "{name} must be a list of addresses."
+    START_IN_SEVERAL = "start_index is for one page; to read on in a page, fetch it without more_urls."
     PAST_THE_END = "start_index is past the end: the page has {chars} characters."
     UNKNOWN_ENGINE = "no engine called {word!r} is installed. {hint} Other engines come as extras or plugins."
     LACKS_ROLE = "provider: {engine} cannot {role}. Those that can: {able}."

@@ -204,11 +204,25 @@ class FetchReply(Model):
     """With the first part of a long page: where its main headings start."""
     meta: Meta
     content: str = ""
+    more: "list[FetchReply] | None" = None
+    """The replies for `more_urls`, in order."""
+
+    @property
+    def each_page(self) -> "list[FetchReply]":
+        """The reply for `url`, and then those for `more_urls`."""
+        return [self, *(self.more or ())]
+
+    @property
+    def failed(self) -> bool:
+        """Whether this page could not be read. A call raises `CallFailed` only if all its pages failed."""
+        return self.meta.provider_used is None
 
     def to_text(self) -> str:
-        """One line of JSON, a blank line, then the Markdown, as the MCP tool sends it."""
-        header = self.model_dump_json(exclude={"content"}, exclude_none=True)
-        return f"{header}\n\n{self.content}"
+        """For each page, a line of JSON, a blank line and the Markdown, as the MCP tool sends it."""
+        return "\n\n".join(
+            f"{page.model_dump_json(exclude={'content', 'more'}, exclude_none=True)}\n\n{page.content}"
+            for page in self.each_page
+        )
 
 
 @dataclass(frozen=True, slots=True)

@@ -272,5 +272,7 @@ class Traits:
         if not isinstance(engine, FetchEngine):
             return cls()
         declared = {fact.name: bool(getattr(engine, fact.name)) for fact in fields(cls)}
+        # A hedge would tell another engine a URL that the site's own API may be about to call private.
+        declared["hedged"] &= not engine.first_party
         floor = {"on_machine": True, "leads": True, "hedged": False, "cooled": False}
         return cls(**(declared | floor if engine.floor else declared))

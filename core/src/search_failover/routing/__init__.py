@@ -1,1 +1,1 @@
-"""Who is asked, in what order, and for how long."""
+"""Chooses the engines for one request, and asks them until one answers."""

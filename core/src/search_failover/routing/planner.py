@@ -1,29 +1,23 @@
-"""The only place that picks engines and accounts. Pure: it reads a snapshot and changes nothing."""
+"""The planner, which decides which engines may serve a request and in what order. It changes nothing."""
 
 import math
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import accumulate
-from typing import Protocol
 
 from search_failover.config.accounts import Account
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.resolved import ResolvedConfig
-from search_failover.ledger import holds
-from search_failover.ledger.holds import Hold
-from search_failover.ledger.records import AccountRecord, EngineRecord
+from search_failover.ledger import denials
+from search_failover.ledger.denials import Denial
+from search_failover.ledger.ledger import Ledger
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import PageRequest, Role, SearchRequest
 from search_failover.plugin.engine import FetchEngine, SearchEngine
 from search_failover.plugin.tailoring import unapplied
 from search_failover.text.scripts import possible_languages
-
-
-class Snapshot(Protocol):
-    def account(self, account: Account) -> AccountRecord: ...
-    def engine(self, engine: ConfiguredEngine) -> EngineRecord: ...
-    def admitting(self, account: Account) -> int: ...
 
 
 class Audience(IntEnum):
@@ -35,125 +29,131 @@ class Audience(IntEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Need:
-    """What about a call bears on who should serve it."""
+class RoutingRequest:
+    """The facts about a search or a fetch that decide which engines may serve it."""
 
     role: Role
     request: SearchRequest | PageRequest | None = None
-    """With only the filters that should order the engines. None stands for an ordinary call."""
+    """The request, with only the filters that should affect the order. None stands for an ordinary one."""
     provider: str | None = None
+    """The engine that the call names, if any."""
     smart: bool = True
     audience: Audience = Audience.ANY_PROVIDER
+    site: str | None = None
+    """The host of the page that is being fetched."""
+    unresolved: bool = False
+    """That host's name does not resolve here, so no third party is told it until the site has answered."""
     lightly: bool = False
     """The page is not worth any quota, nor the time to render it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
-    """An engine that a race may ask, and on what terms."""
+    """An engine in a plan."""
 
     engine: ConfiguredEngine
     rank: int
-    """Its place had nothing been held back."""
+    """Its place in the order before cooldowns and limits are considered."""
     cost: float
-    hold: Hold | None
-    spares_money: bool = False
+    denial: Denial | None
+    """Why none of its accounts should send now, if that is so."""
+    saves_money: bool = False
     """It is free, and a costly engine that ranks lower would be paid in its place."""
 
 
-def allows(need: Need, engine: ConfiguredEngine) -> bool:
+def allows(routing: RoutingRequest, engine: ConfiguredEngine) -> bool:
     """Whether the call may use this engine at all."""
-    if need.provider not in (None, engine.name) or not (need.smart or engine.plugin.basic):
+    if routing.provider not in (None, engine.name) or not (routing.smart or engine.plugin.basic):
         return False
-    if not (isinstance(engine.plugin, FetchEngine) and isinstance(need.request, PageRequest)):
+    if not (isinstance(engine.plugin, FetchEngine) and isinstance(routing.request, PageRequest)):
         return True
     traits = engine.traits
-    if not traits.on_machine and need.audience < (
+    if not traits.on_machine and routing.audience < (
         Audience.ITS_OWN_SITE if traits.first_party else Audience.ANY_PROVIDER
     ):
         return False
-    if need.lightly and (traits.renders or engine.costly or not (traits.on_machine or traits.first_party)):
+    if routing.lightly and (traits.renders or engine.costly or engine.is_third_party):
         return False
     with suppress(Exception):
-        return bool(engine.plugin.claims(need.request.url))
+        return bool(engine.plugin.claims(routing.request.url))
     return False
 
 
-def plan(need: Need, resolved: ResolvedConfig, snapshot: Snapshot, now: float) -> list[Candidate]:
-    chain = resolved.engines[need.role] if need.provider else resolved.chains[need.role]
-    engines = [engine for engine in chain if not engine.absence and allows(need, engine)]
-    preferred = resolved.preferred.get(need.role)
-    if need.request and not any(engine.traits.on_machine and not engine.traits.renders for engine in engines):
+def plan(routing: RoutingRequest, resolved: ResolvedConfig, ledger: Ledger, now: float) -> list[Candidate]:
+    """The engines that may serve the request, in the order in which to ask them."""
+    listed = resolved.engines[routing.role] if routing.provider else resolved.chains[routing.role]
+    engines = [engine for engine in listed if not engine.absence and allows(routing, engine)]
+    preferred = resolved.preferred.get(routing.role)
+    if routing.request and not any(it.traits.on_machine and not it.traits.renders for it in engines):
         # Whoever switches off plain reading from this machine has not asked for every page to be rendered.
-        asked_for = (need.provider, preferred)
-        engines = [
-            engine
-            for engine in engines
-            if not engine.traits.renders or engine.placed or engine.name in asked_for
-        ]
+        asked_for = (routing.provider, preferred)
+        engines = [it for it in engines if not it.traits.renders or it.placed or it.name in asked_for]
+    ranked = enumerate(_by_merit(engines, routing, preferred))
+    candidates = [_assess(engine, rank, routing, ledger, now) for rank, engine in ranked]
+    last_payable = max((it.rank for it in candidates if it.engine.costly and not it.denial), default=-1)
     candidates = [
-        _assess(engine, rank, need, snapshot, now)
-        for rank, engine in enumerate(_by_merit(engines, need, preferred))
-    ]
-    last_payable = max((it.rank for it in candidates if it.engine.costly and not it.hold), default=-1)
-    candidates = [
-        replace(it, spares_money=True) if it.rank < last_payable and not it.engine.costly else it
+        replace(it, saves_money=True) if it.rank < last_payable and not it.engine.costly else it
         for it in candidates
     ]
-    if not any(candidate.hold for candidate in candidates):
-        return candidates
+    return _healthy_first(candidates, preferred) if any(it.denial for it in candidates) else candidates
 
-    # One that is held goes behind the healthy, but a free one never behind a costly one that ranks lower.
-    payables_so_far = list(accumulate(it.engine.costly and not it.hold for it in candidates))
+
+def denial_of(engine: ConfiguredEngine, ledger: Ledger, now: float, cost: float = 1) -> Denial | None:
+    """If none of the engine's accounts should send now, the denial that ends first."""
+    engine_record, found = ledger.engine(engine), []
+    for account in engine.accounts:
+        standing = denials.denials_of(engine, engine_record, ledger.account(account), cost, now)
+        if not (denial := next(standing, None)):
+            return None
+        found.append(denial)
+    return min(found, key=lambda denial: denial.left_s, default=None)
+
+
+def order_accounts(engine: ConfiguredEngine, ledger: Ledger, now: float, cost: float) -> Sequence[Account]:
+    """The engine's accounts, healthy and longest idle first, which spreads the load between processes too."""
+
+    def load(account: Account) -> tuple[float, ...]:
+        record = ledger.account(account)
+        last_sent = (
+            record.last_sent if record.last_sent <= now + 5 else 0
+        )  # The clock may have been set back.
+        denied = any(denials.account_denials(engine, record, cost, now))
+        return denied, ledger.reserving(account), last_sent, record.attempts
+
+    return sorted(engine.accounts, key=load) if len(engine.accounts) > 1 else engine.accounts
+
+
+def _healthy_first(candidates: list[Candidate], preferred: str | None) -> list[Candidate]:
+    """Move denied engines behind healthy ones, but never a free one behind a costly one that ranks lower."""
+    payables_so_far = list(accumulate(it.engine.costly and not it.denial for it in candidates))
 
     def place(candidate: Candidate) -> tuple[bool, float, bool]:
-        engine, held = candidate.engine, candidate.hold is not None
-        group = math.inf if held and engine.costly else payables_so_far[candidate.rank]
-        return engine.trailing and engine.name != preferred, group, held
+        engine, denied = candidate.engine, candidate.denial is not None
+        group = math.inf if denied and engine.costly else payables_so_far[candidate.rank]
+        return engine.trailing and engine.name != preferred, group, denied
 
     return sorted(candidates, key=place)
 
 
-def hold_on(engine: ConfiguredEngine, snapshot: Snapshot, now: float, cost: float = 1) -> Hold | None:
-    """If none of the engine's accounts may send, the hold that ends first."""
-    engine_record, found = snapshot.engine(engine), []
-    for account in engine.accounts:
-        if not (
-            hold := next(holds.holds_on(engine, engine_record, snapshot.account(account), cost, now), None)
-        ):
-            return None
-        found.append(hold)
-    return min(found, key=lambda hold: hold.left_s, default=None)
-
-
-def order_accounts(engine: ConfiguredEngine, snapshot: Snapshot, now: float) -> list[Account]:
-    """Longest idle first, which shares the load evenly between processes too."""
-
-    def load(account: Account) -> tuple[float, ...]:
-        record = snapshot.account(account)
-        return (
-            snapshot.admitting(account),
-            record.last_sent if record.last_sent <= now + 5 else 0,
-            record.attempts,
-        )
-
-    return sorted(engine.accounts, key=load)
-
-
-def _assess(engine: ConfiguredEngine, rank: int, need: Need, snapshot: Snapshot, now: float) -> Candidate:
+def _assess(
+    engine: ConfiguredEngine, rank: int, routing: RoutingRequest, ledger: Ledger, now: float
+) -> Candidate:
     try:
-        cost = float(engine.plugin.cost(need.request, engine.options)) if need.request else 1
+        cost = float(engine.plugin.cost(routing.request, engine.options)) if routing.request else 1
         if not 0 <= cost < math.inf:
             raise ValueError
     except Exception as error:
         return Candidate(
-            engine, rank, 0, Hold(Outcome.REQUEST_ERROR, f"its plugin failed with {type(error).__name__}")
+            engine, rank, 0, Denial(Outcome.REQUEST_ERROR, f"its plugin failed with {type(error).__name__}")
         )
-    return Candidate(engine, rank, cost, hold_on(engine, snapshot, now, cost))
+    return Candidate(engine, rank, cost, denial_of(engine, ledger, now, cost))
 
 
-def _by_merit(engines: list[ConfiguredEngine], need: Need, preferred: str | None) -> list[ConfiguredEngine]:
-    request = need.request if isinstance(need.request, SearchRequest) else None
+def _by_merit(
+    engines: list[ConfiguredEngine], routing: RoutingRequest, preferred: str | None
+) -> list[ConfiguredEngine]:
+    """Order the engines by the filters that they can apply, then by preference, then by language."""
+    request = routing.request if isinstance(routing.request, SearchRequest) else None
     if request and (languages := {language.code for language in possible_languages(request.query)}):
         engines = _speakers_first(engines, languages)
     if preferred:
@@ -169,7 +169,7 @@ def _by_merit(engines: list[ConfiguredEngine], need: Need, preferred: str | None
 
 
 def _speakers_first(engines: list[ConfiguredEngine], languages: set[str]) -> list[ConfiguredEngine]:
-    """Among the engines that the config leaves in the default order."""
+    """Put engines for the query's language first, among those that the config leaves in the default order."""
     speakers = [
         engine
         for engine in engines

@@ -1,275 +1,339 @@
-"""The one loop that serves every role: failover, hedging and spilling among a plan's candidates."""
+"""The race: it asks a plan's engines until one answers, and serves searches and fetches alike.
+
+1. Ask the free engines in order. The next starts when the one before fails, or passes its hedge delay.
+2. If none answers, ask again those whose failure was transient, for up to five seconds.
+3. Then pay: a costly engine starts only when no free engine of higher rank might still answer.
+"""
 
 import asyncio
+import logging
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic, TypeVar
 
-from search_failover.config.resolved import ResolvedConfig
-from search_failover.ledger.holds import Hold
-from search_failover.ledger.ledger import Ticket
-from search_failover.models.errors import EngineError, PageError
-from search_failover.models.outcomes import Outcome
+from search_failover.ledger.denials import Denial
+from search_failover.ledger.ledger import Reservation
+from search_failover.models.errors import EngineError, PageError, ThinPage
+from search_failover.models.outcomes import SEARCHED, Outcome
 from search_failover.models.values import SKIPPED, Step
-from search_failover.routing import spending
-from search_failover.routing.flight import Flight, Job, Reach
-from search_failover.routing.planner import Candidate, hold_on
-from search_failover.routing.runtime import Runtime
-from search_failover.routing.spending import Standing, Verdict
-from search_failover.routing.turn import Turn
+from search_failover.routing.attempt import AskEngine, Connectivity, RunningAttempt
+from search_failover.routing.candidate_state import LEAST_USEFUL_S, RETRY_WINDOW_S, CandidateState
+from search_failover.routing.planner import Candidate, RoutingRequest, denial_of
+from search_failover.routing.runtime import CallContext
 
 T = TypeVar("T")
+_LONGEST_SLOT_WAIT_S = 0.2
+"""The longest wait for a rate slot while another free engine stands idle."""
 _LAGGING_S = 0.05
 
 
 @dataclass(slots=True)
-class Trail:
-    """What became of each engine in one race. Callers share it, so it is not changed afterwards."""
+class RaceResult(Generic[T]):
+    """How a race ended. Identical calls share it, so nothing changes it afterwards."""
 
-    steps: list[Step] = field(default_factory=list)
-    """Every engine but the winner."""
+    answer: T | None = None
     winner: Step | None = None
+    steps: list[Step] = field(default_factory=list)
+    """What became of every engine but the winner."""
+    errors: list[EngineError] = field(default_factory=list)
+    found_nothing: bool = False
+    """Every engine searched and had no results, so the empty answer is a true one."""
     paid_fallback: bool = False
     """The winner is costly, and a free engine ranks above it."""
     offline: bool = False
-    """No provider could be reached, nor anything else."""
-    runs_on: bool = False
-    """The call's time is up, but its request is left to finish."""
+    """No request could leave this machine."""
+    site_answered: bool = False
+    """The page's own site replied to an engine on this machine, if only with an error."""
 
 
-@dataclass(slots=True)
-class Finish(Generic[T]):
-    """How a race ended. A failure is a finish with no answer."""
+class _AskAgain(Exception):
+    """Tells stamina how many seconds to wait before the next round of retries."""
 
-    answer: T | None = None
-    trail: Trail = field(default_factory=Trail)
-    errors: list[EngineError] = field(default_factory=list)
+
+# stamina logs a warning for every retry, which the reply already reports.
+logging.getLogger("stamina").addFilter(
+    lambda record: "_AskAgain" not in vars(record).get("stamina.caused_by", "")
+)
 
 
 class Race(Generic[T]):
-    """Asks candidates in turn until one answers, starting the next beside one that is slow."""
+    """One run through a plan's candidates."""
 
     def __init__(
-        self,
-        runtime: Runtime,
-        resolved: ResolvedConfig,
-        candidates: Sequence[Candidate],
-        job: Job[T],
-        deadline: float,
-        runs_on_s: float = 0,
+        self, call: CallContext, routing: RoutingRequest, candidates: Sequence[Candidate], ask: AskEngine[T]
     ) -> None:
-        """For `runs_on_s` past the deadline, requests in flight may finish, but no other starts."""
-        self._runtime = runtime
-        self._resolved = resolved
-        self._job = job
-        self._deadline = deadline
-        self._runs_on_s = runs_on_s
+        self._call = call
+        self._routing = routing
+        self._ask = ask
+        self._ledger = call.runtime.ledger
         self._now = asyncio.get_running_loop().time
         self._started = self._now()
-        self._turns = [Turn(runtime, resolved, candidate, deadline) for candidate in candidates]
-        self._queue = list(self._turns)
-        self._crowded_out: list[Candidate] = []
-        self._flights: dict[Flight[T], Turn] = {}
-        self._reach = Reach()
-        self._finish: Finish[T] = Finish()
-        self._trail = self._finish.trail
-        for turn in self._turns:
-            if turn.candidate.hold:
-                self._skip(turn, turn.candidate.hold)
+        self._states = [CandidateState(call, candidate) for candidate in candidates]
+        self._queue = list(self._states)
+        """The engines still to be asked, in order."""
+        self._running: dict[RunningAttempt[T], CandidateState] = {}
+        self._hedge_at: dict[RunningAttempt[T], float] = {}
+        self._attempt_ended = asyncio.Event()
+        self._retry_until: float | None = None
+        self._connectivity = Connectivity()
+        self._result: RaceResult[T] = RaceResult()
+        for state in self._states:
+            if state.candidate.denial:
+                self._skip(state, state.candidate.denial)
 
-    async def run(self) -> Finish[T]:
+    async def run(self) -> RaceResult[T]:
+        # This task only starts attempts. The attempt that ends the race cancels it, wherever it is waiting.
+        self._asking = asyncio.create_task(self._ask_engines())
         try:
-            async with asyncio.timeout_at(self._deadline + self._runs_on_s):
-                await self._loop()
-        except TimeoutError:
-            self._run_out_of_time()
+            time_left_s = self._call.deadline + self._call.overtime_s - self._now()
+            if not (await asyncio.wait([self._asking], timeout=time_left_s))[0]:
+                self._run_out_of_time()
+            elif not self._asking.cancelled():
+                self._asking.result()
         finally:
-            for flight in self._flights:
-                flight.cut(Outcome.CANCELLED)
-            for turn in self._turns:
-                turn.stop_waiting()
-        if self._reach.anything:
-            for ticket, error in self._reach.unreached:
-                await self._runtime.ledger.unreachable(ticket, error)
-        self._trail.offline = bool(self._reach.unreached) and not self._reach.anything
-        self._trail.steps += [turn.skip for turn in self._turns if turn.skip]
-        ranks = {turn.engine.name: turn.candidate.rank for turn in self._turns}
-        self._trail.steps.sort(key=lambda step: (step.started_ms, ranks[step.provider]))
-        return self._finish
+            self._asking.cancel()
+            while self._running:
+                self._running.popitem()[0].cancel(Outcome.CANCELLED)
+            for state in self._states:
+                state.stop_waiting_for_slot()
+        return await self._conclude()
 
-    async def _loop(self) -> None:
-        while (wake_at := await self._advance()) < math.inf or self._flights:
-            pause = None if wake_at == math.inf else wake_at - self._now()
-            if self._flights:
-                tasks = [flight.task for flight in self._flights]
-                await asyncio.wait(tasks, timeout=pause, return_when=asyncio.FIRST_COMPLETED)
+    async def _ask_engines(self) -> None:
+        while True:
+            await self._ask_queued()
+            if any(state.retry_at is not None for state in self._states):
+                await self._retry_transient_failures()
+            elif self._running:
+                await self._wait_for_attempt(math.inf)
+            elif in_outage := [state for state in self._states if state.in_outage]:
+                # Nothing else is left, so even an engine that is known to be down is worth a request.
+                for state in in_outage:
+                    state.prepare_retry()
+                self._queue += in_outage
             else:
-                await asyncio.sleep(pause or 0)
-            for flight in [flight for flight in self._flights if flight.task.done()]:
-                if self._land(flight):
+                return
+
+    async def _ask_queued(self) -> None:
+        """Start the queued engines in turn. Returns once the rest must wait, and those running are late."""
+        while True:
+            wake_at = max((self._hedge_at[attempt] for attempt in self._running), default=0)
+            if wake_at > self._now():
+                await self._wait_for_attempt(wake_at)
+            elif not await self._start_next():
+                if not (slots := [state.slot_at for state in self._queue if state.slot_at > self._now()]):
                     return
-            if (late := self._now() - wake_at) > _LAGGING_S:
-                # This process is the slow one, and hedging would only add to its work.
-                for turn in self._flights.values():
-                    turn.patient_until = max(turn.patient_until, self._now() + 2 * late)
-            await self._runtime.ledger.mirror.refresh()
+                await self._wait_for_attempt(min(slots))
 
-    async def _advance(self) -> float:
-        """Start the next request if it is time for one. Returns when to look again."""
-        if self._runs_on_s and self._now() >= self._deadline:
-            return math.inf
-        patient_until = max((turn.patient_until for turn in self._flights.values()), default=0)
-        if patient_until > self._now():
-            return patient_until
-        look_again = math.inf
-        for turn in [turn for turn in self._queue if turn not in self._flights.values()]:
-            verdict = self._verdict(turn)
-            if verdict is Verdict.NOT_YET:
+    async def _retry_transient_failures(self) -> None:
+        """Ask again, with a growing pause, until none is worth asking or the race's one window closes."""
+        import stamina  # It is slow to import, and most calls never get here.
+
+        if self._retry_until is None:
+            room_s = self._call.deadline - self._now() - LEAST_USEFUL_S
+            if any(state.candidate.saves_money for state in self._states):
+                room_s /= 2  # The other half is for the engine that would be paid.
+            self._retry_until = self._now() + min(RETRY_WINDOW_S + 0.1, room_s)
+        round_at = self._now()
+        rounds = stamina.retry_context(
+            on=lambda error: isinstance(error, _AskAgain) and float(error.args[0]),
+            attempts=None,
+            timeout=None,
+            wait_initial=0.25,
+            wait_max=1.5,
+            wait_jitter=0,
+        )
+        with suppress(_AskAgain):  # An application's tests may have switched stamina off.
+            async for retry in rounds:
+                with retry:
+                    if retry.num > 1:
+                        round_at = self._now()
+                        await self._retry_those_due()
+                    due = [state.retry_at for state in self._states if state.retry_at is not None]
+                    next_round_at = max(min(due, default=math.inf), round_at + retry.next_wait, self._now())
+                    if next_round_at < self._retry_until - 0.01:
+                        raise _AskAgain(next_round_at - self._now())
+        for state in self._states:
+            state.retry_at = None
+
+    async def _retry_those_due(self) -> None:
+        await self._ledger.records.refresh()
+        idle = [it for it in self._states if it not in self._queue and it not in self._running.values()]
+        due = [it for it in idle if it.retry_at is not None and it.retry_at <= self._now() + 1e-6]
+        for state in due:
+            state.prepare_retry(self._retry_until)
+        self._queue[:0] = due
+        await self._ask_queued()
+
+    async def _wait_for_attempt(self, until: float) -> None:
+        """Wait for an attempt to fail, but no later than `until`."""
+        self._attempt_ended.clear()
+        with suppress(TimeoutError):
+            async with asyncio.timeout_at(until if until < math.inf else None):
+                await self._attempt_ended.wait()
+        if (late_s := self._now() - until) > _LAGGING_S:
+            # This process is the slow one, and a hedge would only add to its work.
+            for attempt, hedge_at in self._hedge_at.items():
+                self._hedge_at[attempt] = max(hedge_at, self._now() + 2 * late_s)
+        await self._ledger.records.refresh()
+
+    async def _start_next(self) -> bool:
+        """Start the first engine in the queue that may start now. Returns False if there is none."""
+        if self._now() >= self._call.deadline:
+            self._skip_the_rest()
+        for state in list(self._queue):
+            if self._must_wait(state):
                 continue
-            if verdict is Verdict.NEEDLESS:
-                self._queue.remove(turn)
-                turn.skip = None
-                continue
-            if self._now() >= turn.ready_at:
-                claimed = await turn.claim()
-                if not isinstance(claimed, Hold):
-                    return self._take_off(turn, claimed)
-                if not self._queue_for_slot(turn, claimed):
-                    # That may free an engine that was waiting on this one.
-                    return await self._advance()
-            look_again = min(look_again, turn.ready_at)
-            if (
-                turn.slot_wanted_at is not None
-                and turn.ready_at - turn.slot_wanted_at <= spending.SPILL_AFTER_S
-            ):
+            if self._is_needless(state):
+                self._queue.remove(state)
+                state.skipped = None
+                return await self._start_next()
+            if self._now() >= state.slot_at:
+                reserved = await state.reserve()
+                if isinstance(reserved, Reservation):
+                    self._start(state, reserved)
+                    return True
+                if not state.asked:
+                    self._skip(state, reserved)
+                if not state.record_denial(reserved, self._now()):
+                    self._queue.remove(state)
+                    return await self._start_next()
+            if state.slot_at - (state.slot_wanted_at or 0) <= _LONGEST_SLOT_WAIT_S:
                 break
-        return look_again
-
-    def _verdict(self, turn: Turn) -> Verdict:
-        if not (turn.is_last_try or spending.is_conditional(turn.candidate)):
-            return Verdict.START
-        others = [other for other in self._queue if other is not turn]
-        busy = [other for other in others if other.is_waiting or other in self._flights.values()]
-        if turn.is_last_try and not all(other.is_last_try for other in busy):
-            return Verdict.NOT_YET
-        passed = [other for other in self._turns if other not in self._queue]
-        own_apis = {other.engine.name for other in self._turns if other.engine.traits.first_party}
-        standing = Standing(
-            in_flight=bool(self._flights),
-            waiting=[*self._crowded_out, *(other.candidate for other in busy)],
-            ordinary_left=any(not other.engine.plugin.last_resort for other in others),
-            trail=[*self._trail.steps, *(other.skip for other in passed if other.skip)],
-            read_on_machine=any(other.asked and other.engine.traits.on_machine for other in passed),
-            withheld_by_its_site=any(
-                it.status == 404 and it.provider in own_apis for it in self._trail.steps
-            ),
-        )
-        return spending.verdict(turn.candidate, standing)
-
-    def _take_off(self, turn: Turn, ticket: Ticket) -> float:
-        allowed_s, hedge = turn.time_allowed_s(self._now()), bool(self._flights)
-        flight = Flight(
-            self._runtime, self._resolved, self._job, ticket, self._reach, allowed_s=allowed_s, hedge=hedge
-        )
-        self._flights[flight] = turn
-        turn.patient_until = (
-            flight.started + turn.patience_s if self._resolved.config.defaults.hedge else math.inf
-        )
-        for spilled in self._queue:
-            spilled.leave_slot_queue()
-        return turn.patient_until
-
-    def _queue_for_slot(self, turn: Turn, hold: Hold) -> bool:
-        """True if the hold is a rate slot that comes in time. Otherwise the turn leaves its place."""
-        if not turn.asked:
-            self._skip(turn, hold)
-        if hold.reason is Outcome.LOCAL_RATE:
-            turn.wait_for_slot(hold, self._now())
-            if turn.ready_at < turn.latest_start:
-                return True
-            if spending.is_only_busy(hold) and not turn.asked:
-                self._crowded_out.append(turn.candidate)
-        turn.set_back(hold, self._now())
-        self._step_aside(turn, hold)
         return False
 
-    def _step_aside(self, turn: Turn, hold: Hold | None = None) -> None:
-        """The turn is over, unless it earns another at the back of the queue."""
-        turn.stop_waiting()
-        self._queue.remove(turn)
-        if turn.wait_for_retry() or (hold and turn.wait_for_last_try(hold)):
-            self._queue.append(turn)
-
-    def _land(self, flight: Flight[T]) -> bool:
-        """Take in a finished request. True if that ends the race."""
-        turn = self._flights.pop(flight)
-        landed = flight.task.result()
-        if not isinstance(landed, EngineError):
-            self._win(flight, turn, landed)
+    def _must_wait(self, state: CandidateState) -> bool:
+        """Whether it is too early to spend money on this engine, or to tell it the URL."""
+        if self._routing.unresolved and state.engine.is_third_party and not self._result.site_answered:
             return True
-        self._note_failure(flight, turn, landed)
-        turn.set_back(landed, self._now())
-        if not turn.goes_on_after(landed):
-            self._step_aside(turn)
-        return isinstance(landed, PageError) and landed.final
+        if not state.engine.costly:
+            return False
+        ahead = (other for other in self._states if other.candidate.rank < state.candidate.rank)
+        return bool(self._running) or any(it.slot_at or it.busy or it.retry_at is not None for it in ahead)
 
-    def _note_failure(self, flight: Flight[T], turn: Turn, error: EngineError) -> None:
-        self._finish.errors.append(error)
-        ledger, step = self._runtime.ledger, self._step(flight, error.outcome)
-        hold = hold_on(turn.engine, ledger, ledger.clock(), turn.candidate.cost)
-        step.detail, step.status, step.rest_s = error.detail or None, error.status, _rest_s(hold)
-        # A retry that fails as before tells the reader nothing new.
-        told = {(earlier.provider, earlier.account, earlier.outcome) for earlier in self._trail.steps}
-        if (step.provider, step.account, step.outcome) not in told:
-            self._trail.steps.append(step)
+    def _is_needless(self, state: CandidateState) -> bool:
+        """Whether the attempts so far show that this engine should not be asked at all."""
+        engine = state.engine
+        if engine.traits.renders:
+            read_here = any(
+                it.asked and it.engine.traits.on_machine for it in self._states if it is not state
+            )
+            return read_here and not any(map(might_render, self._result.errors))
+        if engine.plugin.role == "fetch" and engine.is_third_party:
+            # A site's own API answers 404 for a private page too.
+            own_apis = (it for it in self._states if it.engine.traits.first_party)
+            if any(error.status == 404 for it in own_apis for error in it.errors):
+                return True
+        if engine.plugin.last_resort and all(it.engine.plugin.last_resort for it in self._queue):
+            # It need not be paid to confirm that there is nothing.
+            skipped = (it.skipped for it in self._states if it.skipped and it not in self._queue)
+            return _found_nothing([*self._result.steps, *skipped])
+        return False
 
-    def _win(self, winner: Flight[T], turn: Turn, answer: T) -> None:
-        rank = turn.candidate.rank
-        self._finish.answer = answer
-        self._trail.winner = self._step(winner, Outcome.OK)
-        self._trail.paid_fallback = turn.engine.costly and any(
-            other.candidate.rank < rank and not other.engine.costly for other in self._turns
+    def _start(self, state: CandidateState, reservation: Reservation) -> None:
+        attempt = RunningAttempt(
+            self._call,
+            self._ask,
+            reservation,
+            self._connectivity,
+            site=self._routing.site,
+            timeout_s=state.timeout_s(self._now()),
+            is_hedge=bool(self._running),
         )
-        for flight in self._flights:
-            self._trail.steps.append(self._step(flight, Outcome.OVERTAKEN))
-            flight.overtake()
-        self._flights.clear()
+        attempt.task.add_done_callback(partial(self._finish_attempt, attempt))
+        self._queue.remove(state)
+        self._running[attempt] = state
+        self._hedge_at[attempt] = attempt.started + state.hedge_delay_s
+        for passed_over in self._queue:
+            passed_over.stop_waiting_for_slot()
+
+    def _finish_attempt(self, attempt: RunningAttempt[T], task: "asyncio.Task[T | EngineError]") -> None:
+        if task.cancelled() or not (state := self._running.pop(attempt, None)):
+            return  # The race is over, or the gateway is closing.
+        self._attempt_ended.set()
+        self._result.site_answered |= state.engine.traits.on_machine and attempt.trace.site_answered
+        outcome = task.result()
+        if not isinstance(outcome, EngineError):
+            self._win(attempt, state, outcome)
+            self._asking.cancel()
+            return
+        self._record_failure(attempt, state, outcome)
+        if isinstance(outcome, PageError) and outcome.final:
+            self._asking.cancel()
+        elif state.record_failure(attempt.reservation.account, outcome, self._now()):
+            self._queue.insert(0, state)
+
+    def _win(self, winner: RunningAttempt[T], state: CandidateState, answer: T) -> None:
+        result, rank = self._result, state.candidate.rank
+        result.answer, result.winner = answer, self._step(winner, Outcome.OK)
+        result.paid_fallback = state.engine.costly and any(
+            other.candidate.rank < rank and not other.engine.costly for other in self._states
+        )
+        for attempt in self._running:
+            result.steps.append(self._step(attempt, Outcome.OVERTAKEN))
+            attempt.overtake()
+        self._running.clear()
         for other in self._queue:
-            # It would not have been reached even if it were healthy.
-            if other.candidate.hold and other.candidate.rank > rank:
-                other.skip = None
+            if other.candidate.denial and other.candidate.rank > rank:
+                other.skipped = None  # It would not have been reached even if it were healthy.
+
+    def _record_failure(self, attempt: RunningAttempt[T], state: CandidateState, error: EngineError) -> None:
+        self._result.errors.append(error)
+        step = self._step(attempt, error.outcome)
+        denial = denial_of(state.engine, self._ledger, self._ledger.clock(), state.candidate.cost)
+        step.detail, step.status, step.rest_s = error.detail or None, error.status, _rest_s(denial)
+        # A retry that fails as before tells the reader nothing new.
+        told = {(earlier.provider, earlier.account, earlier.outcome) for earlier in self._result.steps}
+        if (step.provider, step.account, step.outcome) not in told:
+            self._result.steps.append(step)
 
     def _run_out_of_time(self) -> None:
-        for flight in self._flights:
-            # The social budget is all the time that its engines ever get, so passing it is their own failure.
-            social = flight.ticket.engine.plugin.role == "social"
-            outcome = Outcome.TIMEOUT if social else Outcome.BUDGET_EXHAUSTED
-            self._trail.steps.append(self._step(flight, outcome))
-            self._reach.anything |= not flight.grounded
-            flight.cut(outcome)
-        for turn in self._queue:
-            if not turn.asked and not turn.skip:
-                self._skip(turn, Hold(Outcome.BUDGET_EXHAUSTED, ""))
+        # The budget for X is all the time that its engines ever get, so passing it is their own failure.
+        outcome = Outcome.TIMEOUT if self._routing.role == "social" else Outcome.BUDGET_EXHAUSTED
+        for attempt in self._running:
+            self._result.steps.append(self._step(attempt, outcome))
+            self._connectivity.online |= not attempt.unsent
+            attempt.cancel(outcome)
+        self._skip_the_rest()
 
-    def _skip(self, turn: Turn, hold: Hold) -> None:
-        turn.skip = Step(
-            provider=turn.engine.name,
-            outcome=SKIPPED + hold.reason,
-            detail=hold.detail or None,
-            started_ms=turn.skip.started_ms if turn.skip else self._since_start_ms(self._now()),
-            rest_s=_rest_s(hold),
-            keyless=not turn.engine.accounts[0].key,
+    def _skip_the_rest(self) -> None:
+        for state in self._queue:
+            if not state.asked and not state.skipped:
+                self._skip(state, Denial(Outcome.BUDGET_EXHAUSTED, ""))
+        self._queue.clear()
+
+    async def _conclude(self) -> RaceResult[T]:
+        result, connectivity = self._result, self._connectivity
+        if connectivity.online:
+            for reservation, error in connectivity.unreachable:
+                await self._ledger.record_unreachable(reservation, error)
+        result.offline = bool(connectivity.unreachable) and not connectivity.online
+        result.steps += [state.skipped for state in self._states if state.skipped]
+        ranks = {state.engine.name: state.candidate.rank for state in self._states}
+        result.steps.sort(key=lambda step: (step.started_ms, ranks[step.provider]))
+        result.found_nothing = _found_nothing(result.steps)
+        return result
+
+    def _skip(self, state: CandidateState, denial: Denial) -> None:
+        state.skipped = Step(
+            provider=state.engine.name,
+            outcome=SKIPPED + denial.reason,
+            detail=denial.detail or None,
+            started_ms=state.skipped.started_ms if state.skipped else self._since_start_ms(self._now()),
+            rest_s=_rest_s(denial),
+            keyless=not state.engine.accounts[0].key,
         )
 
-    def _step(self, flight: Flight[T], outcome: Outcome) -> Step:
-        engine, account = flight.ticket.engine, flight.ticket.account
+    def _step(self, attempt: RunningAttempt[T], outcome: Outcome) -> Step:
+        engine, account = attempt.reservation.engine, attempt.reservation.account
         return Step(
             provider=engine.name,
             outcome=outcome.value,
-            elapsed_ms=flight.elapsed_ms,
+            elapsed_ms=attempt.elapsed_ms,
             account=account.label if len(engine.accounts) > 1 else None,
-            started_ms=self._since_start_ms(flight.started),
+            started_ms=self._since_start_ms(attempt.started),
             keyless=not account.key,
         )
 
@@ -277,5 +341,17 @@ class Race(Generic[T]):
         return round((moment - self._started) * 1000)
 
 
-def _rest_s(hold: Hold | None) -> float | None:
-    return hold.left_s if hold and hold.left_s < math.inf else None
+def might_render(error: EngineError) -> bool:
+    """Whether a browser might do better: the page was blocked, or is thin and not a scanned document."""
+    return not error.page.pages if isinstance(error, ThinPage) else error.outcome is Outcome.BLOCKED
+
+
+def _found_nothing(steps: list[Step]) -> bool:
+    searched = {step.provider for step in steps if step.reason in SEARCHED}
+    return any(step.reason is Outcome.NO_RESULTS for step in steps) and all(
+        step.provider in searched for step in steps
+    )
+
+
+def _rest_s(denial: Denial | None) -> float | None:
+    return denial.left_s if denial and denial.left_s < math.inf else None

@@ -1,47 +1,52 @@
-"""What all the calls of one gateway share."""
+"""What the calls of one gateway share, and what each call carries with it."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from search_failover.background import Background
+from search_failover.background import Background, SingleFlight
 from search_failover.config.accounts import Account
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger.cache import Cache
-from search_failover.ledger.ledger import Ledger
+from search_failover.ledger.ledger import Clock, Ledger
+from search_failover.ledger.page_cache import PageCache
+from search_failover.ledger.store_cache import StoreCache
 from search_failover.models.outcomes import Outcome
 from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Context
-from search_failover.routing.sharing import Sharing
+from search_failover.stores.base import Store
 
 if TYPE_CHECKING:
-    from search_failover.routing.flight import Flight
+    from search_failover.routing.attempt import RunningAttempt
 
 EngineId = tuple[str, str]
 
 
-@dataclass(slots=True)
 class Runtime:
-    """One store's ledger and cache, and the connections and tasks of one event loop."""
+    """One store's ledger and caches, and the connections and tasks of one event loop."""
 
-    plugins: Plugins
-    ledger: Ledger
-    cache: Cache
-    guard: Guard
-    clients: Clients
-    background: Background
-    sharing: Sharing
-    stragglers: "dict[EngineId, set[Flight[Any]]]" = field(default_factory=lambda: defaultdict(set))
-    """Overtaken requests that are left to finish."""
-    slot_queues: Counter[EngineId] = field(default_factory=Counter)
-    """How many calls are waiting for each engine's next rate slot."""
+    def __init__(self, plugins: Plugins, store: Store, guard: Guard, clock: Clock) -> None:
+        records = StoreCache(store)
+        self.plugins = plugins
+        self.ledger = Ledger(records, clock)
+        self.cache = Cache(records, clock)
+        self.pages = PageCache(self.cache)
+        self.guard = guard
+        self.clients = Clients(guard)
+        self.background = Background()
+        self.single_flight = SingleFlight(self.background)
+        self.overtaken: dict[EngineId, set[RunningAttempt[Any]]] = defaultdict(set)
+        """Attempts that lost a race and are left to finish, to show whether their engine is slow or hung."""
+        self.slot_queues: Counter[EngineId] = Counter()
+        """How many calls are waiting for each engine's next rate slot."""
 
     def context(self, resolved: ResolvedConfig, engine: ConfiguredEngine, account: Account) -> Context[Any]:
+        """What the engine may use during one attempt."""
         if engine.traits.on_machine:
             http = self.clients.page(resolved.network)
         else:
@@ -63,10 +68,25 @@ class Runtime:
         )
 
     async def aclose(self) -> None:
-        for flights in self.stragglers.values():
-            for flight in flights:
-                flight.cut(Outcome.OVERTAKEN, learn=True)
+        for attempts in self.overtaken.values():
+            for attempt in attempts:
+                attempt.cancel(Outcome.OVERTAKEN, learn=True)
         await self.background.aclose()
         await self.clients.aclose()
         await self.cache.aclose()
-        await self.ledger.mirror.aclose()
+        await self.ledger.records.aclose()
+
+
+@dataclass(frozen=True, slots=True)
+class CallContext:
+    """What one call to the gateway runs with."""
+
+    runtime: Runtime
+    resolved: ResolvedConfig
+    deadline: float
+    """When the call must end, by the event loop's clock."""
+    use_cache: bool
+    smart: bool = True
+    """False if only the basic engines may serve it."""
+    overtime_s: float = 0
+    """How long attempts that have started may go on after the deadline."""

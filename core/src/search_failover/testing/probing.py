@@ -11,9 +11,9 @@ from typing import Literal
 
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.live import ConfigWatcher
-from search_failover.ledger.holds import Hold, Leeway
+from search_failover.ledger.denials import Denial
 from search_failover.ledger.ledger import Ledger
-from search_failover.ledger.mirror import Mirror
+from search_failover.ledger.store_cache import StoreCache
 from search_failover.models.errors import InvalidRequest
 from search_failover.models.outcomes import ACCOUNT_FAULTS, Outcome
 from search_failover.models.spelling import did_you_mean
@@ -77,15 +77,17 @@ class Probe:
 
     async def run(self, folder: Path) -> AsyncIterator[Finding]:
         """Write cassettes into `folder`. A role's remaining scenarios are dropped once one gets no answer."""
-        mirror = Mirror(self._plugins.open_store(self._resolved.config.store, self._live.locations.ledger))
-        ledger, clients = Ledger(mirror, time.time), Clients(Guard(system_resolver))
+        records = StoreCache(
+            self._plugins.open_store(self._resolved.config.store, self._live.locations.ledger)
+        )
+        ledger, clients = Ledger(records, time.time), Clients(Guard(system_resolver))
         stopped: set[ConfiguredEngine] = set()
         try:
             for engine, scenario in self._steps.values():
                 if engine in stopped:
                     continue
-                if hold := await self._admit(ledger, engine, scenario):
-                    finding = Finding(scenario, "unanswered", f"not sent: {hold.reason} ({hold.detail})")
+                if denial := await self._admit(ledger, engine, scenario):
+                    finding = Finding(scenario, "unanswered", f"not sent: {denial.reason} ({denial.detail})")
                 else:
                     finding = await self._record(clients, engine, scenario, folder)
                 yield finding
@@ -93,20 +95,20 @@ class Probe:
                     stopped.add(engine)
         finally:
             await clients.aclose()
-            await mirror.aclose()
+            await records.aclose()
 
-    async def _admit(self, ledger: Ledger, engine: ConfiguredEngine, scenario: Scenario) -> Hold | None:
+    async def _admit(self, ledger: Ledger, engine: ConfiguredEngine, scenario: Scenario) -> Denial | None:
         """A probe keeps to the account's limits and is counted, like any other request."""
         if scenario.request is None or scenario.wrong_key:
             return None
         while True:
-            await ledger.mirror.refresh()
-            hold = await ledger.admit(engine, self._account, _cost(engine, scenario), Leeway.FAILURES)
-            if not isinstance(hold, Hold):
+            await ledger.records.refresh()
+            denial = await ledger.reserve(engine, self._account, _cost(engine, scenario), despite_outage=True)
+            if not isinstance(denial, Denial):
                 return None
-            if hold.reason is not Outcome.LOCAL_RATE or hold.left_s > _LONGEST_WAIT_S:
-                return hold
-            await asyncio.sleep(hold.left_s)
+            if denial.reason is not Outcome.LOCAL_RATE or denial.left_s > _LONGEST_WAIT_S:
+                return denial
+            await asyncio.sleep(denial.left_s)
 
     async def _record(
         self, clients: Clients, engine: ConfiguredEngine, scenario: Scenario, folder: Path

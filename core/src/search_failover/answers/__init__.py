@@ -1,1 +1,0 @@
-"""One search, one page or one usage report: cached, shared and untrimmed. A failure is a value."""

@@ -1,0 +1,1 @@
+"""The `fetch` tool: from a URL, through the page cache and the engines, to its reply."""

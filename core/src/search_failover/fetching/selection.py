@@ -1,0 +1,84 @@
+"""Chooses the text that a fetch returns: a part of each page, or the passages that answer a query."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from search_failover.background import aside
+from search_failover.ledger.page_cache import Document
+from search_failover.models.notes import Note, Remark
+from search_failover.plugin.discovery import Plugins
+from search_failover.routing.runtime import CallContext
+from search_failover.text.parts import part
+from search_failover.text.plain import plain
+
+_LEAST_TIME_S = 0.25
+
+
+@dataclass(slots=True)
+class Selection:
+    """One page of a fetch, with the place where it is to be read, and then the text that was chosen."""
+
+    document: Document
+    fragment: str = ""
+    start: int = 0
+    content: str = ""
+    next_start: int | None = None
+    outline: list[tuple[int, str]] | None = None
+    notes: list[Note] = field(default_factory=list)
+
+
+async def select(call: CallContext, pages: Sequence[Selection], query: str | None, limit: int) -> None:
+    """Fill in each page's `content`, with at most `limit` characters in all."""
+    if not pages or (query and await _choose_passages(call, pages, query, limit)):
+        return
+
+    def take_parts() -> None:
+        # The shortest page goes first, so that what it leaves of its share goes to the others.
+        left, shortest_first = limit, sorted(pages, key=lambda page: len(page.document.markdown))
+        for index, page in enumerate(shortest_first):
+            _take_part(call.runtime.plugins, page, max(1, left // (len(pages) - index)))
+            left -= len(page.content)
+
+    await aside(sum(len(page.document.markdown) for page in pages), take_parts)
+
+
+async def _choose_passages(call: CallContext, pages: Sequence[Selection], query: str, limit: int) -> bool:
+    """Rank passages across the pages. Returns False, having noted why, if none was chosen."""
+    texts, plugins = [page.document.markdown for page in pages], call.runtime.plugins
+    try:
+        async with asyncio.timeout_at(max(call.deadline, asyncio.get_running_loop().time() + _LEAST_TIME_S)):
+            excerpts = await aside(
+                sum(map(len, texts)), lambda: plugins.excerpts(texts, query, limit, pages[0].start)
+            )
+        why_none = Remark.NO_PASSAGE_FINDER() if excerpts is None else Remark.NO_PASSAGE()
+    except TimeoutError:
+        excerpts, why_none = None, Remark.PASSAGES_LATE()
+    if not excerpts or not any(excerpt.text for excerpt in excerpts):
+        for page in pages:
+            page.notes.append(why_none)
+        return False
+    for page, excerpt in zip(pages, excerpts, strict=True):
+        page.content = excerpt.text
+        if excerpt.more:
+            page.notes.append(Remark.MORE_MATCHES())
+        elif not excerpt.text:
+            page.notes.append(Remark.BETTER_ELSEWHERE())
+    return True
+
+
+def _take_part(plugins: Plugins, page: Selection, limit: int) -> None:
+    """Take the text from the page's `start`, or from the place that its fragment names."""
+    markdown, start = page.document.markdown, page.start
+    if page.fragment and (place := plugins.locate(markdown, page.fragment, page.document.anchors)):
+        start = place.start
+        if place.end is not None and place.end - start <= limit:
+            page.content = markdown[start : place.end]
+            page.next_start = place.end if place.end < len(markdown) else None
+            return
+    elif page.fragment:
+        unknown = Remark.UNKNOWN_FRAGMENT(fragment=plain(page.fragment[:60]))
+        page.notes.append(unknown if plugins.has_passage_finder else Remark.NO_PASSAGE_FINDER())
+    page.content, page.next_start = part(markdown, start, limit)
+    if start == 0 and page.next_start is not None:
+        page.outline = plugins.outline(markdown) or None

@@ -1,0 +1,1 @@
+"""The `status` tool, and checks of whether a provider accepts a key."""
