@@ -33,6 +33,8 @@ class Converted(NamedTuple):
     """The address at which the same document or list continues."""
     links: tuple[Link, ...] | None = None
     """Every link of an HTML page, menus included, if the download asked for them."""
+    scripts: tuple[str, ...] = ()
+    """With `links`: the addresses of the page's scripts, which show what generated it."""
 
 
 class Moved(NamedTuple):

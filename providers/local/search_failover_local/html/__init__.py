@@ -16,7 +16,7 @@ from search_failover_local.html.gaps import (
     lacks_transcript,
     paywall_prompts,
 )
-from search_failover_local.html.links import page_links
+from search_failover_local.html.links import page_links, page_scripts
 from search_failover_local.html.pagers import next_page
 from search_failover_local.html.prepare import prepare
 from search_failover_local.html.published import published_date
@@ -43,6 +43,7 @@ def read_html(download: Download) -> Converted | Moved:
         download = download._replace(content=_SELF_CLOSED.sub(rb"<\1\2></\1>", download.content))
     document = _parse(download)
     links = page_links(document) if download.with_links else None
+    script_urls = page_scripts(document) if download.with_links else ()
     published = published_date(document.root)
     facts = read_facts(document.root, download.url, dated=bool(published))
     continuation = next_page(document, download.url)
@@ -61,6 +62,7 @@ def read_html(download: Download) -> Converted | Moved:
         published=published,
         next_page=continuation,
         links=links,
+        scripts=script_urls,
     )
     text = _visible(markdown)
     if may_ask_for_consent(facts.title, text):

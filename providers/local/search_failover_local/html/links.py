@@ -1,4 +1,6 @@
-"""Lists every link of a page with its words, including those of menus and footers."""
+"""Lists every link of a page with its words, including those of menus and footers, and its scripts."""
+
+import re
 
 from search_failover_local.documents import Link
 from search_failover_local.html.anchors import PERMALINK_MARKS
@@ -9,6 +11,8 @@ _NOT_RUNNING_TEXT = ("div", "p", "br", "li", "h1", "h2", "h3", "h4", "small", "s
 _LONGEST_TEXT = 200
 # Each link grows by the length of the page's own address, which the site chooses.
 MOST_ADDRESS_CHARS = 40_000_000
+_NAMED_FILE = re.compile(r"""["']([\w./-]{1,200}\.js(?:on)?)["']""")
+_START_OF_CODE, _MOST_SCRIPTS = 2000, 40
 
 
 def page_links(document: Document) -> tuple[Link, ...]:
@@ -40,3 +44,13 @@ def _words(link: Element) -> str:
         image = link.select_one("img[alt]")
         words = link.attr("aria-label", "") or (image and image.attr("alt", "")) or link.attr("title", "")
     return " ".join(words[: 20 * _LONGEST_TEXT].split()).strip(PERMALINK_MARKS)[:_LONGEST_TEXT]
+
+
+def page_scripts(document: Document) -> tuple[str, ...]:
+    """The addresses of the scripts that a page loads, and of the scripts and JSON that its own code names."""
+    targets: list[str] = []
+    for script in document.root.iter_elements("script"):
+        source = script.attr("src", "")
+        targets += [source] if source else _NAMED_FILE.findall(script.text, 0, _START_OF_CODE)
+    urls = (absolute_url(target, document.base_url) for target in targets[:_MOST_SCRIPTS])
+    return tuple(dict.fromkeys(filter(None, urls)))
