@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from search_failover import Gateway
 from search_failover_hosts.listener import Listener
 from search_failover_hosts.ui.app import SettingsPage
+from tests.service.scenery import LONG_PAGE
 from tests.simulator import Reply
 from tests.support.site import text
 
@@ -253,7 +254,7 @@ def test_refresh_fires_once_and_one_that_comes_too_soon_is_made_when_it_may_be(
     (only,) = (route for route in held if route.request.url.endswith("refresh"))
     only.continue_()
     expect(page.locator(".account")).to_contain_text(
-        "930 of 1,000 credits93%, nearly spentResearcher · as of"
+        "Used 930 of 1,000 credits93%, nearly spentResearcher · as of"
     )
 
     page.unroute_all()
@@ -273,7 +274,7 @@ def test_a_spent_engine_says_so_and_is_brought_back_after_a_top_up(page, url, ad
     page.goto(url)
     submit(page, query="one")
     expect(page.locator(".lane")).to_contain_text(re.compile("out of quota.*next try in 14 days"))
-    expect(page.locator("#outcome")).to_contain_text("top it up and press “Try again now”")
+    expect(page.locator("#outcome")).to_contain_text("Top up and press “Try again now”")
     expect(page.locator("#verdict")).to_contain_text("Searches will fail")
     expect(button(page, "Try again now: brave")).to_be_visible()
     button(page, "Try again now: brave work").click()
@@ -485,16 +486,18 @@ def test_a_search_draws_its_trail_in_words_and_foreign_text_stays_text(page, url
 def test_the_trial_reads_pages_and_fetches_a_url(page, url, installation, add, simulator, site):
     installation.configure("tavily", keys=False, network={"allow": ["127.0.0.0/8"]})
     add("tavily")
-    site.pages["/guide"] = text("# Guide\n\nCall cancel to cancel a task.")
+    site.pages["/guide"] = text(f"# Guide\n\n{LONG_PAGE}\n\n## Ending\n\nCall cancel to cancel a task.")
     simulator["tavily"].results = [{"title": name, "url": f"{site.url}/{name}"} for name in ("guide", "gone")]
     page.goto(url)
     page.get_by_label("Read the top 3 pages").check()
     submit(page, query="cancel a task")
-    expect(page.locator(".results blockquote")).to_contain_text("Call cancel")
+    passages = page.locator(".results blockquote")
+    expect(passages).to_contain_text(re.compile(r"^## Ending\s+Call cancel"))
+    expect(passages).not_to_contain_text("start_index")
     expect(page.locator("#outcome")).to_contain_text("Result 2 was not read: no such page.")
     button(page, "Fetch a URL").click()
     submit(page, query=f"{site.url}/guide")
-    expect(page.locator("#outcome")).to_contain_text(re.compile("local read .*Call cancel", re.S))
+    expect(page.locator("#outcome")).to_contain_text(re.compile("local read .*# Guide", re.S))
 
 
 def test_unused_engines_are_folded_under_the_next_step_and_one_is_given_an_address(
@@ -505,6 +508,7 @@ def test_unused_engines_are_folded_under_the_next_step_and_one_is_given_an_addre
     expect(page.locator("#verdict")).to_contain_text("Ready to search")
     expect(page.locator("#next")).to_contain_text("Best next step")
     expect(switch(page, "Use duckduckgo")).to_be_visible()
+    expect(page.locator("#engine-duckduckgo")).to_contain_text("without a key")
     expect(page.locator("#engine-searxng")).to_be_hidden()
 
     page.get_by_text("More engines").click()
@@ -518,9 +522,34 @@ def test_unused_engines_are_folded_under_the_next_step_and_one_is_given_an_addre
     submit(page, query="anything")
     expect(page.locator("#found")).to_contain_text("Results from searxng")
 
+    simulator["searxng"].fail("auth_failure")
+    submit(page, query="again")
+    expect(page.locator("#outcome")).to_contain_text("search failed")
+    button(page, "Change address of searxng").click()
+    submit(page, address=simulator["searxng"].base_url)
+    expect(page.locator("#address")).to_have_accessible_description(re.compile("Not saved"))
+    page.keyboard.press("Escape")
+    button(page, "Change address of searxng").click()
+    button(page, "Remove the address").click()
+    expect(page.locator("#toast")).to_contain_text("Removed")
+    assert "base_url" not in config_file.read_text()
+
     button(page, "Copy: SearXNG").click()
     expect(page.locator("#toast")).to_contain_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()") == "http://127.0.0.1:8787/searxng"
+    button(page, "A container").click()
+    expect(page.locator("#connect")).to_contain_text(
+        re.compile("tokens add.*docker.internal.*opencode", re.S)
+    )
+
+
+def test_engines_with_the_same_trouble_share_one_piece_of_advice(page, url, add, simulator):
+    add("brave", "tavily")
+    for name in ("brave", "tavily"):
+        simulator[name].fail("quota_exhausted")
+    page.goto(url)
+    submit(page, query="anything")
+    expect(page.locator("#outcome").get_by_text("Top up")).to_have_text([re.compile("brave, tavily")])
 
 
 def test_on_a_phone_everything_fits_a_finger_and_the_looks_are_remembered(page, url, key_file, server):

@@ -1,4 +1,4 @@
-"""What the page writes to the config. Nothing here searches, so engines need no simulator."""
+"""What the page writes to the config."""
 
 import asyncio
 import json
@@ -138,13 +138,31 @@ async def test_instances_and_engines_that_are_not_installed_survive_every_edit(c
     await put_first(client, "duckduckgo")
     await save(client, {"on.brave": False, "on.wiki": False})
     await save(client, {"on.brave": True, "on.wiki": True})
-    await client.post("/api/address", json={"engine": "wiki", "address": "http://127.0.0.1:10"})
+    await client.post(
+        "/api/address", json={"engine": "wiki", "address": "http://127.0.0.1:10", "check": False}
+    )
     assert providers(config_file) == [
         wiki | {"enabled": True, "base_url": "http://127.0.0.1:10"},
         "duckduckgo",
         absent,
         {"name": "brave", "enabled": True},
     ]
+
+
+async def test_an_address_is_saved_only_in_a_form_that_answers(client, config_file, simulator, site):
+    async def saving(address):
+        reply = await client.post("/api/address", json={"engine": "searxng", "address": address})
+        return reply.json().get("failure")
+
+    config_file.write_text('{"providers": [{"name": "searxng", "enabled": false}]}')
+    front_page = simulator["searxng"].base_url
+    for typed in (front_page, f" {front_page}/search/", f"{front_page}/search?q=<query>"):
+        assert await saving(typed) is None
+        assert providers(config_file) == [{"name": "searxng", "enabled": False, "base_url": front_page}]
+    assert (await saving(site.url))["status"] == 404
+    assert providers(config_file)[0]["base_url"] == front_page
+    await saving(None)
+    assert providers(config_file) == [{"name": "searxng", "enabled": False}]
 
 
 async def test_overrides_are_named_and_never_written_to_the_users_file(

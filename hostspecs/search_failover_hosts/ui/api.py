@@ -19,6 +19,7 @@ from search_failover_hosts.accounts.keeping import (
     usage_waits,
 )
 from search_failover_hosts.ui import views
+from search_failover_hosts.ui.addresses import readings
 from search_failover_hosts.ui.looks import Looks
 from search_failover_hosts.ui.settings import ORDER, Change, Conflict, SettingsFile, rearranged, values
 from search_failover_hosts.ui.views import Json, plain
@@ -57,7 +58,8 @@ class _Retry(BaseModel):
 
 class _Address(BaseModel):
     engine: str
-    address: str
+    address: str | None
+    check: bool = True
 
 
 class _Changes(BaseModel):
@@ -130,8 +132,16 @@ class Api:
         return await self._state()
 
     async def _set_address(self, body: _Address) -> Json:
-        await self._file.set_address(body.engine, body.address.strip())
-        return await self._state()
+        """Saves the first reading of the address that answers. If none does, `failure` says why."""
+        engine, failures = body.engine, []
+        is_free = not any(it.key_variable for it in self._gateway.engines if it.name == engine)
+        for address in [None] if body.address is None else readings(body.address.strip()):
+            if address and body.check and is_free and (step := await self._file.try_address(engine, address)):
+                failures.append(step)
+                continue
+            await self._file.set_address(engine, address)
+            return await self._state()
+        return await self._state() | {"failure": views.trail_step(failures[0])}
 
     async def _retry(self, body: _Retry) -> Json:
         await self._gateway.reset(body.engine, label=body.label, counts=body.counts)

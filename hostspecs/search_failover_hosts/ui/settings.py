@@ -7,9 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, FiniteFloat
 
-from search_failover import ConfigError, Gateway, GatewayError
+from search_failover import ConfigError, Gateway, GatewayError, Step
 from search_failover.hosting import Arrangement, Config, Mistake, blaming, locked, read_config
 from search_failover_hosts import jsonc_edit
+from search_failover_hosts.ui.addresses import failure_of
 
 ORDER = "order"
 """Its value is the names of the engines that have a row, whether they are on or off."""
@@ -88,15 +89,28 @@ class SettingsFile:
         """Apply the changes to the file as it is now: all of them, or none."""
         await self._rewrite(lambda text: self._changed(text, changes))
 
-    async def set_address(self, engine: str, address: str) -> None:
-        def addressed(text: str) -> str:
-            saved = self._arrangement(text)
-            if engine not in saved.on:
-                raise ConfigError.at({engine: Mistake.NOT_EDITABLE()})
+    async def set_address(self, engine: str, address: str | None) -> None:
+        """None removes the address."""
+        await self._rewrite(lambda text: self._with_address(text, engine, address))
+
+    async def try_address(self, engine: str, address: str) -> Step | None:
+        """How a search fails with this address, if it does. Nothing is saved."""
+        settings = jsonc_edit.loads(text := self._with_address(self._text(), engine, address))
+        name_in = self._arrangement(text).name_in
+        entry = next(it for it in settings["providers"] if name_in(it) == engine)
+        return await failure_of(entry, settings.get("network"))
+
+    def _with_address(self, text: str, engine: str, address: str | None) -> str:
+        saved = self._arrangement(text)
+        if not any(it.name == engine and it.base_url_variable for it in self._gateway.engines):
+            raise ConfigError.at({engine: Mistake.NOT_EDITABLE()})
+        if address is not None:
             self._gateway.check_config({"providers": [{"name": "*", "base_url": address}]})
             return _with_engines(text, saved, saved.changed({}, [], {engine: address}))
-
-        await self._rewrite(addressed)
+        for index, entry in enumerate(jsonc_edit.loads(text).get("providers") or ()):
+            if isinstance(entry, dict) and saved.name_in(entry) == engine:
+                text = jsonc_edit.remove_value(text, ["providers", index, "base_url"])
+        return text
 
     async def _rewrite(self, edit: Callable[[str], str]) -> None:
         for _ in range(_SAVE_ATTEMPTS):

@@ -7,11 +7,13 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from search_failover import ConfigError, Engine, FetchReply, Gateway, SearchReply
+from search_failover import ConfigError, Engine, FetchReply, Gateway, SearchReply, Step
 from search_failover.hosting import Arrangement, Note, how_to_install
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.checkup import without_credentials
 from search_failover_hosts.accounts.keeping import status_despite_config
+from search_failover_hosts.install import dsh
+from search_failover_hosts.install.specs import HOSTS
 from search_failover_hosts.ui.settings import SettingsFile, fields, values
 
 Json = dict[str, Any]
@@ -41,6 +43,7 @@ async def state(gateway: Gateway, file: SettingsFile) -> Json:
         # The first of a provider's engines speaks for it.
         "engines": {engine.name: _facts(engine, saved) for engine in reversed(engines)},
         "extras": {extra.name: how_to_install(extra.name) for extra in not_installed(engines)},
+        "hosts": sorted([*(host.name for host in HOSTS), dsh.NAME]),
         "fields": fields(),
         "settings": saved and values(saved),
         "rows": saved and rows(saved, values(saved)),
@@ -58,13 +61,12 @@ def rows(arrangement: Arrangement, settings: Mapping[str, Any]) -> Json:
 
 def trial(reply: SearchReply | FetchReply, *, failed: bool) -> Json:
     steps = [*reply.meta.fallback_chain, *filter(None, [reply.meta.winner])]
-    trail = [
-        plain(step)
-        | {"reason": step.reason, "skipped": step.skipped}
-        | {"detail": (step.detail or "").removeprefix(f"http_{step.status}").strip()}
-        for step in steps
-    ]
-    return {**plain(reply), "failed": failed, "trail": trail}
+    return {**plain(reply), "failed": failed, "trail": list(map(trail_step, steps))}
+
+
+def trail_step(step: Step) -> Json:
+    detail = (step.detail or "").removeprefix(f"http_{step.status}").strip()
+    return {**plain(step), "reason": step.reason, "skipped": step.skipped, "detail": detail}
 
 
 def _facts(engine: Engine, saved: Arrangement | None) -> Json:

@@ -126,25 +126,43 @@ export const editAccount = (account) => accountDialog(account.engine, account)
 
 export function editAddress(engine) {
   let refusal = null
-  async function save() {
-    try {
-      await change('address', { engine, address: byId('address').value }, closed)
-    } catch (error) {
-      refusal = error
-      return closed.aborted ? load() : byId('address')?.focus()
-    }
+  let failure = null
+
+  async function save(address, check = true) {
+    refusal = failure = null
+    await change('address', { engine, address, check }, closed).then(
+      (state) => (failure = state.failure),
+      (error) => (refusal = error),
+    )
+    if (closed.aborted) return load()
+    if (refusal || failure) return byId('address').focus()
     closeDialog()
-    reportSaved(engine, t('address.saved', { engine }))
+    if (address === null) toast(t('address.removed', { engine }))
+    else reportSaved(engine, t(check ? 'address.saved' : 'address.savedAnyway', { engine }))
   }
-  const closed = openDialog(() => {
+
+  function problem() {
+    if (failure) return t(`address.${failure.status ? 'wrongAnswer' : 'noAnswer'}`, failure)
     const [mistake] = Object.values(refusal?.places ?? {})
+    return mistake ? say(mistake) : refusal?.words
+  }
+
+  const closed = openDialog(() => {
+    const { address } = store.state.engines[engine]
     // The address in use may have a password, which is never sent here; so it is shown, but not filled in.
-    const placeholder = store.state.engines[engine].address ?? 'http://localhost:8080'
+    const placeholder = address ?? 'http://localhost:8080'
     const input = h('input', { type: 'url', placeholder, autocomplete: 'off', spellcheck: false })
+    const saving = (id, check) => task(id, () => save(byId('address').value, check))
+    const removing = task('address-remove', () => save(null))
     return {
       title: t('address.title', { engine }),
-      body: field('address', input, { hint: t('address.hint'), problem: mistake ? say(mistake) : refusal?.words }),
-      actions: button('primary', { ...task('address-save', save), type: 'submit' }, t('save')),
+      body: field('address', input, { hint: t('address.hint'), problem: problem() }),
+      actions: [
+        failure
+          ? button('link.first', saving('save-anyway', false), t('account.saveAnyway'))
+          : address && button('link.first', removing, t('address.remove')),
+        button('primary', { ...saving('address-save', true), type: 'submit' }, t('save')),
+      ],
     }
   })
 }

@@ -33,9 +33,11 @@ function standing(name, state) {
 }
 
 function remarks(name, state, place) {
-  const { opt_in, last_resort, takes_key, address, allowance } = factsOf(name)
+  const { opt_in, last_resort, takes_key, takes_address, address, allowance } = factsOf(name)
   const { accounts, description } = providerNamed(name)
-  const isKeyless = takes_key && accounts.every(({ origin }) => origin === 'keyless') && !state.fixes.length
+  // Those that bill or come last without taking a key run on the user's login instead.
+  const needsNoKey = takes_key ? !lacks(state, 'fix.needs_key') : !(takes_address || opt_in || last_resort)
+  const isKeyless = needsNoKey && accounts.every(({ origin }) => origin === 'keyless')
   const offersAllowance =
     role === 'search' && lacks(state, 'fix.needs_key') && !opt_in && !last_resort && allowance.limit
   return [
@@ -49,18 +51,23 @@ function remarks(name, state, place) {
   ].filter(Boolean)
 }
 
-function action(name, state, place) {
+function actions(name, state, place) {
   const offer = (key, onclick) =>
     button(
       'small',
-      { id: `offer-${name}`, 'aria-label': t(`engines.${key}Named`, { name }), onclick },
+      { id: `${key === 'unprefer' ? key : 'offer'}-${name}`, 'aria-label': t(`engines.${key}Named`, { name }), onclick },
       t(`engines.${key}`),
     )
-  if (isHeld(state)) return retryButton(name, state)
-  if (place?.preferred) return offer('unprefer', () => edit(`prefer.${role}`, null))
-  if (factsOf(name).takes_address)
-    return offer(state.fixes.length ? 'setAddress' : 'editAddress', () => editAddress(name))
-  return lacks(state, 'fix.needs_key') && offer('addKey', () => addAccount(name))
+  const { takes_address, address } = factsOf(name)
+  return h(
+    'div.offers',
+    {},
+    isHeld(state) && retryButton(name, state),
+    place?.preferred && offer('unprefer', () => edit(`prefer.${role}`, null)),
+    takes_address
+      ? offer(address || !state.fixes.length ? 'editAddress' : 'setAddress', () => editAddress(name))
+      : lacks(state, 'fix.needs_key') && offer('addKey', () => addAccount(name)),
+  )
 }
 
 /** The nearest place in this direction that the engine may take. */
@@ -109,7 +116,7 @@ function row(name, place) {
       h('p', {}, standing(name, state), place?.promoted && h('span.caution', {}, t('engines.promoted'))),
       advice.map((fix) => h('p.hint.advice', {}, capitalised(say(fix)))),
     ),
-    action(name, state, place),
+    actions(name, state, place),
     place && h('div.tools', {}, mover(name, 'up'), mover(name, 'down')),
   )
 }

@@ -4,18 +4,21 @@ import { ask, load, store, wasMended, watchers } from './api.js'
 import { button, byId, h, link, redraw, tabs } from './dom.js'
 import { task } from './feedback.js'
 import { amount, capitalised, say, t } from './language.js'
+import { answerFirst } from './passages.js'
 import { outcomeName } from './states.js'
 
 const TONES = { ok: 'good', overtaken: 'warn', no_results: 'warn', filtered: 'warn', thin: 'warn' }
 /** For these, only the engine's own words say what happened. */
 const QUOTED = ['request_error', 'blocked']
 let mode = 'search'
-/** The latest call: its `mode`, and its `reply` or `refusal` once it has one. */
+/** The latest call: the `query` of a search, and its `reply` or `refusal` once it has one. */
 let call = null
 
 function lane(step, spanMs) {
   const { reason, skipped, status, rest_s, detail } = step
   const name = outcomeName(reason, step.keyless)
+  // A 404 or a redirect from a provider's API means that its address is wrong.
+  const isQuoted = QUOTED.includes(reason) || (reason === 'server_error' && status < 500)
   const percent = (ms) => `${(100 * ms) / spanMs}%`
   const facts = [status && `HTTP ${status}`, rest_s && t('trial.rest', step)].filter(Boolean).join(' · ')
   return h(
@@ -30,7 +33,7 @@ function lane(step, spanMs) {
     ),
     h('div.course', {}, h('div.run', { style: { left: percent(step.started_ms), width: percent(step.elapsed_ms) } })),
     facts && h('p.hint', {}, facts),
-    detail && QUOTED.includes(reason) && h('p.hint', {}, t('trial.said'), h('q', { lang: 'en' }, detail)),
+    detail && isQuoted && h('p.hint', {}, t('trial.said'), h('q', { lang: 'en' }, detail)),
   )
 }
 
@@ -47,7 +50,7 @@ function result({ title, url, snippet, content, published_date }) {
     link(url, title || url),
     h('p.hint', {}, [url, published_date].filter(Boolean).join(' · ')),
     snippet && h('p', {}, snippet),
-    content && h('blockquote', {}, content),
+    content && h('blockquote', {}, call.query ? answerFirst(content, call.query) : content),
   )
 }
 
@@ -67,12 +70,28 @@ function answer(reply) {
   ]
 }
 
+/** In words, with each piece of advice once: engines that have the same trouble share a sentence. */
+function advice(notes) {
+  const has = (kind) => notes.some((note) => note.kind === kind)
+  const repeated = [
+    has('remark.offline') && 'trouble.network',
+    has('remark.best_free_key') && 'remark.missing_keys',
+    byId('next') && 'remark.best_free_key',
+  ]
+  const groups = new Map()
+  for (const note of notes.filter(({ kind }) => !repeated.includes(kind))) {
+    const naming = (engine) => ({ ...note, facts: { ...note.facts, engine } })
+    const key = say(note.kind.startsWith('trouble.') ? naming('') : note)
+    const engines = [...new Set([groups.get(key)?.facts.engine, note.facts.engine].flat().filter(Boolean))]
+    groups.set(key, naming(engines))
+  }
+  return [...groups.values()].map(say)
+}
+
 function outcome({ reply, refusal }) {
   if (refusal) return h('p.problem', { role: 'alert' }, capitalised(refusal.words))
   if (!reply) return h('p.empty.waiting', {}, t('trial.waiting'))
-  const isOffline = reply.meta.notes.some(({ kind }) => kind === 'remark.offline')
-  const telling = reply.meta.notes.filter(({ kind }) => !isOffline || kind !== 'trouble.network')
-  const notes = [...new Set(telling.map(say))]
+  const notes = advice(reply.meta.notes)
   return [
     reply.trail.length > 0 && timeline(reply.trail),
     notes.length > 0 &&
@@ -86,7 +105,7 @@ function outcome({ reply, refusal }) {
 }
 
 async function run() {
-  const mine = (call = {})
+  const mine = (call = { query: mode === 'search' && byId('query').value })
   const body = { query: byId('query').value, provider: byId('provider').value, read: byId('read')?.checked }
   store.draw()
   await ask(mode, body).then(
