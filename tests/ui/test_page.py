@@ -350,7 +350,11 @@ def test_engines_are_moved_by_keyboard_or_mouse_and_a_switch_moves_nothing(page,
     expect_order(page, "exa", "brave", "tavily", "official")
     expect(button(page, "Move exa up")).to_be_focused()
     expect(button(page, "Move tavily down")).to_be_disabled()
-    button(page, "Move tavily up").dblclick(delay=60)
+    # The second click of a double one comes when another row is under the pointer.
+    button(page, "Move tavily up").click()
+    expect_order(page, "exa", "tavily", "brave", "official")
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
     expect_order(page, "tavily", "exa", "brave", "official")
     page.locator("#engine-brave").drag_to(page.locator("#engine-exa"))
     expect_order(page, "tavily", "brave", "exa", "official")
