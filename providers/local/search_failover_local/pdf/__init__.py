@@ -4,7 +4,7 @@ Every character comes from PDFium, and is mended by `characters`, `raised`, `ann
 `layout` then arranges the words of each page into columns, headings and tables.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
@@ -103,15 +103,17 @@ def _read_page(page: pypdfium2.PdfPage, with_layout: bool) -> _Page:
     characters = Characters(page)
     is_scan = unread.is_scan(drawing, characters.original)
     characters.mend_arabic()
+    characters.mend_symbols()
+    characters.mend_codes()
     mark_raised_text(characters, drawing.runs)
     write_links(characters)
     gibberish = unread.remove_gibberish(characters)
     loose_fields = list(map(cleaned, write_fields(characters)))
     text, placed = characters.text(), None
     if with_layout and text and len(drawing.runs) + drawing.shapes <= _MOST_OBJECTS_LAID_OUT:
-        lengths = Counter[int]()
+        lengths = defaultdict[int, float](float)
         for run in drawing.runs:
-            lengths[run.turn] += int(run.end - run.start < 1e6 and run.end - run.start)
+            lengths[run.turn] += run.end - run.start
         turn = max(lengths, key=lengths.__getitem__, default=0)
         placed = PlacedText(characters.words(turn, drawing.runs), (page.get_rotation() - 90 * turn) % 360)
     missing = Unread.SCAN if is_scan else Unread.GIBBERISH if gibberish else None

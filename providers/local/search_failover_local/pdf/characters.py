@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable
-from ctypes import c_double
+from ctypes import c_double, create_string_buffer
 from functools import cache
 from itertools import groupby
 from typing import NamedTuple
@@ -12,6 +13,7 @@ import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
 from search_failover_local.pdf.objects import Box, Run
+from search_failover_local.typography import in_font
 
 LINE_END_HYPHEN = "\ufffe"
 """PDFium's stand-in for a hyphen that ends a line. It puts no line break after it."""
@@ -32,6 +34,16 @@ _RADICALS = dict(
         strict=True,
     )
 )
+_TWO_LETTERS = re.compile("[A-Za-z]{2}")
+_SYMBOL_BYTE = re.compile("[\uf020-\uf0ff]")
+_FONT_FAMILY = re.compile(r"(?:[A-Z]{6}\+)?([^-]*)")
+# TeX's bitmap fonts name no characters, so PDFium gives their codes: those of the T1 or the OT1 encoding.
+_TEX = {
+    **{"\x10": "“", "\x11": "”", "\x15": "–", "\x16": "—"},
+    **{"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"},
+    **{"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl"},
+}
+_CODE_IN_A_WORD = re.compile(r"[\x01\x03-\x08\x0b\x0c\x0e-\x1f](?:(?=[^\W_])|(?<=[^\W_].))")
 _NEIGHBOURS = sorted(range(-8, 9), key=abs)
 
 
@@ -44,7 +56,8 @@ class Word(NamedTuple):
     baseline: float
     height: float
     order: int
-    """Its place in PDFium's order, which is the order of drawing but for right-to-left text."""
+    """Its number in PDFium's order, which is the order of drawing but for right-to-left text."""
+    is_monospaced: bool = False
 
     @property
     def middle(self) -> float:
@@ -132,6 +145,30 @@ class Characters:
                 if rest and (letters not in _arabic_ligatures() or letters[::-1] in _arabic_ligatures()):
                     self.texts[first : first + len(letters)] = reversed(letters)
 
+    def mend_symbols(self) -> None:
+        """Office writes a symbol font's signs, such as the µ of "50 µg", as private characters."""
+        name = create_string_buffer(128)
+        for found in _SYMBOL_BYTE.finditer(self.original):
+            raw.FPDFText_GetFontInfo(self.handle, found.start(), name, len(name), None)
+            family = _FONT_FAMILY.match(name.value.decode("latin-1"))
+            if family and (sign := in_font(found[0], family[1])) != "\ufffd":
+                self.texts[found.start()] = sign
+
+    def mend_codes(self) -> None:
+        """Decode the control codes within words. An unknown one between digits must not join them."""
+        text = self.original
+        for found in _CODE_IN_A_WORD.finditer(text):
+            index = found.start()
+            # A formula's signs have the same codes, but in a font of their own.
+            beside = [n for n in (index - 1, index + 1) if 0 <= n < len(text) and text[n].isalnum()]
+            if found[0] in _TEX and any(self._font(n) == self._font(index) for n in beside):
+                self.texts[index] = _TEX[found[0]]
+            elif len(beside) == 2:
+                self.texts[index] = "\ufffd"
+
+    def _font(self, index: int) -> bytes:
+        return bytes(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self.handle, index)))
+
     def words(self, turn: int, runs: list[Run]) -> list[Word]:
         """The words, placed as on the page when it is turned `turn` quarter turns clockwise."""
         left, bottom, right, top = self.page.get_bbox()
@@ -141,7 +178,9 @@ class Characters:
         shift_across = corner_x * across[0] + corner_y * across[1]
         shift_down = corner_x * down[0] + corner_y * down[1]
         words: list[Word] = []
-        sizes = {bytes(run.handle): run.size for run in runs}
+        by_handle = {bytes(run.handle): (run.size, bytes(raw.FPDFTextObj_GetFont(run.handle))) for run in runs}
+        fonts: list[bytes] = []
+        evenness: dict[bytes, list[bool]] = defaultdict(list)
         one, other, x, y = raw.FS_RECTF(), raw.FS_RECTF(), c_double(), c_double()
         outline = "".join([text[:1] or "_" for text in self.texts])
         for found in _WORD.finditer(outline):
@@ -156,14 +195,22 @@ class Characters:
             else:
                 edges, height = (one.left, one.right, other.left, other.right), one.top - one.bottom
             # Some fonts declare a box several lines tall, and some bitmap fonts a size of almost nothing.
-            size = sizes.get(bytes(raw.FPDFText_GetTextObject(self.handle, start)), 0)
+            size, font = by_handle.get(bytes(raw.FPDFText_GetTextObject(self.handle, start)), (0, b""))
             height = 1.15 * size if height / 7 < size < 3 * height else height
             first, last = (min(edges), max(edges)) if turn < 2 else (-max(edges), -min(edges))
             baseline = x.value * down[0] + y.value * down[1] - shift_down
-            words.append(
-                Word(text, first - shift_across, last - shift_across, baseline, max(height, 1), start)
-            )
-        return words
+            left, right = first - shift_across, last - shift_across
+            words.append(Word(text, left, right, baseline, max(height, 1), len(words)))
+            fonts.append(font)
+            if stop - start > 2 and _TWO_LETTERS.search(self.original, start, stop):
+                pitch = (last - first) / (stop - start)
+                evenness[font].append(abs(edges[1] - edges[0] - pitch) < pitch / 30)
+        # Few fonts declare a fixed pitch. In those that have one, a word's first letter is of average width.
+        even = {font for font, tests in evenness.items() if sum(tests) >= max(2, 0.75 * len(tests))}
+        return [
+            word._replace(is_monospaced=True) if font in even else word
+            for word, font in zip(words, fonts, strict=True)
+        ]
 
 
 def cleaned(text: str) -> str:

@@ -9,12 +9,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from statistics import median_low
+from itertools import chain, groupby
+from statistics import fmean, median_low
 from typing import TYPE_CHECKING, NamedTuple
 
 from search_failover_local.pdf.bookmarks import Bookmark
 from search_failover_local.pdf.characters import Word
-from search_failover_local.pdf.lines import as_drawn, lines_of, listing, one_line, paragraph
+from search_failover_local.pdf.lines import as_drawn, is_monospaced, lines_of, listing, one_line, paragraph
 from search_failover_local.pdf.rules import Area, rules_of
 from search_failover_local.pdf.table_cells import Table
 from search_failover_local.pdf.tables import find_tables
@@ -66,16 +67,19 @@ def lay_out(
         page_orientation_corrections=[(index + 1, page.angle) for index, page in pages.items() if page.angle],
     )
     bookmark_depth = max((bookmark.level for some in bookmarks.values() for bookmark in some), default=0)
+    is_typewritten = fmean([word.is_monospaced for page in pages.values() for word in page.words] or [0]) > 0.9
     with suppress(ParseError):
         for parsed in parser.parse(content).pages:
             words = pages[parsed.page_num - 1].words
             blocks = _blocks(parsed, words)
             if bookmarks.get(parsed.page_num - 1):
                 _keep_only_large_headings(blocks, words)
+            if not is_typewritten:
+                blocks = [part for block in blocks for part in _with_code_apart(block)]
             suspected = [block.words for block in blocks if block.kind == "table"]
             code = {word for block in blocks if block.kind == "code" for word in block.words}
             tables = find_tables(words, suspected, code, rules_of(parsed.vector_graphics))
-            yield parsed.page_num - 1, _markdown(_with_tables(blocks, tables), bookmark_depth)
+            yield parsed.page_num - 1, _markdown(_rejoined(_with_tables(blocks, tables)), bookmark_depth)
 
 
 def _blocks(parsed: "ParsedPage", words: list[Word]) -> list[_Block]:
@@ -120,6 +124,47 @@ def _keep_only_large_headings(blocks: list[_Block], words: list[Word]) -> None:
     for block in blocks:
         if block.kind == "heading" and max(word.height for word in block.words) < 1.05 * body:
             block.kind = "paragraph"
+
+
+def _with_code_apart(block: _Block) -> Iterator[_Block]:
+    """Make a block of code of the lines that are wholly monospaced, but for the end of a sentence."""
+    if block.kind in ("code", "heading") or not any(word.is_monospaced for word in block.words):
+        yield block
+        return
+    lines = lines_of(block.words)
+    if block.kind == "table" and not is_monospaced(block.words):
+        yield block
+        return
+    margin = min(line[0].left for line in lines)
+    parts: list[_Block] = []
+    for is_code, group in groupby(lines, is_monospaced):
+        first, *rest = group
+        kind = "code" if is_code and (rest or not parts or first[0].left > margin + 1) else block.kind
+        if not parts or parts[-1].kind != kind:
+            parts.append(_Block(kind))
+        parts[-1].words += chain(first, *rest)
+    yield from parts
+
+
+def _rejoined(blocks: Iterable[_Block]) -> list[_Block]:
+    """liteparse cuts a listing at each change of indent, and sometimes a paragraph in mid-sentence."""
+    joined: list[_Block] = []
+    for block in blocks:
+        if joined and block.words and joined[-1].words and _goes_on(joined[-1], block):
+            joined[-1].words += block.words
+        else:
+            joined.append(block)
+    return joined
+
+
+def _goes_on(block: _Block, following: _Block) -> bool:
+    last, first = lines_of(block.words[-40:])[-1], lines_of(following.words[:40])[0]
+    step = (first[0].baseline - last[0].baseline) / last[0].height
+    if block.kind == following.kind == "code":
+        return 0.5 < step < 2.5
+    is_prose = block.kind in ("paragraph", "list_item") and following.kind == "paragraph"
+    is_under = 0.5 < step < 1.4 and abs(first[0].left - last[0].left) < 3 * last[0].height
+    return is_prose and is_under and first[0].text[0].islower()
 
 
 def _follows(word: Word, previous: Word) -> bool:

@@ -35,6 +35,10 @@ def line_text(line: Line) -> str:
     return text
 
 
+def is_monospaced(words: list[Word]) -> bool:
+    return all(word.is_monospaced for word in words)
+
+
 def is_wrapped(line: Line, following: Line, width: float) -> bool:
     """Whether the next line's first word would not have fitted on this one, in a column of that width."""
     first = following[0]
@@ -85,7 +89,9 @@ def _unwrapped(lines: list[Line]) -> str:
         text, height = line_text(following), line[0].height
         # An indent counts as filled, and a ragged margin leaves some slack.
         width = right - (left if RIGHT_TO_LEFT.search(text) else line[0].left) - height
+        is_close = following[0].baseline - line[0].baseline < 2.2 * height
         wrapped = right - left > _NARROWEST_PROSE * height and is_wrapped(line, following, width)
+        wrapped = wrapped and is_close and not (is_monospaced(line) and is_monospaced(following))
         parts += [join(parts[-1], text) if wrapped or parts[-1].endswith(LINE_END_HYPHEN) else "\n", text]
     return "".join(parts)
 

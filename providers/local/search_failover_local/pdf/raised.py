@@ -37,10 +37,12 @@ def mark_raised_text(characters: Characters, runs: list[Run]) -> None:
         if 0 < len(span) <= _LONGEST:
             _rejoin_line(characters, span, script)
             text = "".join(texts[span.start : span.stop])
+            before = "".join(texts[max(0, span.start - 3) : span.start])
+            after = "".join(texts[span.stop : span.stop + 3])
             if not text.strip() or _NEEDS_NO_MARK.fullmatch(text):
                 pass
             elif script.raised:
-                _replace(texts, span, raised(text))
+                _replace(texts, span, raised(text, after))
             elif script.under and previous:
                 # A rule between the two makes them a fraction.
                 is_fraction = script.runs[0].follows_shape
@@ -49,15 +51,13 @@ def mark_raised_text(characters: Characters, runs: list[Run]) -> None:
                 if is_fraction:
                     texts[previous.start] = texts[previous.start].replace("^", " " * bool(previous.start), 1)
             else:
-                _replace(texts, span, lowered(text, "".join(texts[max(0, span.start - 3) : span.start])))
+                _replace(texts, span, lowered(text, before, after))
         previous = span
 
 
 def _replace(texts: list[str], span: range, written: str) -> None:
     """Put the signs that `written` has around the span's text, and leave each character in its place."""
     before, _, after = written.rpartition("".join(texts[span.start : span.stop]))
-    if before and not after and "".join(texts[span.stop : span.stop + 3])[:1].isdigit():
-        after = " "
     texts[span.start] = before + texts[span.start]
     texts[span[-1]] += after
 

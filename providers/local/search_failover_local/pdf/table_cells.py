@@ -65,7 +65,9 @@ def phrases_of(line: Line, down: list[Rule]) -> list[Phrase]:
     for before, word in pairwise(line):
         gap = (word.left - before.right) / min(word.height, before.height)
         are_numbers = gap > 0.35 and NUMBER.fullmatch(before.text) and NUMBER.fullmatch(word.text)
-        is_apart = (gap > 0.62 or are_numbers) and not _PREFIX.fullmatch(before.text)
+        # Neighbours that were not drawn one after the other are in different cells.
+        is_out_of_turn = gap > 0.3 and abs(word.order - before.order) > 1
+        is_apart = (gap > 0.62 or are_numbers or is_out_of_turn) and not _PREFIX.fullmatch(before.text)
         if is_apart or bisect(rules, before.middle) != bisect(rules, word.middle):
             groups.append([])
         groups[-1].append(word)

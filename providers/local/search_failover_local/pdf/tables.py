@@ -3,7 +3,8 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
+from math import inf
 from statistics import median
 
 from search_failover_local.pdf.characters import Word
@@ -18,7 +19,7 @@ _MOST_CANDIDATES = 40
 
 
 def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word], rules: Rules) -> list[Table]:
-    """Try the ruled grids first, then the layout library's `suspected` tables, then lines of numbers."""
+    """Try the surest signs first. `suspected` has the words of each table that the layout library saw."""
     tables: list[Table] = []
     free = words
 
@@ -33,8 +34,9 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
         inside = _inside(free, grid.area())
         if inside and _is_grid(grid, inside) and _is_table(table := table_of(inside, grid), is_ruled=True):
             keep(table)
-    areas = [*_between_rules(free, rules), *map(area_of, suspected)]
-    areas += _lines_of_numbers([word for word in free if word not in code], rules)
+    prose = [word for word in free if word not in code]
+    areas = [*_between_rules(free, rules), *_drawn_in_rows(prose), *map(area_of, suspected)]
+    areas += _lines_of_numbers(prose, rules)
     for area in areas[:_MOST_CANDIDATES]:
         if inside := _inside(free, area):
             table = _grown(table_of(_with_labels(inside, free), rules), free, rules)
@@ -73,14 +75,19 @@ def _between_rules(words: list[Word], rules: Rules) -> Iterator[Area]:
         remaining = [rule for rule in remaining if rule not in same]
         bands = [Area(first.start, upper.at, first.end, lower.at) for upper, lower in pairwise(same)]
         bands = [band for band in bands if band.bottom - band.top > 2 * TOUCHING]
-        for is_divided, group in groupby(bands, lambda band: _is_divided(_inside(words, band), rules)):
+        for is_divided, group in groupby(bands, lambda band: _is_divided(words, band, rules)):
             run = list(group)
             area = run[0]._replace(bottom=run[-1].bottom)
             if is_divided and (len(run) > 1 or any(_lines_of_numbers(_inside(words, area), rules))):
                 yield area
 
 
-def _is_divided(words: list[Word], rules: Rules) -> bool:
+def _is_divided(words: list[Word], band: Area, rules: Rules) -> bool:
+    words = _inside(words, band._replace(left=band.left - 40, right=band.right + 40))
+    across = (it for line in lines_of(words) for it in phrases_of(line, []))
+    if any(it.left + 8 < edge < it.right - 8 for it in across for edge in (band.left, band.right)):
+        return False  # the text between two tables
+    words = _inside(words, band)
     lines = lines_of(words)
     if not lines or any(
         _CAPTION.match(line[0].text) and len(phrases_of(line, [])) < 3
@@ -96,6 +103,50 @@ def _is_divided(words: list[Word], rules: Rules) -> bool:
         for line in phrases
     )
     return not long and (len(lines) == 1 or any(len(line) > 1 for line in phrases))
+
+
+def _drawn_in_rows(words: list[Word]) -> Iterator[Area]:
+    """Areas that are drawn cell by cell, in three or more rows with the same gap after their first cell.
+
+    Prose in columns is drawn a whole column at a time.
+    """
+    run: list[Word] = []
+    count, gap = 0, (-inf, inf)
+    for first, *rest in [*_rows_as_drawn(words), [[]]]:
+        others = [word for cell in rest for word in cell]
+        edge = min((word.left for word in others), default=-inf)
+        # The text before the table seems to be the start of its first cell.
+        lines = list(takewhile(lambda line, edge=edge: line[-1].right < edge, reversed(lines_of(first))))
+        label = [word for line in lines for word in line]
+        own = max((word.right for word in label), default=inf), edge
+        is_near = bool(run and label) and 0 < area_of(label + others).top - area_of(run).bottom < 3 * run[0].height
+        if is_near and max(gap[0], own[0]) < min(gap[1], own[1]):
+            count, gap = count + 1, (max(gap[0], own[0]), min(gap[1], own[1]))
+        elif not (is_near and label[0].left > gap[0]):  # a row may have no first cell
+            if count > 2:
+                yield area_of(run)
+            top = min((word.baseline - word.height for word in others), default=inf)
+            run, count, gap, label = [], 1, own, [word for word in label if word.baseline > top]
+        run += label + others if label else []
+
+
+def _rows_as_drawn(words: list[Word]) -> list[list[list[Word]]]:
+    """A cell ends where the drawing jumps to the right, and a row where it returns to the left."""
+    rows = [[words[:1]]]
+    right = 0.0
+    for before, word in pairwise(words):
+        step = (word.baseline - before.baseline) / word.height
+        if abs(step) < 0.4:
+            is_next_cell = word.left - before.right > 0.62 * word.height
+        else:
+            is_next_cell = word.left > (before.right if step < 0 else right)
+        if is_next_cell:
+            rows[-1].append([])
+        elif step < -0.4 or (step > 0.4 and len(rows[-1]) > 1 and word.left < rows[-1][-2][-1].right):
+            rows.append([[]])
+        right = max(right, word.right) if rows[-1][-1] else word.right
+        rows[-1][-1].append(word)
+    return rows
 
 
 def _lines_of_numbers(words: list[Word], rules: Rules) -> Iterator[Area]:
@@ -161,6 +212,7 @@ def _grown(table: Table, words: list[Word], rules: Rules) -> Table:
             else:
                 is_heading = outward is above and spans[0][0] > 0 and step < min(reach, 3.5 * height)
                 fits = (step < 1.25 * height or is_heading) and not crossing
+                fits = fits and phrases[0].left > area.left - height
             if (
                 not fits
                 or (_CAPTION.match(phrases[0].text) and len(phrases) < 3)
