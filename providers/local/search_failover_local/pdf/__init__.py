@@ -40,6 +40,7 @@ class _Page(NamedTuple):
     missing: Unread | None
     is_lost: bool
     """Most of what the page says is missing."""
+    has_picture: bool
 
 
 @contextmanager
@@ -74,6 +75,7 @@ def read_pdf(download: Download) -> Converted:
             page.missing and unread.marker(page.missing, index + 1),
             with_headings(hyphens.mend(laid_out.get(index) or escaped(page.text)), bookmarks[index]),
             escaped("\n".join(page.loose_fields)),
+            unread.picture_marker(index + 1) if page.has_picture and not page.missing else "",
         )
         texts.append("\n\n".join(filter(None, parts)))
         anchors[f"page={index + 1}"] = offset
@@ -117,7 +119,7 @@ def _read_page(page: pypdfium2.PdfPage, with_layout: bool) -> _Page:
         turn = max(lengths, key=lengths.__getitem__, default=0)
         placed = PlacedText(characters.words(turn, drawing.runs), (page.get_rotation() - 90 * turn) % 360)
     missing = Unread.SCAN if is_scan else Unread.GIBBERISH if gibberish else None
-    return _Page(text, placed, loose_fields, missing, is_scan or gibberish > 0.5)
+    return _Page(text, placed, loose_fields, missing, is_scan or gibberish > 0.5, unread.has_picture(drawing))
 
 
 def _notes(pages: list[_Page], has_library: bool) -> Iterator[str]:

@@ -178,7 +178,9 @@ class Characters:
         shift_across = corner_x * across[0] + corner_y * across[1]
         shift_down = corner_x * down[0] + corner_y * down[1]
         words: list[Word] = []
-        by_handle = {bytes(run.handle): (run.size, bytes(raw.FPDFTextObj_GetFont(run.handle))) for run in runs}
+        by_handle = {
+            bytes(run.handle): (run.size, bytes(raw.FPDFTextObj_GetFont(run.handle))) for run in runs
+        }
         fonts: list[bytes] = []
         evenness: dict[bytes, list[bool]] = defaultdict(list)
         one, other, x, y = raw.FS_RECTF(), raw.FS_RECTF(), c_double(), c_double()

@@ -67,7 +67,9 @@ def lay_out(
         page_orientation_corrections=[(index + 1, page.angle) for index, page in pages.items() if page.angle],
     )
     bookmark_depth = max((bookmark.level for some in bookmarks.values() for bookmark in some), default=0)
-    is_typewritten = fmean([word.is_monospaced for page in pages.values() for word in page.words] or [0]) > 0.9
+    is_typewritten = (
+        fmean([word.is_monospaced for page in pages.values() for word in page.words] or [0]) > 0.9
+    )
     with suppress(ParseError):
         for parsed in parser.parse(content).pages:
             words = pages[parsed.page_num - 1].words

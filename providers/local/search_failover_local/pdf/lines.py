@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from math import inf
 from operator import attrgetter
 
 from search_failover_local.pdf.characters import LINE_END_HYPHEN, RIGHT_TO_LEFT, Word
@@ -17,13 +18,15 @@ _NARROWEST_PROSE = 9
 
 def lines_of(words: list[Word]) -> list[Line]:
     lines: list[Line] = []
-    anchor = None
+    baseline, height, widest = -inf, 0.0, 0.0
     for word in sorted(words, key=attrgetter("baseline")):
-        if anchor is None or word.baseline - anchor.baseline > 0.45 * max(min(word.height, anchor.height), 6):
+        step = word.baseline - baseline
+        if step > 2.7 and step > 0.45 * min(word.height, height):
             lines.append([])
-            anchor = word
-        elif word.right - word.left > anchor.right - anchor.left:
-            anchor = word
+            widest = -inf
+        # The widest word is the least likely to be raised or lowered.
+        if word.right - word.left > widest:
+            baseline, height, widest = word.baseline, word.height, word.right - word.left
         lines[-1].append(word)
     return [sorted(line, key=attrgetter("left")) for line in lines]
 
@@ -73,11 +76,19 @@ def paragraph(words: list[Word]) -> str:
         side_by_side and (len(lines) < 3 or min(widths) < _NARROWEST_PROSE * words[0].height)
     ):
         pieces = [lines]
+    if _are_interleaved([line for piece in pieces for line in piece]):
+        return as_drawn(words)
     texts = list(map(_unwrapped, pieces))
     if len(pieces) > 1 and (not side_by_side or RIGHT_TO_LEFT.search(texts[0])):
         order = [min(word.order for word in column) for column in columns]
         texts = [text for _, text in sorted(zip(order, texts, strict=True))]
     return " ".join(texts)
+
+
+def _are_interleaved(lines: list[Line]) -> bool:
+    """Whether many lines hold parts of two texts that were drawn apart, such as cells that touch."""
+    mixed = sum(abs(line[-1].order - line[0].order) > len(line) + 2 for line in lines)
+    return mixed > max(1, len(lines) / 3)
 
 
 def _unwrapped(lines: list[Line]) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from statistics import median
 from typing import NamedTuple
@@ -38,6 +39,8 @@ class Table(NamedTuple):
     rows: list[list[str]]
     borders: list[float]
     """Where each column after the first begins."""
+    run_on: float
+    """The share of its lines that run from the first column into the next."""
 
     def markdown(self) -> str:
         lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in self.rows]
@@ -71,7 +74,11 @@ def phrases_of(line: Line, down: list[Rule]) -> list[Phrase]:
         if is_apart or bisect(rules, before.middle) != bisect(rules, word.middle):
             groups.append([])
         groups[-1].append(word)
-    return [Phrase(group, group[0].left, max(word.right for word in group)) for group in groups]
+    return list(map(_phrase, groups))
+
+
+def _phrase(words: Line) -> Phrase:
+    return Phrase(words, words[0].left, words[-1].right)
 
 
 def area_of(words: list[Word]) -> Area:
@@ -86,7 +93,7 @@ def area_of(words: list[Word]) -> Area:
 def table_of(words: list[Word], rules: Rules) -> Table:
     area = area_of(words)
     rules = rules.inside(area)
-    phrases = [phrases_of(line, rules.down) for line in lines_of(words)]
+    phrases = _cut_at_margins([phrases_of(line, rules.down) for line in lines_of(words)])
     borders = _borders(phrases, rules.down, area)
     lines = [_in_columns(line, borders) for line in phrases]
     count = len(borders) + 1
@@ -100,7 +107,19 @@ def table_of(words: list[Word], rules: Rules) -> Table:
     for row, row_texts in zip(rows[:2], texts[:-1], strict=False):
         _repeat_wide_headings(row, row_texts, rules, middles)
     texts = [[re.sub(f"{LINE_END_HYPHEN}$", "-", text) for text in row] for row in texts if any(row)]
-    return Table(words, texts, borders)
+    return Table(words, texts, borders, sum(0 in line.spans for line in lines) / len(lines))
+
+
+def _cut_at_margins(lines: list[list[Phrase]]) -> list[list[Phrase]]:
+    """A full cell may touch the next, whose text then begins exactly where that of other lines does."""
+    starts = Counter(round(2 * phrase.left) for line in lines for phrase in line)
+    margins = {start for start, count in starts.items() if count > max(1, len(lines) / 6)}
+
+    def cut(words: Line) -> Iterator[Phrase]:
+        cuts = [n for n, word in enumerate(words) if n and round(2 * word.left) in margins]
+        return (_phrase(words[start:stop]) for start, stop in pairwise([0, *cuts, len(words)]))
+
+    return [[part for phrase in line for part in cut(phrase.words)] for line in lines]
 
 
 def _borders(lines: list[list[Phrase]], down: list[Rule], area: Area) -> list[float]:
@@ -113,7 +132,7 @@ def _borders(lines: list[list[Phrase]], down: list[Rule], area: Area) -> list[fl
     depth = 0
     for (x, step), (next_x, next_step) in pairwise(edges):
         depth += step
-        if step < 0 < next_step and next_x - x > 1 and not any(x - 2 <= at <= next_x + 2 for at in ruled):
+        if step < 0 < next_step and next_x - x > 0.2 and not any(x - 2 <= at <= next_x + 2 for at in ruled):
             crossings[(x + next_x) / 2] = depth
     borders = list(ruled)
     for x in sorted(crossings, key=crossings.__getitem__):
@@ -272,6 +291,8 @@ def _continues(line: _Line, above: dict[int, Line], widths: dict[int, float], is
     stacked = [column for column in line.cells if column in above]
     if 0 not in line.cells or 0 not in above:
         return not _numbers(line) or 0 not in above or len(above) == 1
+    if len(stacked) > 2 and line.cells[0][0].order > above[max(above)][-1].order:
+        return False  # the lines of one row would have been drawn cell by cell
     # A cell wraps only when its next word does not fit.
     wraps = all(
         above[n][-1].right

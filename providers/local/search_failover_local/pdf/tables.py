@@ -35,7 +35,7 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
         if inside and _is_grid(grid, inside) and _is_table(table := table_of(inside, grid), is_ruled=True):
             keep(table)
     prose = [word for word in free if word not in code]
-    areas = [*_between_rules(free, rules), *_drawn_in_rows(prose), *map(area_of, suspected)]
+    areas = [*_between_rules(prose, rules), *_drawn_in_rows(prose), *map(area_of, suspected)]
     areas += _lines_of_numbers(prose, rules)
     for area in areas[:_MOST_CANDIDATES]:
         if inside := _inside(free, area):
@@ -46,7 +46,8 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
 
 
 def _inside(words: list[Word], area: Area) -> list[Word]:
-    return [word for word in words if area.holds(word.middle, word.baseline - word.height / 4)]
+    left, top, right, bottom = area
+    return [it for it in words if top <= it.baseline - it.height / 4 <= bottom and left <= it.middle <= right]
 
 
 def _is_grid(grid: Rules, words: list[Word]) -> bool:
@@ -116,11 +117,13 @@ def _drawn_in_rows(words: list[Word]) -> Iterator[Area]:
         others = [word for cell in rest for word in cell]
         edge = min((word.left for word in others), default=-inf)
         # The text before the table seems to be the start of its first cell.
-        lines = list(takewhile(lambda line, edge=edge: line[-1].right < edge, reversed(lines_of(first))))
-        label = [word for line in lines for word in line]
+        label = _left_of(edge, first) if others else []
         own = max((word.right for word in label), default=inf), edge
-        is_near = bool(run and label) and 0 < area_of(label + others).top - area_of(run).bottom < 3 * run[0].height
-        if is_near and max(gap[0], own[0]) < min(gap[1], own[1]):
+        is_near = (
+            bool(run and label)
+            and 0 < area_of(label + others).top - area_of(run[-200:]).bottom < 3 * run[0].height
+        )
+        if is_near and max(gap[0], own[0]) + 1 < min(gap[1], own[1]):
             count, gap = count + 1, (max(gap[0], own[0]), min(gap[1], own[1]))
         elif not (is_near and label[0].left > gap[0]):  # a row may have no first cell
             if count > 2:
@@ -128,6 +131,12 @@ def _drawn_in_rows(words: list[Word]) -> Iterator[Area]:
             top = min((word.baseline - word.height for word in others), default=inf)
             run, count, gap, label = [], 1, own, [word for word in label if word.baseline > top]
         run += label + others if label else []
+
+
+def _left_of(edge: float, words: list[Word]) -> list[Word]:
+    """The last lines, as far back as they all end before the edge."""
+    lines = takewhile(lambda line: line[-1].right < edge, reversed(lines_of(words)))
+    return [word for line in lines for word in line]
 
 
 def _rows_as_drawn(words: list[Word]) -> list[list[list[Word]]]:
@@ -212,9 +221,11 @@ def _grown(table: Table, words: list[Word], rules: Rules) -> Table:
             else:
                 is_heading = outward is above and spans[0][0] > 0 and step < min(reach, 3.5 * height)
                 fits = (step < 1.25 * height or is_heading) and not crossing
-                fits = fits and phrases[0].left > area.left - height
+            is_sparse = 2 * len(phrases) <= len(table.borders) + 1
             if (
                 not fits
+                or (is_sparse and outward is below and _is_closed(area, line[0].baseline, rules))
+                or (is_sparse and phrases[0].left < area.left - 2 * height)
                 or (_CAPTION.match(phrases[0].text) and len(phrases) < 3)
                 or len({first for first, _ in spans}) < min(2, len(spans))
             ):
@@ -224,40 +235,42 @@ def _grown(table: Table, words: list[Word], rules: Rules) -> Table:
     return table_of(table.words + added, rules) if added else table
 
 
+def _is_closed(area: Area, baseline: float, rules: Rules) -> bool:
+    """Whether a rule as wide as the table lies between it and a line below."""
+    return any(
+        area.bottom < it.at < baseline and it.covers(area.left) and it.covers(area.right)
+        for it in rules.across
+    )
+
+
 def _is_table(table: Table, *, is_ruled: bool) -> bool:
     rows = table.rows
     if len(rows) < 2 or not table.borders:
         return False
-    filled = [cell for row in rows for cell in row if cell]
-    share = len(filled) / (len(rows) * len(rows[0]))
-    whole_rows = sum(sum(map(bool, row)) > 1 for row in rows)
+    counts = [sum(map(bool, row)) for row in rows]
+    share = sum(counts) / (len(rows) * len(rows[0]))
+    whole_rows = sum(count > 1 for count in counts)
     if is_ruled:
         # A form's grid may be empty but for its headings.
         return (share > 0.45 and whole_rows > 0) or (all(rows[0][1:]) and all(row[0] for row in rows[1:]))
-    if (
-        share < 0.55
-        or whole_rows < max(2, len(rows) / 2)
-        or (sum(map(bool, map(_LEADER.search, filled))) > len(rows) / 2 and len(rows[0]) < 4)
-    ):
+    records = sum(sum(bool(NUMBER.fullmatch(cell)) for cell in row) > max(2, 0.7 * len(row)) for row in rows)
+    if records < 3 and (share < 0.55 or whole_rows < max(2, len(rows) / 2)):
         return False
-    if (
-        not any(char.isalpha() for cell in (*rows[0], *(row[0] for row in rows)) for char in cell)
-        and share < 1
-    ):
-        return False  # a chart's labels
-    if len(rows[0]) == 2 and all(_MARKER.fullmatch(row[0]) for row in rows if row[0]):
-        return False  # a list
+    is_chart = share < 1 and not any(map(str.isalpha, "".join([*rows[0], *(row[0] for row in rows)])))
+    is_list = len(rows[0]) == 2 and 2 * sum(bool(_MARKER.fullmatch(row[0])) for row in rows) > whole_rows
+    return not (is_chart or is_list or _is_table_of_contents(rows) or _is_prose(table))
+
+
+def _is_table_of_contents(rows: list[list[str]]) -> bool:
+    if len(rows[0]) > 3:
+        return False
     pages = [int(row[-1]) for row in rows if row[-1].isdecimal() and len(row[-1]) < 4]
-    if (
-        len(rows[0]) < 4
-        and len(pages) > max(3, 0.8 * len(rows))
-        and pages == sorted(pages)
-        and not any(NUMBER.fullmatch(row[-2]) for row in rows)
-    ):
-        return False  # a table of contents
-    # Prose in columns has no short cells.
-    return any(
-        median(len(cell.split()) for cell in column if cell) < 6
-        for column in zip(*rows, strict=True)
-        if any(column)
-    )
+    rises = sum(page > following for page, following in pairwise(pages)) <= len(pages) // 15
+    has_pages = len(pages) > max(3, 0.8 * len(rows)) and not any(NUMBER.fullmatch(row[-2]) for row in rows)
+    return (has_pages and rises) or sum(bool(_LEADER.search("".join(row))) for row in rows) > len(rows) / 2
+
+
+def _is_prose(table: Table) -> bool:
+    """Prose in columns has no short cells, and justified prose has lines that run across its wide spaces."""
+    lengths = ([len(cell.split()) for cell in column if cell] for column in zip(*table.rows, strict=True))
+    return table.run_on > 1 / 3 or all(median(column) > 5 for column in lengths if column)

@@ -50,6 +50,13 @@ def is_scan(drawing: Drawing, text: str) -> bool:
     return covered > 0.6 and chars <= _STAMP_CHARS and height > width
 
 
+def has_picture(drawing: Drawing) -> bool:
+    """Whether a picture is large enough to be a figure or a table, and is not the page's background."""
+    left, bottom, right, top = drawing.sheet
+    sheet = (right - left) * (top - bottom)
+    return any(0.1 * sheet < (box[2] - box[0]) * (box[3] - box[1]) < 0.8 * sheet for box in drawing.pictures)
+
+
 def remove_gibberish(characters: Characters) -> float:
     """Blank the lines whose font does not say which letters it draws. Returns their share of the page."""
     text = characters.original
@@ -92,6 +99,10 @@ def marker(reason: Unread, number: int) -> str:
     """The line that stands in a page's text for what is missing."""
     missing = "This page is a scan or a picture" if reason is Unread.SCAN else "Text here cannot be decoded"
     return f'[{missing}. To see it, fetch #page={number} with format: "image".]'
+
+
+def picture_marker(number: int) -> str:
+    return f'![A picture, which format: "image" shows](#page={number})'
 
 
 def note(reason: Unread, numbers: list[int]) -> str:
