@@ -75,7 +75,8 @@ def write_sources(folder):
             rng = random.Random(f"{path.name} {number}")
             for style in rng.sample(sorted(_STYLES), 2):
                 font = f"font: {rng.choice([8, 9, 10])}pt {rng.choice(['serif', 'sans-serif'])}"
-                shared = f"{font}; padding: {rng.choice([1, 2, 4])}pt 6pt; vertical-align: {rng.choice(['top', 'middle'])}"
+                shared = f"{font}; padding: {rng.choice([1, 2, 4])}pt 6pt; "
+                shared += f"vertical-align: {rng.choice(['top', 'middle'])}"
                 width = rng.choice(['width="100%"', ""])
                 table = f'<table cellspacing="0" {width}>{table_html(rows, _STYLES[style], shared)}</table>'
                 name = f"{path.name.split('.')[0]}-{number}-{style}-{rng.choice(['chromium', 'office'])}"

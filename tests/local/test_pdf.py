@@ -68,6 +68,35 @@ def test_each_value_stands_under_its_heading(ruled, turned):
     assert cells(text(lines(PROSE) + table(ACCOUNT, ruled=ruled), page=turned)) == ACCOUNT
 
 
+def test_a_table_of_words_with_no_rules_keeps_its_rows():
+    rows = [["Task", "Tool"], ["Mend a net", "Needle"], ["Tar a hull", "Brush"], ["Lift a mast", "Crane"]]
+    assert cells(text(lines(PROSE) + table(rows))) == rows
+
+
+def test_code_keeps_its_lines_and_indents():
+    code = ["for boat in fleet:  # every boat that wintered in the inner basin", "    launch(boat)", "rest()"]
+    stream = lines(*[PROSE] * 3) + lines(*code, at="40 724", style="/C 10 Tf")
+    assert text(stream).endswith("\n".join(["```", *code, "```"]))
+
+
+@pytest.mark.parametrize(
+    ("glyphs", "written"),
+    [(["de", "\x1c", "ned"], "defined"), (["0", "\x15", "1"], "0–1"), ("2\x075", "2\ufffd5")],
+)
+def test_codes_that_a_font_does_not_explain_never_join_their_neighbours(glyphs, written):
+    assert text(lines("ABC", style="/U 10 Tf"), glyphs=glyphs) == written
+
+
+def test_the_symbol_font_s_private_characters_become_their_signs():
+    content = drawn(lines("ABC", style="/U 10 Tf"), glyphs=["50", "\uf06d", "g"])
+    assert markdown(content.replace(b"Helvetica /ToUnicode", b"ABCDEF+SymbolMT /ToUnicode")).endswith("50µg")
+
+
+def test_a_large_picture_among_text_is_marked_with_the_way_to_see_it():
+    figure = PICTURE.replace("612 0 0 792", "400 0 0 300")
+    assert text(lines(*[PROSE] * 8) + figure).endswith('format: "image" shows](#page=1)')
+
+
 def test_a_list_and_a_table_of_contents_are_not_tables():
     listed = table([[f"{n}.", f"Check valve {n}"] for n in range(1, 6)], top=700)
     contents = table([[f"Part {name}", "", str(3 * n + 1)] for n, name in enumerate("ABCDEF")], top=400)

@@ -38,11 +38,9 @@ _TWO_LETTERS = re.compile("[A-Za-z]{2}")
 _SYMBOL_BYTE = re.compile("[\uf020-\uf0ff]")
 _FONT_FAMILY = re.compile(r"(?:[A-Z]{6}\+)?([^-]*)")
 # TeX's bitmap fonts name no characters, so PDFium gives their codes: those of the T1 or the OT1 encoding.
-_TEX = {
-    **{"\x10": "“", "\x11": "”", "\x15": "–", "\x16": "—"},
-    **{"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"},
-    **{"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl"},
-}
+_TEX = {"\x10": "“", "\x11": "”", "\x15": "–", "\x16": "—"}
+_TEX |= {"\x1b": "ff", "\x1c": "fi", "\x1d": "fl", "\x1e": "ffi", "\x1f": "ffl"}
+_TEX |= {"\x0b": "ff", "\x0c": "fi", "\x0e": "ffi", "\x0f": "ffl"}
 _CODE_IN_A_WORD = re.compile(r"[\x01\x03-\x08\x0b\x0c\x0e-\x1f](?:(?=[^\W_])|(?<=[^\W_].))")
 _NEIGHBOURS = sorted(range(-8, 9), key=abs)
 

@@ -9,7 +9,7 @@ from statistics import median
 from typing import NamedTuple
 
 from search_failover_local.pdf.characters import LINE_END_HYPHEN, Word
-from search_failover_local.pdf.lines import Line, line_text, lines_of, one_line
+from search_failover_local.pdf.lines import Line, is_wrapped, line_text, lines_of, one_line
 from search_failover_local.pdf.rules import Area, Rule, Rules
 
 NUMBER = re.compile(r"[-+−–(\[<>≤≥~±$€£¥ ]*\.?\d[\d.,' ]*[%)\]*†‡kKMB ]*(?:\^\S+)?")
@@ -192,7 +192,7 @@ def _rows(lines: list[_Line], rules: Rules, area: Area) -> list[list[_Line]]:
     rows = []
     for band in bands:
         is_header = band is bands[0] and len(bands) > 1 and len(band) <= _MOST_HEADER_LINES
-        if _has_records(band) or not (is_ruled or is_header):
+        if _has_records(band) or not (is_header or (is_ruled and not _has_whole_lines(band, widths))):
             rows += _unruled_rows(band, widths)
         elif is_header:
             rows += _header_rows(band)
@@ -216,6 +216,21 @@ def _has_records(band: list[_Line]) -> bool:
     labelled = [line for line in band if 0 in line.cells and not line.cells[0][0].text[0].islower()]
     columns = {column for line in band for column in line.cells}
     return len(labelled) > 3 and sum(line.cells.keys() == columns for line in labelled) > 0.9 * len(labelled)
+
+
+def _has_whole_lines(band: list[_Line], widths: dict[int, float]) -> bool:
+    """Whether lines between two rules are drawn one after the other, and end before their cells are full."""
+    separate = sum(
+        len(stacked := above.cells.keys() & below.cells.keys()) > 1
+        and _is_drawn_after(below, above.cells)
+        and not all(is_wrapped(above.cells[n], below.cells[n], widths[n]) for n in stacked)
+        for above, below in pairwise(band)
+    )
+    return separate >= len(band) / 2
+
+
+def _is_drawn_after(line: _Line, above: dict[int, Line]) -> bool:
+    return line.cells[min(line.cells)][0].order > above[max(above)][-1].order
 
 
 def _header_rows(band: list[_Line]) -> list[list[_Line]]:
@@ -289,20 +304,11 @@ def _are_two_values(above: Line, below: Line) -> bool:
 def _continues(line: _Line, above: dict[int, Line], widths: dict[int, float], is_padded: bool) -> bool:
     """Whether a line that is set close under a row is more of that row's text."""
     stacked = [column for column in line.cells if column in above]
+    wraps = all(is_wrapped(above[n], line.cells[n], widths[n]) for n in stacked)
+    if len(stacked) > (2 if wraps else 1) and _is_drawn_after(line, above):
+        return False  # the lines of one row would have been drawn cell by cell
     if 0 not in line.cells or 0 not in above:
         return not _numbers(line) or 0 not in above or len(above) == 1
-    if len(stacked) > 2 and line.cells[0][0].order > above[max(above)][-1].order:
-        return False  # the lines of one row would have been drawn cell by cell
-    # A cell wraps only when its next word does not fit.
-    wraps = all(
-        above[n][-1].right
-        - above[n][0].left
-        + line.cells[n][0].right
-        - line.cells[n][0].left
-        + line.height / 2
-        > widths[n]
-        for n in stacked
-    )
     start = line.cells[0][0].text[0]
     runs_on = (start.islower() or start in "(&") and not above[0][0].text[0].islower()
     if runs_on or above[0][-1].text.endswith((LINE_END_HYPHEN, ",", "/", "&")):

@@ -9,7 +9,7 @@ from statistics import median
 
 from search_failover_local.pdf.characters import Word
 from search_failover_local.pdf.lines import Line, lines_of
-from search_failover_local.pdf.rules import TOUCHING, Area, Rules
+from search_failover_local.pdf.rules import TOUCHING, Area, Rule, Rules
 from search_failover_local.pdf.table_cells import NUMBER, Table, area_of, phrases_of, table_of
 
 _MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]|\^\d+")
@@ -35,7 +35,10 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
         if inside and _is_grid(grid, inside) and _is_table(table := table_of(inside, grid), is_ruled=True):
             keep(table)
     prose = [word for word in free if word not in code]
-    areas = [*_between_rules(prose, rules), *_drawn_in_rows(prose), *map(area_of, suspected)]
+    areas = list(_between_rules(prose, rules.across, rules))
+    if rules.shading:
+        areas += _between_rules(prose, rules.across + rules.shading, rules)
+    areas += [*_drawn_in_rows(prose), *map(area_of, suspected)]
     areas += _lines_of_numbers(prose, rules)
     for area in areas[:_MOST_CANDIDATES]:
         if inside := _inside(free, area):
@@ -65,9 +68,9 @@ def _is_grid(grid: Rules, words: list[Word]) -> bool:
     return struck <= len(words) / 15
 
 
-def _between_rules(words: list[Word], rules: Rules) -> Iterator[Area]:
+def _between_rules(words: list[Word], edges: list[Rule], rules: Rules) -> Iterator[Area]:
     """Areas between horizontal rules of one width, in which the lines are divided into columns."""
-    remaining = sorted(rule for rule in rules.across + rules.shading if rule.end - rule.start > 60)
+    remaining = sorted(rule for rule in edges if rule.end - rule.start > 60)
     while remaining:
         first = remaining[0]
         same = [
@@ -84,6 +87,8 @@ def _between_rules(words: list[Word], rules: Rules) -> Iterator[Area]:
 
 
 def _is_divided(words: list[Word], band: Area, rules: Rules) -> bool:
+    if any(it.start < band.left - 8 or it.end > band.right + 8 for it in rules.inside(band).across):
+        return False  # another table's rule
     words = _inside(words, band._replace(left=band.left - 40, right=band.right + 40))
     across = (it for line in lines_of(words) for it in phrases_of(line, []))
     if any(it.left + 8 < edge < it.right - 8 for it in across for edge in (band.left, band.right)):
@@ -113,7 +118,9 @@ def _drawn_in_rows(words: list[Word]) -> Iterator[Area]:
     """
     run: list[Word] = []
     count, gap = 0, (-inf, inf)
-    for first, *rest in [*_rows_as_drawn(words), [[]]]:
+    rows = _rows_as_drawn(words)
+    rows.append([[]])  # ends the last run
+    for first, *rest in rows:
         others = [word for cell in rest for word in cell]
         edge = min((word.left for word in others), default=-inf)
         # The text before the table seems to be the start of its first cell.
@@ -254,11 +261,21 @@ def _is_table(table: Table, *, is_ruled: bool) -> bool:
         # A form's grid may be empty but for its headings.
         return (share > 0.45 and whole_rows > 0) or (all(rows[0][1:]) and all(row[0] for row in rows[1:]))
     records = sum(sum(bool(NUMBER.fullmatch(cell)) for cell in row) > max(2, 0.7 * len(row)) for row in rows)
-    if records < 3 and (share < 0.55 or whole_rows < max(2, len(rows) / 2)):
+    if records < 3 and (share < 0.55 or whole_rows < max(2, len(rows) * (0.5 if rows[0][2:] else 0.75))):
         return False
     is_chart = share < 1 and not any(map(str.isalpha, "".join([*rows[0], *(row[0] for row in rows)])))
-    is_list = len(rows[0]) == 2 and 2 * sum(bool(_MARKER.fullmatch(row[0])) for row in rows) > whole_rows
-    return not (is_chart or is_list or _is_table_of_contents(rows) or _is_prose(table))
+    is_formula = 2 * sum("=" in row[:2] or row[0].startswith("= ") for row in rows) >= len(rows)
+    return not (is_chart or is_formula or _is_list(rows) or _is_table_of_contents(rows) or _is_prose(table))
+
+
+def _is_list(rows: list[list[str]]) -> bool:
+    """Bullets, footnotes and the numbered lines of a listing."""
+    labels = [row[0] for row in rows if row[0]]
+    if len(rows[0]) > 2 or not labels:
+        return False
+    if all(label.isdecimal() and len(label) < 4 for label in labels):
+        return all(int(following) == int(label) + 1 for label, following in pairwise(labels))
+    return 2 * sum(bool(_MARKER.fullmatch(label)) for label in labels) > len(labels)
 
 
 def _is_table_of_contents(rows: list[list[str]]) -> bool:
