@@ -16,7 +16,7 @@ CASES = [
     for folder in (FOLDER, FOLDER / "open")
     if folder.is_dir()
     for case in json.loads((folder / "cases.json").read_bytes())
-    if folder == FOLDER or case["file"].endswith((".html", ".docx", ".pptx", ".xlsx"))
+    if folder == FOLDER or case["file"].endswith((".html", ".docx", ".pptx", ".xlsx", ".pdf"))
 ]
 CONFIG = {"providers": ["local"], "network": {"allow": ["127.0.0.0/8"]}}
 
