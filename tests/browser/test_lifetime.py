@@ -55,7 +55,8 @@ async def all_end(processes):
 )
 def test_it_is_found_in_each_systems_usual_places(tmp_path, monkeypatch, platform, variable, place):
     expected = program(tmp_path / place)
-    monkeypatch.setenv("HOME", str(tmp_path))
+    for home in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(home, str(tmp_path))
     with monkeypatch.context() as patched:
         patched.setattr(sys, "platform", platform)
         found = find_browser(None, {variable: str(tmp_path)})

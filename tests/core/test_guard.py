@@ -183,6 +183,7 @@ def test_a_proxy_is_shown_without_its_password(proxy):
 @pytest.mark.parametrize("reader", ["getproxies_registry", "getproxies_macosx_sysconf"])
 def test_the_systems_proxy_serves_when_no_other_is_set(monkeypatch, reader):
     settings = {"http": "http://system:1", "https": "socks4://system:2"}
+    monkeypatch.delattr(urllib.request, "getproxies_registry", raising=False)
     monkeypatch.setattr(urllib.request, reader, lambda: settings, raising=False)
     system = Proxies.of(None, {"NO_PROXY": "b.example"})
     assert system.route("http", "a.example", None) == "http://system:1"

@@ -51,7 +51,11 @@ def authority():
 def tls(authority, tmp_path, monkeypatch):
     """A server's context for `good.example` and 127.0.0.1, from an authority that the clients trust."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("good.example", "far.good.example", "127.0.0.1").configure_cert(context)
+    certificate = authority.issue_cert("good.example", "far.good.example", "127.0.0.1")
+    # The chain includes its root, because Wine, unlike Windows, accepts any chain that stops short of one.
+    chain = certificate.private_key_and_cert_chain_pem.bytes() + authority.cert_pem.bytes()
+    (tmp_path / "chain.pem").write_bytes(chain)
+    context.load_cert_chain(tmp_path / "chain.pem")
     authority.cert_pem.write_to_path(tmp_path / "ca.pem")
     monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
     return context

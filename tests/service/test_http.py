@@ -244,8 +244,11 @@ async def test_unsafe_or_wrong_settings_are_refused_before_listening(monkeypatch
 
 async def test_a_port_in_use_is_named(service):
     async with service() as http:
-        with pytest.raises(click.ClickException, match=f"Cannot listen on 127.0.0.1:{http.base_url.port}"):
+        with pytest.raises(
+            click.ClickException, match=f"listen on 127.0.0.1:{http.base_url.port}"
+        ) as refusal:
             await serve_http("127.0.0.1", http.base_url.port, smart=None, without=())
+    assert "Unknown error" not in refusal.value.message
 
 
 def test_serving_stdio_loads_none_of_this():

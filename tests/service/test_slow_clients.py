@@ -7,7 +7,7 @@ import socket
 import httpx
 import pytest
 
-from search_failover_hosts.listener import Listener
+from search_failover_hosts.listener import _RESET_ON_CLOSE, Listener
 from tests.service.servers import Replica
 
 REQUEST = b"GET / HTTP/1.1\r\nhost: localhost\r\n\r\n"
@@ -50,6 +50,17 @@ async def test_a_request_that_never_arrives_whole_is_dropped(connect):
     for sent in (b"", REQUEST[:20], REQUEST + REQUEST[:20], unfinished_body):
         reader, _ = await connect(sent)
         await asyncio.wait_for(reader.read(), 10)
+
+
+async def test_the_port_stays_open_after_a_burst_of_resets(connect):
+    """On Windows, asyncio's own server closes its port for good (CPython issue 93821)."""
+    _, writer = await connect(b"")
+    for _ in range(100):
+        with socket.create_connection(writer.get_extra_info("peername")) as client:
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, _RESET_ON_CLOSE)
+    for _ in range(2):
+        reader, _ = await connect(REQUEST)
+        assert (await reader.readline()).startswith(b"HTTP/1.1 200")
 
 
 async def test_a_slow_call_and_a_connection_kept_alive_are_left_alone(connect):

@@ -58,6 +58,7 @@ async def test_closing_stdin_ends_the_server_and_a_stubborn_program(grok, instal
             "".join(json.dumps({"jsonrpc": "2.0", **each}) + "\n" for each in messages).encode()
         )
         server.stdin.flush()
+        await asyncio.to_thread(server.stdout.readline)
         await grok.started()
         server.stdin.close()
         await eventually(lambda: server.poll() is not None)
