@@ -41,6 +41,8 @@ class Listener:
         except (OSError, UnicodeError) as error:
             # `create_server` adds the address to the system's own words.
             why = str(getattr(error, "strerror", None) or error).partition(" (while")[0].rstrip(".")
+            if getattr(error, "errno", None) == errno.EADDRINUSE:
+                why = "the port is in use; stop what is using it, or choose another with --port"
             raise click.ClickException(f"Cannot listen on {shown}:{port}: {why}.") from None
         self._socket.setblocking(False)
         self.port: int = self._socket.getsockname()[1]

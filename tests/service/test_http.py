@@ -248,7 +248,7 @@ async def test_a_port_in_use_is_named(service):
             click.ClickException, match=f"listen on 127.0.0.1:{http.base_url.port}"
         ) as refusal:
             await serve_http("127.0.0.1", http.base_url.port, smart=None, without=())
-    assert "Unknown error" not in refusal.value.message
+    assert "in use" in refusal.value.message
 
 
 def test_serving_stdio_loads_none_of_this():
