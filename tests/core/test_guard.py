@@ -5,7 +5,7 @@ import urllib.request
 import pytest
 
 from search_failover import NetworkError, PageBlocked, PageRefused
-from search_failover.net.guard import Guard, allow_entry
+from search_failover.net.guard import Guard, Scope, allow_entry
 from search_failover.net.routes import Proxies
 
 PUBLIC = "93.184.216.34"
@@ -37,13 +37,13 @@ fe80::1 fec0::1 ff02::1 2001:db8::1 ::ffff:127.0.0.1 ::ffff:7f00:1 ::127.0.0.1 6
 async def test_a_private_address_is_refused_however_it_is_spelled(host):
     with pytest.raises(PageRefused, match=r"network\.allow"):
         await vet(host, PUBLIC)
-    assert await guard(PUBLIC).is_private(host)
+    assert await guard(PUBLIC).scope(host) is Scope.PRIVATE
 
 
 @pytest.mark.parametrize("answer", [PUBLIC, "2606:4700::1111", "64:ff9b::808:808"])
 async def test_a_name_gives_its_public_addresses(answer):
     assert await vet("example.com", answer) == [answer]
-    assert not await guard(answer).is_private("example.com")
+    assert await guard(answer).scope("example.com") is not Scope.PRIVATE
 
 
 async def test_one_private_answer_refuses_the_name_even_behind_a_proxy():
@@ -62,14 +62,14 @@ async def test_a_fake_ip_answer_is_trusted_over_https_and_may_go_remote_over_htt
     assert await vet("example.com", "198.18.0.7") == ["198.18.0.7"]
     with pytest.raises(PageBlocked):
         await vet("example.com", "198.18.0.7", scheme="http")
-    assert not await guard("198.18.0.7").is_private("example.com")
+    assert await guard("198.18.0.7").scope("example.com") is not Scope.PRIVATE
 
 
 @pytest.mark.parametrize("real", [PUBLIC, "198.18.0.7"])
 @pytest.mark.parametrize("bogus", ["fc00::12", "fdfe:dcba:9876::4", "2001::1"])
 async def test_a_fake_or_poisoned_ipv6_answer_is_ignored_beside_a_real_one(real, bogus):
     assert await vet("example.com", bogus, real) == [real]
-    assert not await guard(bogus, real).is_private("example.com")
+    assert await guard(bogus, real).scope("example.com") is not Scope.PRIVATE
 
 
 @pytest.mark.parametrize(
@@ -78,14 +78,14 @@ async def test_a_fake_or_poisoned_ipv6_answer_is_ignored_beside_a_real_one(real,
 async def test_any_other_private_answer_still_refuses(answers):
     with pytest.raises(PageRefused):
         await vet("example.com", *answers)
-    assert await guard(*answers).is_private("example.com")
+    assert await guard(*answers).scope("example.com") is Scope.PRIVATE
 
 
 async def test_a_name_with_only_a_poisoned_answer_is_unresolved():
     with pytest.raises(NetworkError, match="DNS"):
         await vet("example.com", "2001::1")
     assert await vet("example.com", "2001::1", proxied=True) == []
-    assert not await guard("2001::1").is_private("example.com")
+    assert await guard("2001::1").scope("example.com") is not Scope.PRIVATE
 
 
 @pytest.mark.parametrize(
@@ -102,7 +102,7 @@ async def test_allow_takes_host_names_which_stay_private(entry, covered, others)
     for host in covered:
         assert await vet(host, "10.0.0.1", allow=[entry]) == ["10.0.0.1"]
         assert await vet(host, allow=[entry], proxied=True) == []
-        assert await guard(PUBLIC).is_private(host, [allow_entry(entry)])
+        assert await guard(PUBLIC).scope(host, [allow_entry(entry)]) is Scope.PRIVATE
     for host in others:
         with pytest.raises(PageRefused):
             await vet(host, "10.0.0.1", allow=[entry])
@@ -145,7 +145,7 @@ async def test_a_public_name_that_does_not_resolve_is_left_to_the_proxy():
 
 @pytest.mark.parametrize("host", ["wiki", "printer.local", "db.internal.", "app.localhost", "nas.home.arpa"])
 async def test_local_names_are_private_whatever_they_resolve_to(host):
-    assert await guard(PUBLIC).is_private(host)
+    assert await guard(PUBLIC).scope(host) is Scope.PRIVATE
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pytest
 
 from search_failover import NetworkError
 from search_failover.net.clients import API_REPLY, Clients
-from search_failover.net.guard import Guard, system_resolver
+from search_failover.net.guard import Guard, Scope, system_resolver
 from tests.net.rig import network
 from tests.support.clock import virtual_time
 from tests.support.site import text
@@ -30,7 +30,7 @@ def failing(number):
 @virtual_time
 async def test_a_look_up_that_times_out_is_private_and_is_waited_for_once():
     guard = Guard(hanging)
-    assert await guard.is_private("plans.example")
+    assert await guard.scope("plans.example") is Scope.PRIVATE
     with pytest.raises(NetworkError, match="timed out"):
         await guard.vet("https", "plans.example", (), proxied=False)
     assert asyncio.get_running_loop().time() == 5
@@ -40,7 +40,7 @@ async def test_a_look_up_that_times_out_is_private_and_is_waited_for_once():
     ("number", "private"), [(socket.EAI_AGAIN, True), (socket.EAI_FAIL, True), (socket.EAI_NONAME, False)]
 )
 async def test_only_no_such_name_lets_an_unresolved_name_go_out(number, private):
-    assert await Guard(failing(number)).is_private("plans.example") == private
+    assert (await Guard(failing(number)).scope("plans.example") is Scope.PRIVATE) == private
 
 
 @pytest.mark.parametrize("resolver", [hanging, failing(socket.EAI_AGAIN)])
@@ -58,7 +58,7 @@ async def test_giving_up_early_for_a_proxy_does_not_make_a_slow_name_private():
 
     guard = Guard(slow)
     await guard.vet("https", "slow.example", (), proxied=True)
-    assert not await guard.is_private("slow.example")
+    assert await guard.scope("slow.example") is not Scope.PRIVATE
 
 
 async def test_hanging_look_ups_hold_up_nothing_else(monkeypatch, site):

@@ -88,9 +88,6 @@ class Guard:
         public = lookup.settled and all(map(leads_outside, lookup.addresses))
         return Scope.PUBLIC if public else Scope.PRIVATE
 
-    async def is_private(self, host: str, allow: Allowed = ()) -> bool:
-        return await self.scope(host, allow) is Scope.PRIVATE
-
     async def is_loopback(self, host: str, *, resolve: bool = True) -> bool:
         """Whether the host is this machine. With `resolve`, DNS is given a moment to say so."""
         if literal := literal_address(host):
