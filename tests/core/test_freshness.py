@@ -6,6 +6,7 @@ from contextlib import closing
 import pytest
 
 from search_failover import Gateway, NetworkError, Page
+from search_failover.hosting import current_caller
 from tests.simulator import Reply
 from tests.support.clock import virtual_time
 from tests.support.fakes import FakeFetch, engine, gateway_with, outcome, public_resolver
@@ -206,3 +207,22 @@ async def test_answers_are_kept_only_as_the_providers_terms_allow(
         only.answer = NetworkError()
         assert bool((await outcome(gateway.search("q"))).meta.stale) == on_disk
     assert (b"Snippet" in stored(home)) == on_disk
+
+
+@pytest.mark.parametrize("header", ["no-store, private", "private, max-age=600"])
+@pytest.mark.parametrize("arguments", [{}, {"start_index": 1}, {"query": "version"}], ids=str)
+async def test_a_private_copy_belongs_to_its_caller(site, process, header, arguments):
+    async def fetch_as(caller, **options):
+        site.pages["/page"] = text(LONG.format(caller), cache_control=header)
+        token = current_caller.set(caller)
+        try:
+            return (await gateway.fetch(URL, **options)).content
+        finally:
+            current_caller.reset(token)
+
+    async with process() as gateway:
+        await fetch_as(None)
+        await fetch_as("first")
+        assert "the second version" in await fetch_as("second", **arguments)
+        assert "the first version" in await fetch_as("first", start_index=1)
+    assert len(site.requests) == 3

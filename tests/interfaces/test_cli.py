@@ -60,6 +60,14 @@ def test_fetch_prints_markdown_and_where_to_read_on(installation, site):
     assert installation.run("fetch", site.url, "--start-index", "18").stdout == "Second paragraph.\n"
 
 
+def test_fetch_takes_several_urls_and_fails_only_if_all_do(installation, site):
+    installation.configure(network={"allow": ["127.0.0.0/8"]})
+    site.pages["/a"] = text("The first page.")
+    done = installation.run("fetch", f"{site.url}/gone", f"{site.url}/a")
+    assert done.returncode == 0
+    assert done.stdout == f"==> {site.url}/gone <== (not read)\n==> {site.url}/a <==\nThe first page.\n"
+
+
 def test_a_console_that_is_not_utf8_loses_nothing_from_json(installation):
     installation.configure("tavily")
     ascii_only = {"PYTHONIOENCODING": "ascii"}

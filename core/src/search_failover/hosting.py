@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from search_failover.models.notes import Fix, Mistake, Note, Remark, duration, in_words
     from search_failover.models.outcomes import Condition, Outcome
     from search_failover.plugin.engine import Traits
+    from search_failover.routing.runtime import current_caller
     from search_failover.status.key_check import KeyCheck
     from search_failover.status.models import Verdict
     from search_failover.text.plain import without_controls
@@ -35,7 +36,7 @@ else:
         globals(),
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
         "calls.tool_text config.files config.installing plugin.engine config.model config.keys "
-        "config.arranging status.key_check status.models",
+        "config.arranging routing.runtime status.key_check status.models",
     )
 
 __all__ = [
@@ -62,6 +63,7 @@ __all__ = [
     "blaming",
     "blank_comments",
     "call_tool",
+    "current_caller",
     "duration",
     "how_to_install",
     "in_words",

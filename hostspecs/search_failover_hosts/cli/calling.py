@@ -29,6 +29,13 @@ def call(
         reply, failed = cast(Reply, failure.reply), True
     if as_json:
         print_json(reply.to_json())
+    elif isinstance(reply, FetchReply):
+        for page in reply.each_page:
+            if not page.failed:
+                show(page)
+            elif reply.more:
+                click.secho(f"==> {page.url} <== (not read)", bold=True)
+            _show_trail(page.meta, failed=page.failed)
     else:
         if not failed:
             show(reply)

@@ -11,16 +11,17 @@ from search_failover_hosts.cli.options import options_of
 
 
 @click.command()
-@click.argument("url")
+@click.argument("urls", metavar="URL...", nargs=-1, required=True)
 @options_of(FETCH, query=["-q"], max_length=["-n"], provider=["-p"])
-def fetch(url: str, as_json: bool, **options: Any) -> None:
-    """Read a page, a PDF or another document as Markdown."""
+def fetch(urls: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Read a page, a PDF or another document as Markdown. Up to five URLs share one --max-length."""
+    url, options["more_urls"] = urls[0], (*urls[1:], *options["more_urls"])
     # Asked for in another way, the next part might come from another copy of the page.
     same_way = "".join(f" {flag}" for flag in _flags_to_repeat(options))
     call(
         "Fetching",
         lambda gateway: gateway.fetch(url, **options),
-        lambda reply: _show(reply, same_way),
+        lambda reply: _show(reply, same_way, several=bool(options["more_urls"])),
         as_json=as_json,
     )
 
@@ -31,7 +32,9 @@ def _flags_to_repeat(options: dict[str, Any]) -> list[str]:
     return ["--no-cache"] if options["use_cache"] is False else []
 
 
-def _show(reply: FetchReply, same_way: str) -> None:
+def _show(reply: FetchReply, same_way: str, *, several: bool) -> None:
+    if several:
+        click.secho(f"==> {reply.url} <==", bold=True)
     facts = (reply.title or reply.url, reply.published, reply.pages and f"{reply.pages} pages")
     click.secho(f"{', '.join(str(fact) for fact in facts if fact)}\n", bold=True, err=True)
     click.echo(reply.content)

@@ -12,7 +12,7 @@ import anyio
 from starlette.types import Receive
 
 from search_failover import FetchReply, Gateway, GatewayError, SearchReply, Status
-from search_failover.hosting import FETCH, SEARCH, Tool, duration
+from search_failover.hosting import FETCH, SEARCH, Tool, current_caller, duration
 from search_failover_hosts.server.access import ANYONE, Caller
 from search_failover_hosts.server.errors import ApiError, ErrorCode, retry_after
 
@@ -78,6 +78,7 @@ class RequestContext:
 
     async def call(self, tool: Tool, subject: object, options: dict[str, Any]) -> SearchReply | FetchReply:
         outcome, engine = "cancelled", None
+        current_caller.set(self.caller.name)
         try:
             if self.caller.counted:
                 # A call with a bad argument costs nothing.
@@ -85,7 +86,8 @@ class RequestContext:
                 await self._count()
             ask = getattr(self.gateway, tool.name)
             reply: SearchReply | FetchReply = await ask(subject, **{"smart": self.smart, **options})
-            engine = reply.meta.provider_used
+            pages = reply.each_page if isinstance(reply, FetchReply) else [reply]
+            engine = next(filter(None, (page.meta.provider_used for page in pages)), None)
             outcome = "cached" if reply.meta.cache_hit else "ok" if engine else "empty"
             return reply
         except Exception as error:

@@ -55,7 +55,10 @@ async def read_page(request: PageRequest, context: Context[Options], extensions:
             async with AsyncExitStack() as held:
                 if not (fetched := await _download(url, conditions, extensions, context, held)):
                     return Page(None, unchanged=True)
-                download, response = fetched
+                download, response = (
+                    fetched.download._replace(with_links=request.with_links),
+                    fetched.response,
+                )
                 outcome = await convert_aside(download, context.child_environ, context.queued)
             outcome = _refresh_by_header(response, outcome) or outcome
             caching = _caching(response, refreshed=refreshes > 0)

@@ -1,6 +1,7 @@
 """Reads a page from this machine, free, and tells nobody its address."""
 
 from contextlib import suppress
+from dataclasses import replace
 
 import httpx
 
@@ -32,11 +33,11 @@ class Local(FetchEngine):
         try:
             return await read_page(request, context, {})
         except PageBlocked as wall:
-            if wall.status in _NOT_ABOUT_THE_CLIENT:
+            if request.crawling or wall.status in _NOT_ABOUT_THE_CLIENT:
                 raise
             # Many walls judge only the handshake. If this fails too, the wall is what to report.
             with suppress(httpx.HTTPError, OSError):
-                return await read_page(PageRequest(request.url), context, BROWSER_HANDSHAKE)
+                return await read_page(replace(request, conditions=()), context, BROWSER_HANDSHAKE)
             raise
 
 

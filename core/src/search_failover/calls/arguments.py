@@ -102,7 +102,7 @@ class _SearchOptions(TypedDict, total=False):
     ]
     include_domains: Annotated[
         Sequence[str] | None,
-        Argument("array", "Only these sites or paths, e.g. python.org.", lenient.domains),
+        Argument("array", "Only these sites or paths, e.g. python.org.", lenient.typed_domains),
     ]
     exclude_domains: Annotated[Sequence[str] | None, Argument("array", "Never these sites.", lenient.domains)]
     freshness: Annotated[str | None, _choice("Only recent pages.", *_PERIODS, also=_PERIOD_SPELLINGS)]
@@ -157,8 +157,12 @@ class FetchToolOptions(_FetchOptions, _CacheOption):
     """What a model may give `fetch`."""
 
 
-class SearchOptions(SearchToolOptions, _HostOptions):
+class SearchOptions(SearchToolOptions, _HostOptions, total=False):
     """The keywords of `search`. None is the same as leaving one out."""
+
+    crawl: Annotated[
+        bool | None, _flag("false never searches a site by reading its pages.", for_models=False)
+    ]
 
 
 class FetchOptions(FetchToolOptions, _HostOptions, total=False):

@@ -100,18 +100,23 @@ def engines(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
 
 
 def domains(name: str, value: object, notes: list[Note]) -> tuple[str, ...]:
+    return tuple(sorted(typed_domains(name, value, notes)))
+
+
+def typed_domains(name: str, value: object, notes: list[Note]) -> dict[str, str]:
+    """Each domain filter, with the word that was typed for it."""
     items = _texts(value, Mistake.NOT_DOMAINS(name=name))
     words = {
         _unwrapped(word) for item in items for word in re.findall(r"[^\s,;，'\"\[\]]+", _unwrapped(item))
     }
     if len(words) > MAX_DOMAINS:
         raise InvalidRequest(Mistake.TOO_MANY(name=name, most=MAX_DOMAINS, things="domains"))
-    found = set()
-    for word in words:
+    found = {}
+    for word in sorted(words):
         if not (domain := domain_named(word)):
             raise InvalidRequest(Mistake.NOT_A_DOMAIN(name=name, word=word[:60]))
-        found.add(domain)
-    return tuple(sorted(found))
+        found[domain] = word
+    return found
 
 
 def first_day(name: str, value: object, notes: list[Note]) -> date:

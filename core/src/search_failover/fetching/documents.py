@@ -1,14 +1,14 @@
 """Turns the page that an engine read into a document that is safe to keep and show."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import httpx
 
 from search_failover.ledger.page_cache import Document
-from search_failover.models.values import Caching, Page
+from search_failover.models.values import Caching, Link, Page
 from search_failover.text.dates import read_date
 from search_failover.text.plain import plain, shorten, without_controls
 from search_failover.text.redaction import Redactor
@@ -40,6 +40,8 @@ def document_of(
         published=read_date(page.published, now),
         pages=page.pages if isinstance(page.pages, int) else None,
         next_page=redactor.content(shown(next_page)) if next_page else None,
+        links=None if page.links is None else _links(page.links, redactor),
+        scripts=tuple(filter(_is_address, map(redactor.content, page.scripts))),
         caching=page.caching if isinstance(page.caching, Caching) else Caching(),
         notes=notes,
     )
@@ -66,6 +68,23 @@ def _cleaned(raw: str, anchors: Mapping[str, int], redactor: Redactor) -> tuple[
             moved[end] = position
         sound = {name: moved[offset] for name, offset in sound.items()}
     return markdown, {name: offset for name, offset in sound.items() if offset < len(markdown)}
+
+
+def _links(links: Sequence[Link], redactor: Redactor) -> list[Link]:
+    """The links to web pages, without control characters or our keys."""
+    sound = [
+        Link(url, text if text.isprintable() else without_controls(text))
+        for url, text in links
+        if _is_address(url)
+    ]
+    # One scan of them all keeps the usual case cheap.
+    if redactor.finds("".join(chain.from_iterable(sound))):
+        return [Link(*map(redactor.content, link)) for link in sound]
+    return sound
+
+
+def _is_address(url: str) -> bool:
+    return url.isprintable() and url[:8].lower().startswith(("http://", "https://"))
 
 
 def _web_url(address: str | None) -> httpx.URL | None:

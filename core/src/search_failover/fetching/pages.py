@@ -11,7 +11,7 @@ from search_failover.fetching.documents import document_of, shown
 from search_failover.fetching.privacy import with_audience
 from search_failover.ledger.cache import page_key
 from search_failover.ledger.page_cache import GONE, Copy, Document, Purpose
-from search_failover.models.errors import PageBlocked, PageError, ThinPage
+from search_failover.models.errors import PageBlocked, PageError, PageNotFound, ThinPage
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Page, PageRequest
 from search_failover.plugin.engine import Context, FetchEngine
@@ -19,7 +19,7 @@ from search_failover.plugin.failures import safe_notes
 from search_failover.routing.planner import Audience, RoutingRequest
 from search_failover.routing.race import RaceResult
 from search_failover.routing.router import route
-from search_failover.routing.runtime import CallContext
+from search_failover.routing.runtime import CallContext, current_caller
 from search_failover.text.secrets import Secrecy, for_provider, secrecy
 from search_failover.text.walls import looks_like_wall
 
@@ -58,11 +58,12 @@ async def get_page(
     """The page at `url`. A failure is returned as an answer, not raised."""
     runtime, page, clock = call.runtime, page_of(url), call.runtime.ledger.clock
     key = page_key(call.resolved.fingerprint, routing.smart, str(page))
-    earlier = await runtime.pages.newest(key)
+    caller = current_caller.get()
+    earlier = await runtime.pages.newest(key, caller)
 
     def answer_with(copy: Copy, race: RaceResult[Copy]) -> PageAnswer:
         copy.read_at = clock()
-        runtime.pages.keep_in_memory(key, copy)
+        runtime.pages.keep_in_memory(key, caller, copy)
         age_s = max(0, clock() - copy.fetched_at) if copy is earlier else None
         return PageAnswer(
             routing, copy.document, race, age_s, copy.stale, copy.changed_at if earlier else None
@@ -71,37 +72,46 @@ async def get_page(
     if (
         earlier
         and earlier.will_do(purpose, clock(), call.resolved.config.cache, use_cache=call.use_cache)
-        and _suits(earlier.document, routing)
+        and _suits(earlier.document, routing, purpose)
     ):
-        runtime.cache.hits += 1
+        runtime.cache.hits += not routing.crawl
         return answer_with(earlier, RaceResult())
-    runtime.cache.misses += call.use_cache
+    if routing.crawl and call.use_cache and earlier and earlier.is_gone(clock()):
+        return PageAnswer(routing, race=RaceResult(errors=[PageNotFound("the site lately answered 404")]))
+    runtime.cache.misses += call.use_cache and not routing.crawl
 
     routing = await with_audience(replace(routing, request=PageRequest(str(page)), site=page.host), url, call)
     fetch = _Fetch(call, key, page, routing, earlier)
-    race = await route(call, routing, key=(key, routing), ask=fetch.ask, save=fetch.save)
+    race = await route(call, routing, key=(key, caller, routing), ask=fetch.ask, save=fetch.save)
     if race.answer:
         return answer_with(race.answer, race)
     failure = PageAnswer(routing, race=race)
-    if earlier and call.use_cache and not failure.final and earlier.may_be_stale(clock()):
+    may_be_stale = call.use_cache and not (failure.final or routing.with_links)
+    if earlier and may_be_stale and earlier.may_be_stale(clock()):
         earlier.stale = True
         return answer_with(earlier, race)
     parts = (error.document for error in race.errors if isinstance(error, _ThinDocument))
     if thin := max(parts, key=lambda part: len(part.markdown), default=None):
-        return answer_with(Copy(thin, thin.digest, clock(), reusable=False).after(earlier), race)
+        return answer_with(
+            Copy(thin, thin.digest, clock(), reusable=bool(routing.crawl)).after(earlier), race
+        )
     return failure
 
 
-def _suits(document: Document | None, routing: RoutingRequest) -> bool:
+def _suits(document: Document | None, routing: RoutingRequest, purpose: Purpose) -> bool:
     """Whether an earlier document is of the kind that is asked for now."""
-    return document is not None and routing.provider in (None, document.provider)
+    if not document or routing.provider not in (None, document.provider):
+        return False
+    if document.thin and not (routing.crawl or purpose is Purpose.READING_ON):
+        return False  # Another engine may do better.
+    return document.links is not None or not routing.with_links
 
 
 class _ThinDocument(ThinPage):
     """A `ThinPage` with its page cleaned, to be served if no engine does better."""
 
-    def __init__(self, thin: ThinPage, document: Document) -> None:
-        super().__init__(thin.page, thin.detail)
+    def __init__(self, page: Page, document: Document) -> None:
+        super().__init__(page, document.thin or "")
         self.document = document
 
 
@@ -117,26 +127,33 @@ class _Fetch:
 
     async def ask(self, engine: ConfiguredEngine, context: Context[Any]) -> Copy:
         assert isinstance(engine.plugin, FetchEngine)
-        known = self.earlier.document if self.earlier and self.call.use_cache else None
-        conditions = (
-            known.caching.conditions if known and known.provider == engine.name and not known.thin else ()
-        )
+        routing, known = self.routing, self.earlier.document if self.earlier and self.call.use_cache else None
+        if (
+            not (known and known.provider == engine.name and _suits(known, routing, Purpose.PLAIN))
+            or known.thin
+        ):
+            known = None
         address = str(self.url) if engine.traits.on_machine else for_provider(str(self.url))
+        request = PageRequest(
+            address, known.caching.conditions if known else (), routing.with_links, bool(routing.crawl)
+        )
+        thin = None
         try:
-            page = await engine.plugin.fetch(PageRequest(address, conditions), context)
-        except ThinPage as thin:
-            document = await self._document(thin.page, engine, context)
-            if not document.markdown:
-                raise
-            document.thin = (
-                self.call.resolved.redactor.message(str(thin.detail)) or "the page has little text"
-            )
-            raise _ThinDocument(thin, document) from None
-        if known and conditions and page.unchanged is True:
+            page = await engine.plugin.fetch(request, context)
+        except ThinPage as error:
+            page, thin = error.page, error
+        if known and request.conditions and page.unchanged is True:
             document = known
-        elif not (document := await self._document(page, engine, context)).markdown:
-            raise PageError("the page has no text")
-        elif looks_like_wall(document.title, document.markdown):
+        else:
+            document = await self._document(page, engine, context)
+        if not (document.markdown or document.links):
+            raise thin or PageError("the page has no text")
+        if thin or not document.markdown:
+            document.thin = (
+                self.call.resolved.redactor.message(str(thin.detail if thin else "")) or "it has no text"
+            )
+            raise _ThinDocument(page, document)
+        if looks_like_wall(document.title, document.markdown):
             raise PageBlocked("bot wall")
         return Copy(document, document.digest, self.call.runtime.ledger.clock()).after(self.earlier)
 
@@ -144,9 +161,11 @@ class _Fetch:
         """Keep the page wherever it may be kept, and retire a shared copy that is no longer right."""
         call, pages, settings = self.call, self.call.runtime.pages, self.call.resolved.config.cache
         if not (copy := race.answer):
-            if self.earlier and any(error.outcome is Outcome.NOT_FOUND for error in race.errors):
+            if (self.earlier or self.routing.crawl) and any(
+                error.outcome is Outcome.NOT_FOUND for error in race.errors
+            ):
                 tombstone = Copy(None, GONE, call.runtime.ledger.clock()).after(self.earlier)
-                pages.keep_in_memory(self.key, tombstone)
+                pages.keep_in_memory(self.key, current_caller.get(), tombstone)
                 await pages.retire_shared(self.key, tombstone, settings)
             return
         assert copy.document
@@ -154,7 +173,7 @@ class _Fetch:
         copy.reusable = bool(
             call.use_cache and settings.ttl_s and settings.max_entries and not caching.no_store
         )
-        pages.keep_in_memory(self.key, copy)
+        pages.keep_in_memory(self.key, current_caller.get(), copy)
         if copy.reusable and not caching.private and await self._is_public(copy.document):
             await pages.share(self.key, copy, settings)
         elif self.earlier and (self.earlier.digest != copy.digest or caching.private or caching.no_store):
@@ -174,6 +193,8 @@ class _Fetch:
         document = await aside(
             chars, lambda: document_of(page, engine.name, self.url, notes, redactor, context.now)
         )
+        if self.routing.with_links:
+            document.links = document.links or []
         caching = document.caching
         # A name that resolves to this machine may be a tunnel, if its site says how long its pages last.
         resolve = self.routing.audience is Audience.THIS_MACHINE and caching.max_age_s is None

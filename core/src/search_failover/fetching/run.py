@@ -66,6 +66,6 @@ async def _read(
         selection.notes.append(Remark.DOWNLOADED_ANEW())
     elif start and answer.changed_at and now - answer.changed_at < _CHANGE_MATTERS_S:
         selection.notes.append(Remark.PAGE_CHANGED(age_s=now - answer.changed_at))
-    if start >= (chars := len(answer.document.markdown)):
+    if start and start >= (chars := len(answer.document.markdown)):
         raise PastTheEnd(Mistake.SEVERAL(mistakes=[Mistake.PAST_THE_END(chars=chars), *selection.notes]))
     return answer, selection

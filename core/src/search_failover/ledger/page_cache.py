@@ -1,7 +1,8 @@
 """The page cache, which has four rules.
 
 1. A copy is fresh for the lesser of `cache.ttl_s` and the site's own limit, and never on loopback.
-2. Only public pages that may be stored go to the shared cache. The rest stay in this process's memory.
+2. Only public pages that may be stored go to the shared cache. The rest stay in this process's memory,
+   and a `private` or `no-store` page is kept there for its caller alone.
 3. A follow-up (`start_index`, a query or a fragment) uses this process's copy for five minutes. For a
    `no-store` page, only `start_index` does.
 4. A later part says so if the page has changed in the last hour, or could not be compared.
@@ -15,15 +16,16 @@ from enum import Enum, auto
 
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.cache import STALE_FOR_S, Cache
-from search_failover.models.values import Caching, Model
+from search_failover.models.values import Caching, Link, Model
 
 FOLLOW_UP_S = 300
 GONE = "gone"
 """The digest of a page that its site no longer has."""
-_PAGES_IN_MEMORY = 128
+_PAGES_IN_MEMORY = 256
 _CHARS_IN_MEMORY = 20_000_000
 # A larger page would stall other calls while it is written, and leave room for little else.
 _LARGEST_PAGE_SHARE = 8
+_CHARS_A_LINK = 150
 _CLOCK_SKEW_S = 5
 
 
@@ -40,11 +42,19 @@ class Document(Model):
     published: date | None = None
     pages: int | None = None
     next_page: str | None = None
+    links: list[Link] | None = None
+    """None unless they were asked for when it was downloaded."""
+    scripts: tuple[str, ...] = ()
     thin: str | None = None
     """If this is only part of the page, the reason."""
     caching: Caching
     notes: list[str]
     """The engine's own notes on it."""
+
+    @property
+    def size(self) -> int:
+        """About how many characters it holds."""
+        return len(self.markdown) + _CHARS_A_LINK * len(self.links or ())
 
     def lifetime_s(self, settings: CacheSettings) -> float:
         max_age_s = 0 if self.caching.no_store else self.caching.max_age_s
@@ -78,6 +88,12 @@ class Copy:
     stale: bool = False
     """It was last returned in place of a download that failed."""
 
+    @property
+    def is_personal(self) -> bool:
+        """Whether only the caller who downloaded it may be given it."""
+        document = self.document
+        return bool(document and (document.caching.private or document.caching.no_store or document.thin))
+
     def after(self, earlier: "Copy | None") -> "Copy":
         """Work out `changed_at` from the copy that this one replaces. Returns this copy."""
         if earlier and earlier.digest == self.digest:
@@ -97,9 +113,15 @@ class Copy:
             usable_s = max(usable_s, min(FOLLOW_UP_S, settings.ttl_s))
         return use_cache and self.reusable and not self.stale and now - self.fetched_at < usable_s
 
+    def is_gone(self, now: float) -> bool:
+        """Whether the site said within the last few minutes that there is no such page."""
+        return self.digest == GONE and 0 <= now - self.fetched_at < FOLLOW_UP_S
+
     def may_be_stale(self, now: float) -> bool:
         """Whether it can stand in for a download that failed."""
-        allowed = self.reusable and self.document and not self.document.caching.no_stale
+        allowed = (
+            self.reusable and self.document and not (self.document.caching.no_stale or self.document.thin)
+        )
         return bool(allowed) and now - self.fetched_at < STALE_FOR_S
 
 
@@ -108,12 +130,14 @@ class PageCache:
 
     def __init__(self, shared: Cache) -> None:
         self._shared = shared
-        self._memory: OrderedDict[str, Copy] = OrderedDict()
+        self._memory: OrderedDict[tuple[str, str | None], Copy] = OrderedDict()
+        """By the page's key, and then by caller for a personal copy, or by None for one that all may see."""
 
-    async def newest(self, key: str) -> Copy | None:
-        own = self._memory.get(key)
+    async def newest(self, key: str, caller: str | None) -> Copy | None:
+        """The latest copy that the caller may see, from memory or the shared cache."""
+        held = filter(None, (self._memory.get((key, caller or "")), self._memory.get((key, None))))
+        own = max(held, key=lambda copy: copy.fetched_at, default=None)
         if own and await self._shared.emptied_since(own.fetched_at):
-            self._memory.pop(key, None)
             own = None
         entry = await self._shared.get(key)
         if not entry or (own and own.fetched_at >= entry.stored_at):
@@ -129,19 +153,24 @@ class PageCache:
             return copy.after(own)
         return own
 
-    def keep_in_memory(self, key: str, copy: Copy) -> None:
-        known = self._memory.get(key)
+    def keep_in_memory(self, key: str, caller: str | None, copy: Copy) -> None:
+        shared, personal = (key, None), (key, caller or "")
+        place = personal if copy.is_personal else shared
+        known = self._memory.get(place)
         if known and known.fetched_at > copy.fetched_at and known.read_at is not None:
             return
-        self._memory[key] = copy
-        self._memory.move_to_end(key)
+        if known is not copy and not (copy.document and copy.document.thin):
+            # The page may have turned private, and then nobody may go on reading its public copy.
+            self._memory.pop(shared if copy.is_personal else personal, None)
+        self._memory[place] = copy
+        self._memory.move_to_end(place)
         while known is not copy and len(self._memory) > 1 and self._is_too_full():
             self._memory.popitem(last=False)
 
     async def share(self, key: str, copy: Copy, settings: CacheSettings) -> None:
         """Write a public page to the shared cache. One that is too large leaves a tombstone."""
         assert copy.document
-        fits = len(copy.document.markdown) <= settings.max_bytes // _LARGEST_PAGE_SHARE
+        fits = copy.document.size <= settings.max_bytes // _LARGEST_PAGE_SHARE
         body = copy.document.to_json().encode() if fits else b""
         await self._write(key, copy, body, copy.document.lifetime_s(settings), settings)
 
@@ -155,5 +184,5 @@ class PageCache:
         await self._shared.put(key, value, ttl_s, settings, now=copy.fetched_at)
 
     def _is_too_full(self) -> bool:
-        chars = sum(len(copy.document.markdown) for copy in self._memory.values() if copy.document)
+        chars = sum(copy.document.size for copy in self._memory.values() if copy.document)
         return len(self._memory) > _PAGES_IN_MEMORY or chars > _CHARS_IN_MEMORY

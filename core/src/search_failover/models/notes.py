@@ -107,6 +107,7 @@ class Remark(Kind):
         "X had not answered in time. A server goes on waiting: repeat this call in a minute for the posts."
     )
     X_UNFILTERED = "Domain filters do not apply to posts from X."
+    SITE_PRIVATE = "The site is private, so no remote engine was asked."
     RULED_OUT = "provider={engine} leaves out every other engine."
     NOT_READ = "Result {rank} was not read: {why}."
     READ_STALE = "Result {rank} could not be fetched, so its content is from the cache, {age_s:time} old."
@@ -285,6 +286,9 @@ class Mistake(Kind):
     LACKS_ROLE = "provider: {engine} cannot {role}. Those that can: {able}."
     CANNOT_RUN = "provider: {engine} cannot be used: {fix}."
     NOT_BASIC = "provider: {engine} cannot be used while smart search is off."
+    NO_SITE = (
+        '{engine} searches one site; give its address, as in include_domains: ["https://example.com/docs/"].'
+    )
     X_ENGINE_FOR_WEB = "{engine} searches X, not the web; leave out source or provider."
 
     # Settings

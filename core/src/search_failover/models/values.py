@@ -1,9 +1,9 @@
 """The values that pass between callers, core and engines."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field, InstanceOf, SerializerFunctionWrapHandler, model_serializer
 
@@ -36,6 +36,8 @@ class SearchRequest:
     before: date | None = None
     """Both days are included, and `freshness` never comes with either."""
     topic: Topic | None = None
+    start_urls: tuple[str, ...] = ()
+    """For an engine that `crawls`: `include_domains` as addresses, with scheme, port and path as typed."""
 
     @property
     def is_narrowed(self) -> bool:
@@ -50,6 +52,10 @@ class PageRequest:
     url: str
     conditions: tuple[tuple[str, str], ...] = ()
     """Headers that ask the site for the page only if it is no longer the one that this engine last read."""
+    with_links: bool = False
+    """Whether `Page.links` and `Page.scripts` are wanted."""
+    crawling: bool = False
+    """The user did not ask for this page itself, so the engine must not pose as a browser to get it."""
 
 
 @dataclass(slots=True)
@@ -76,6 +82,13 @@ class Caching:
     """For the next `PageRequest`."""
 
 
+class Link(NamedTuple):
+    """A link's absolute address, and its words."""
+
+    url: str
+    text: str
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     markdown: Any
@@ -94,6 +107,10 @@ class Page:
     """The site answered the request's `conditions` with 304, so there is no text."""
     next_page: str | None = None
     """The absolute address at which the same document or list continues, such as a thread's second page."""
+    links: Sequence[Link] | None = None
+    """Every link of the page, menus included, if the request was `with_links`."""
+    scripts: Sequence[str] = ()
+    """Likewise, the addresses of its scripts."""
 
 
 class Model(BaseModel):

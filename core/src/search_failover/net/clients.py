@@ -199,6 +199,8 @@ class _PageTransport(_Transport):
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         trace = start_trace()
         route = await page_route(request.url, self._network, self._guard)
+        if trace.allow and not trace.allow(str(request.url)):
+            raise PageRefused("the search may not request this address")
         try:
             response = await self._send(request, route, trace)
             await _check_framing(response)
@@ -206,6 +208,8 @@ class _PageTransport(_Transport):
             # curl's parser is more lenient than h11. A secret URL, though, may be good for only one use.
             repeatable = request.method == "GET" and secrecy(str(request.url)) is not Secrecy.SECRET
             if not (repeatable and _curl_module() and await trace.may_resend(request.method)):
+                raise
+            if trace.allow and not trace.allow(str(request.url)):
                 raise
             response = await self._send(request, route, trace, through_curl=True)
         if response.has_redirect_location:

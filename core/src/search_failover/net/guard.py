@@ -88,6 +88,18 @@ class Guard:
         public = lookup.settled and all(map(leads_outside, lookup.addresses))
         return Scope.PUBLIC if public else Scope.PRIVATE
 
+    async def is_allowed_private(self, host: str, allow: Allowed) -> bool:
+        """Whether the host is one that `allow` opens up, by its name or by a private address."""
+        if is_listed(host, allow):
+            return True
+        if all(isinstance(entry, str) for entry in allow):
+            return False
+        literal = literal_address(host)
+        addresses = (
+            (literal,) if literal else (await self.names.look_up(host, _PROXIED_LOOKUP_TIMEOUT_S)).addresses
+        )
+        return any(_in_ranges(address, allow) and not leads_outside(address) for address in addresses)
+
     async def is_loopback(self, host: str, *, resolve: bool = True) -> bool:
         """Whether the host is this machine. With `resolve`, DNS is given a moment to say so."""
         if literal := literal_address(host):

@@ -24,6 +24,9 @@ class RequestTrace:
     first copy may have arrived. If it is None, only GET and HEAD requests are repeated.
     """
 
+    allow: Callable[[str], bool] | None = None
+    """If set, the transport calls it with the URL of each request for a page, and False refuses it."""
+
     async def may_resend(self, method: str) -> bool:
         """Whether a request that may have arrived can be sent again. If so, the copy has been counted."""
         return await self.reserve_resend() if self.reserve_resend else method in ("GET", "HEAD")

@@ -1,7 +1,7 @@
 """What an engine declares and implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
@@ -128,6 +128,14 @@ class Context(Generic[OptionsT]):
     """`with context.queued():` stops the attempt's clock while it waits for its turn on this machine."""
     guarded_proxy: Callable[[str], AbstractAsyncContextManager[str]] | None = field(default=None, repr=False)
     """For an engine `on_machine` that cannot use `http`: a proxy that guards the loading of one URL."""
+    read_page: Callable[[str, Callable[[str], bool]], Awaitable[Page]] | None = field(
+        default=None, repr=False
+    )
+    """For an engine that `crawls`: `await context.read_page(url, allow)` gives a page with its links.
+
+    It goes through the page cache and the address guard. `allow(url)` is called before each real request,
+    redirects included, and False refuses it. Failures are raised as a fetch engine raises them.
+    """
     output_chars: int = 6000
     """The budget of a search's whole reply."""
 
@@ -216,6 +224,11 @@ class SearchEngine(Engine):
     role: ClassVar[Role] = "search"
     query_limit: ClassVar[QueryLimit] = QueryLimit()
     filters: ClassVar[Filters] = Filters()
+    crawls: ClassVar[bool] = False
+    """Searches the sites in `start_urls` by reading their pages, through `context.read_page`.
+
+    Unless a call names it, it is asked only about one site, and only after the other free engines.
+    """
 
     def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
         """Override if `filters` depends on having a key, or if one filter rules out another."""
@@ -258,7 +271,7 @@ class FetchEngine(Engine):
 
 @dataclass(frozen=True, slots=True)
 class Traits:
-    """How core treats an engine of any role; see the `FetchEngine` facts of the same names."""
+    """How core treats an engine of any role; see the engines' facts of the same names."""
 
     on_machine: bool = False
     first_party: bool = False
@@ -266,12 +279,15 @@ class Traits:
     hedged: bool = True
     cooled: bool = True
     renders: bool = False
+    crawls: bool = False
 
     @classmethod
     def of(cls, engine: Engine) -> "Traits":
+        if isinstance(engine, SearchEngine) and engine.crawls:
+            return cls(on_machine=True, hedged=False, cooled=False, crawls=True)
         if not isinstance(engine, FetchEngine):
             return cls()
-        declared = {fact.name: bool(getattr(engine, fact.name)) for fact in fields(cls)}
+        declared = {fact.name: bool(getattr(engine, fact.name, False)) for fact in fields(cls)}
         # A hedge would tell another engine a URL that the site's own API may be about to call private.
         declared["hedged"] &= not engine.first_party
         floor = {"on_machine": True, "leads": True, "hedged": False, "cooled": False}

@@ -17,6 +17,7 @@ from search_failover.net.trace import RequestTrace, current_trace
 from search_failover.plugin.engine import Context
 from search_failover.plugin.failures import safe_error, safe_usage
 from search_failover.plugin.wire import seconds
+from search_failover.routing.planner import RoutingRequest
 from search_failover.routing.runtime import CallContext
 from search_failover.text.redaction import redacted_logger
 
@@ -51,19 +52,19 @@ class RunningAttempt(Generic[T]):
         ask: AskEngine[T],
         reservation: Reservation,
         connectivity: Connectivity,
+        routing: RoutingRequest,
         *,
-        site: str | None,
         timeout_s: float,
         is_hedge: bool,
     ) -> None:
         self.reservation = reservation
-        self.trace = RequestTrace(reserve_resend=self._reserve_resend)
+        self.trace = RequestTrace(reserve_resend=self._reserve_resend, allow=routing.crawl)
         self._engine = reservation.engine
         self._runtime, self._ledger = call.runtime, call.runtime.ledger
         self._redactor = call.resolved.redactor
         self._ask = ask
         self._connectivity = connectivity
-        self._site = site
+        self._site = routing.site
         self._is_hedge = is_hedge
         self._context = call.runtime.context(call.resolved, reservation.engine, reservation.account)
         self._context.timeout = timeout_s

@@ -61,6 +61,9 @@ class CandidateState:
             usual_s = self._ledger.engine(self.engine).hedge_delay_s
             return min(self.engine.timeout_s, max(self._retry_until - now, usual_s))
         share_s = (self._call.deadline - now) * 2 / 3
+        if self.engine.traits.crawls:
+            # It stops by itself when its time is up, and the pages that it found have still to be read.
+            return min(self.engine.timeout_s, share_s)
         if self.candidate.saves_money and share_s >= RETRY_WINDOW_S and self.engine.plugin.role != "social":
             return min(self.engine.timeout_s, share_s)
         return self.engine.timeout_s
@@ -103,7 +106,10 @@ class CandidateState:
         self.errors.append(error)
         refused = error.outcome in ACCOUNT_FAULTS
         # Only a refusal shows that a costly engine has not billed the request.
-        if not refused and (self.engine.costly or error.outcome not in TRANSIENT):
+        # A crawl that was repeated would pass its limit on requests.
+        if not refused and (
+            self.engine.costly or self.engine.traits.crawls or error.outcome not in TRANSIENT
+        ):
             self.retry_at = None
             return False
         if (wait := named_wait_of(error)) is not None:

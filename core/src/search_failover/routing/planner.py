@@ -1,7 +1,7 @@
 """The planner, which decides which engines may serve a request and in what order. It changes nothing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -45,6 +45,21 @@ class RoutingRequest:
     """That host's name does not resolve here, so no third party is told it until the site has answered."""
     lightly: bool = False
     """The page is not worth any quota, nor the time to render it."""
+    with_links: bool = False
+    """All of the page's links are wanted, as well as its text."""
+    crawl: Callable[[str], bool] | None = None
+    """Set for a page that a search engine reads as it crawls. It says which URLs may be requested."""
+    may_crawl: bool = True
+    """False if this search must not go to an engine that crawls."""
+
+    @property
+    def sites(self) -> tuple[str, ...]:
+        """The sites, each perhaps with a path, to which a search is limited."""
+        return self.request.include_domains if isinstance(self.request, SearchRequest) else ()
+
+    @property
+    def is_under_a_path(self) -> bool:
+        return any("/" in site for site in self.sites)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +80,15 @@ def allows(routing: RoutingRequest, engine: ConfiguredEngine) -> bool:
     """Whether the call may use this engine at all."""
     if routing.provider not in (None, engine.name) or not (routing.smart or engine.plugin.basic):
         return False
-    if not (isinstance(engine.plugin, FetchEngine) and isinstance(routing.request, PageRequest)):
-        return True
     traits = engine.traits
+    if traits.crawls:
+        return routing.may_crawl and (
+            len(routing.sites) == 1 or routing.provider is not None or not routing.request
+        )
+    if not (isinstance(engine.plugin, FetchEngine) and isinstance(routing.request, PageRequest)):
+        return routing.audience is Audience.ANY_PROVIDER or not engine.searches_the_public_web
+    if routing.crawl and not traits.on_machine:
+        return False
     if not traits.on_machine and routing.audience < (
         Audience.ITS_OWN_SITE if traits.first_party else Audience.ANY_PROVIDER
     ):
@@ -88,7 +109,7 @@ def plan(routing: RoutingRequest, resolved: ResolvedConfig, ledger: Ledger, now:
         # Whoever switches off plain reading from this machine has not asked for every page to be rendered.
         asked_for = (routing.provider, preferred)
         engines = [it for it in engines if not it.traits.renders or it.placed or it.name in asked_for]
-    ranked = enumerate(_by_merit(engines, routing, preferred))
+    ranked = enumerate(_crawlers_after_the_free(_by_merit(engines, routing, preferred), preferred))
     candidates = [_assess(engine, rank, routing, ledger, now) for rank, engine in ranked]
     last_payable = max((it.rank for it in candidates if it.engine.costly and not it.denial), default=-1)
     candidates = [
@@ -130,7 +151,7 @@ def _healthy_first(candidates: list[Candidate], preferred: str | None) -> list[C
     def place(candidate: Candidate) -> tuple[bool, float, bool]:
         engine, denied = candidate.engine, candidate.denial is not None
         group = math.inf if denied and engine.costly else payables_so_far[candidate.rank]
-        return engine.trailing and engine.name != preferred, group, denied
+        return engine.trailing and engine.name != preferred, group, denied or _is_backup(engine, preferred)
 
     return sorted(candidates, key=place)
 
@@ -166,6 +187,20 @@ def _by_merit(
         least = max(lacks.values(), default=0) if engine.costly else 0
         lacks[engine] = max(least, _filters_lacking(engine, request))
     return sorted(engines, key=lambda engine: (engine.trailing and engine.name != preferred, lacks[engine]))
+
+
+def _crawlers_after_the_free(
+    engines: list[ConfiguredEngine], preferred: str | None
+) -> list[ConfiguredEngine]:
+    if not (backups := [engine for engine in engines if _is_backup(engine, preferred)]):
+        return engines
+    others = [engine for engine in engines if engine not in backups]
+    after = max((index + 1 for index, engine in enumerate(others) if not engine.costly), default=0)
+    return [*others[:after], *backups, *others[after:]]
+
+
+def _is_backup(engine: ConfiguredEngine, preferred: str | None) -> bool:
+    return engine.traits.crawls and engine.name != preferred
 
 
 def _speakers_first(engines: list[ConfiguredEngine], languages: set[str]) -> list[ConfiguredEngine]:

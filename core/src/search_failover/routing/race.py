@@ -205,9 +205,11 @@ class Race(Generic[T]):
         return False
 
     def _must_wait(self, state: CandidateState) -> bool:
-        """Whether it is too early to spend money on this engine, or to tell it the URL."""
+        """Whether it is too early to spend money on this engine, to tell it the URL, or to let it crawl."""
         if self._routing.unresolved and state.engine.is_third_party and not self._result.site_answered:
             return True
+        if state.engine.traits.crawls:
+            return bool(self._running) or any(other.slot_at for other in self._queue)
         if not state.engine.costly:
             return False
         ahead = (other for other in self._states if other.candidate.rank < state.candidate.rank)
@@ -226,11 +228,29 @@ class Race(Generic[T]):
             own_apis = (it for it in self._states if it.engine.traits.first_party)
             if any(error.status == 404 for it in own_apis for error in it.errors):
                 return True
-        if engine.plugin.last_resort and all(it.engine.plugin.last_resort for it in self._queue):
-            # It need not be paid to confirm that there is nothing.
-            skipped = (it.skipped for it in self._states if it.skipped and it not in self._queue)
-            return _found_nothing([*self._result.steps, *skipped])
-        return False
+        if engine.traits.crawls:
+            # Indexes know a site's main pages, but often not those under one path, such as a version's.
+            return not self._routing.is_under_a_path and self._found_nothing()
+        # A last resort need not be paid to confirm that there is nothing.
+        only_last_resorts = engine.plugin.last_resort and all(
+            it.engine.plugin.last_resort for it in self._queue
+        )
+        return only_last_resorts and self._found_nothing()
+
+    def _found_nothing(self) -> bool:
+        """Whether every engine so far has searched and had no results.
+
+        One that crawls sees only part of a site, so it counts only where there is no other.
+        """
+        skipped = (it.skipped for it in self._states if it.skipped and it not in self._queue)
+        crawlers = {it.engine.name for it in self._states if it.engine.traits.crawls}
+        steps = [*self._result.steps, *skipped]
+        if len(crawlers) < len(self._states):
+            steps = [step for step in steps if step.provider not in crawlers]
+        searched = {step.provider for step in steps if step.reason in SEARCHED}
+        return any(step.reason is Outcome.NO_RESULTS for step in steps) and all(
+            step.provider in searched for step in steps
+        )
 
     def _start(self, state: CandidateState, reservation: Reservation) -> None:
         attempt = RunningAttempt(
@@ -238,7 +258,7 @@ class Race(Generic[T]):
             self._ask,
             reservation,
             self._connectivity,
-            site=self._routing.site,
+            self._routing,
             timeout_s=state.timeout_s(self._now()),
             is_hedge=bool(self._running),
         )
@@ -283,7 +303,8 @@ class Race(Generic[T]):
         self._result.errors.append(error)
         step = self._step(attempt, error.outcome)
         denial = denial_of(state.engine, self._ledger, self._ledger.clock(), state.candidate.cost)
-        step.detail, step.status, step.rest_s = error.detail or None, error.status, _rest_s(denial)
+        step.detail = None if error.outcome is Outcome.NO_RESULTS else error.detail or None
+        step.status, step.rest_s = error.status, _rest_s(denial)
         # A retry that fails as before tells the reader nothing new.
         told = {(earlier.provider, earlier.account, earlier.outcome) for earlier in self._result.steps}
         if (step.provider, step.account, step.outcome) not in told:
@@ -310,10 +331,11 @@ class Race(Generic[T]):
             for reservation, error in connectivity.unreachable:
                 await self._ledger.record_unreachable(reservation, error)
         result.offline = bool(connectivity.unreachable) and not connectivity.online
+        self._queue.clear()
+        result.found_nothing = self._found_nothing()
         result.steps += [state.skipped for state in self._states if state.skipped]
         ranks = {state.engine.name: state.candidate.rank for state in self._states}
         result.steps.sort(key=lambda step: (step.started_ms, ranks[step.provider]))
-        result.found_nothing = _found_nothing(result.steps)
         return result
 
     def _skip(self, state: CandidateState, denial: Denial) -> None:
@@ -344,13 +366,6 @@ class Race(Generic[T]):
 def might_render(error: EngineError) -> bool:
     """Whether a browser might do better: the page was blocked, or is thin and not a scanned document."""
     return not error.page.pages if isinstance(error, ThinPage) else error.outcome is Outcome.BLOCKED
-
-
-def _found_nothing(steps: list[Step]) -> bool:
-    searched = {step.provider for step in steps if step.reason in SEARCHED}
-    return any(step.reason is Outcome.NO_RESULTS for step in steps) and all(
-        step.provider in searched for step in steps
-    )
 
 
 def _rest_s(denial: Denial | None) -> float | None:

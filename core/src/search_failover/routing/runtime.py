@@ -1,6 +1,7 @@
 """What the calls of one gateway share, and what each call carries with it."""
 
 from collections import Counter, defaultdict
+from contextvars import ContextVar
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import partial
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from search_failover.routing.attempt import RunningAttempt
 
 EngineId = tuple[str, str]
+current_caller: ContextVar[str | None] = ContextVar("caller", default=None)
+"""The name of the token that is calling, which a server sets. Private pages are cached for each apart."""
 
 
 class Runtime:

@@ -7,17 +7,18 @@ from typing import Any
 
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger.cache import STALE_FOR_S, cache_key
+from search_failover.models.domains import hosts_of
 from search_failover.models.notes import Note, Remark
 from search_failover.models.values import Model, Result, Role
 from search_failover.plugin.engine import Context, SearchEngine
 from search_failover.plugin.failures import safe_notes
 from search_failover.plugin.tailoring import tailor
-from search_failover.routing.planner import RoutingRequest
+from search_failover.routing.planner import Audience, RoutingRequest
 from search_failover.routing.race import RaceResult
 from search_failover.routing.router import route
-from search_failover.routing.runtime import CallContext
+from search_failover.routing.runtime import CallContext, current_caller
 from search_failover.searching.queries import Query
-from search_failover.text.cleaning import clean
+from search_failover.text.cleaning import NoResults, clean
 from search_failover.text.secrets import Secrecy, secrecy
 
 _OPERATOR_WORDS = ("OR", "AND", "NOT")
@@ -64,7 +65,7 @@ class SearchAnswer:
 
 async def search_engines(call: CallContext, query: Query, role: Role) -> SearchAnswer:
     """Search with the engines of one role. A failure is returned as an answer, not raised."""
-    routing = RoutingRequest(role, query.own, query.provider, call.smart)
+    routing = await _routing_request(call, query, role)
     cache, key = call.runtime.cache, _cache_key(call, query, role)
     cached, age_s = await _cached(call, key) if _uses_cache(call, query) else (None, 0)
     if cached and age_s < _ttl_s(call, query):
@@ -73,11 +74,23 @@ async def search_engines(call: CallContext, query: Query, role: Role) -> SearchA
     cache.misses += _uses_cache(call, query)
 
     ask, save = partial(_ask, call, query), partial(_save, call, query, role, key)
-    race = await route(call, routing, key=key, ask=ask, save=save)
+    # A crawl may read pages that are private to its caller.
+    flight = (key, query.start_urls, current_caller.get()) if query.start_urls else key
+    race = await route(call, routing, key=flight, ask=ask, save=save)
     answer = SearchAnswer(query, routing, race.answer, race)
     if answer.failed and cached and cached.may_be_stale and age_s < STALE_FOR_S:
         return replace(answer, found=cached, age_s=age_s, stale=True)
     return answer
+
+
+async def _routing_request(call: CallContext, query: Query, role: Role) -> RoutingRequest:
+    """A search of an allowed private host stays on this machine, or at an address of the user's own."""
+    routing = RoutingRequest(role, query.own, query.provider, call.smart, may_crawl=bool(query.start_urls))
+    if allow := call.resolved.network.allow:
+        for host in hosts_of(query.own.include_domains):
+            if await call.runtime.guard.is_allowed_private(host, allow):
+                return replace(routing, audience=Audience.THIS_MACHINE)
+    return routing
 
 
 async def _ask(
@@ -87,7 +100,17 @@ async def _ask(
     assert isinstance(engine.plugin, SearchEngine)
     request, redactor = query.request, call.resolved.redactor
     sent, notes = tailor(request, engine.plugin, context.now, keyed=bool(context.key))
-    results = clean(await engine.plugin.search(sent, context), request, redactor, context.now)
+    if engine.traits.crawls:
+        from search_failover.fetching.crawling import read_page
+
+        context.read_page = partial(read_page, call)
+        sent = replace(sent, start_urls=query.start_urls, exclude_domains=request.exclude_domains)
+        # It keeps under its start address by itself, which may be a page or lead to another host.
+        request = replace(request, include_domains=())
+    hits = await engine.plugin.search(sent, context)
+    if engine.traits.crawls and not hits:
+        raise NoResults(" ".join(map(str, safe_notes(context.notes, redactor))))
+    results = clean(hits, request, redactor, context.now)
     if not query.own.exclude_domains:
         # The user's default exclusions apply to every answer, which the model need not be told each time.
         notes = [note for note in notes if note.facts.get("name") != "exclude_domains"]
@@ -107,6 +130,8 @@ async def _save(
     """Cache the winner's results as its provider's terms allow, and remember which URLs are public."""
     if not (found := race.answer) or not (engine := call.resolved.find(found.provider, role)):
         return
+    if engine.traits.crawls:
+        return  # Its pages may be private, and are in the page cache under that cache's rules.
     cache, ttl_s = call.runtime.cache, _ttl_s(call, query)
     if engine.searches_the_public_web:
         # An engine that only repeats a URL from the query proves nothing about it.

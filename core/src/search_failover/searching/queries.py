@@ -31,6 +31,8 @@ class Query:
     own: SearchRequest
     """The request with only the call's own filters, which alone may change the order of engines."""
     provider: str | None = None
+    start_urls: tuple[str, ...] = ()
+    """Where an engine that crawls would start. It is empty if the call allows no crawling."""
 
 
 def queries_of(
@@ -48,11 +50,20 @@ def queries_of(
         or (defaults.language and language_named(defaults.language))
         or Language("")
     )
+    typed_sites, excluded = filters.pop("include_domains", {}), filters.pop("exclude_domains", ())
     queries: list[Query] = []
     for typed in dict.fromkeys([given["query"], *given.get("more_queries", ())]):
-        own = _with_sites_as_filters(
-            SearchRequest(typed, given.get("max_results", defaults.max_results), **filters)
+        words, sites, unwanted = _split_off_sites(typed)
+        sites |= typed_sites
+        own = SearchRequest(
+            words or " ".join(hosts_of(sorted(sites))),
+            given.get("max_results", defaults.max_results),
+            include_domains=tuple(sorted(sites)),
+            exclude_domains=tuple(sorted({*excluded, *unwanted})),
+            **filters,
         )
+        if not own.query:
+            raise InvalidRequest(Mistake.EMPTY_QUERY())
         if own.include_domains and all(under(domain, own.exclude_domains) for domain in own.include_domains):
             raise InvalidRequest(Mistake.DOMAINS_CROSS())
         # A site that the call asks for is wanted, even if the user's defaults exclude it.
@@ -68,28 +79,36 @@ def queries_of(
             traditional=language.traditional,
             exclude_domains=tuple(dict.fromkeys([*own.exclude_domains, *standing])),
         )
-        queries += (Query(typed, request, own, provider) for provider in providers or (None,))
+        start_urls = tuple(map(_address, sites.values())) if given.get("crawl", True) else ()
+        queries += (Query(typed, request, own, provider, start_urls) for provider in providers or (None,))
     return queries
 
 
-def _with_sites_as_filters(request: SearchRequest) -> SearchRequest:
-    """Move `site:` operators into the filters. Some engines take one for a word, and none can be trusted."""
-    if "site:" not in request.query.lower():
-        return request
-    included, excluded = set(request.include_domains), set(request.exclude_domains)
+def _split_off_sites(query: str) -> tuple[str, dict[str, str], dict[str, str]]:
+    """The query's words, and the domains of its `site:` and `-site:` operators, each with its typed form.
+
+    The operators become filters, because some engines take one for a word.
+    """
+    included, excluded = dict[str, str](), dict[str, str]()
 
     def take(run: re.Match[str]) -> str:
         operators = re.findall(_SITE, run["sites"] or "", re.IGNORECASE)
-        domains = [(minus, domain_named((quoted or bare).rstrip(",;"))) for minus, quoted, bare in operators]
-        if not domains or not all(domain for _, domain in domains):
+        typed = [(minus, (quoted or bare).rstrip(",;")) for minus, quoted, bare in operators]
+        if not typed or not all(domain_named(word) for _, word in typed):
             return run[0]
-        for minus, domain in domains:
-            (excluded if minus else included).add(domain or "")
+        for minus, word in typed:
+            (excluded if minus else included)[domain_named(word) or ""] = word
         return ""
 
-    words = " ".join(_SITES.sub(take, request.query).split())
-    if not (words := words or " ".join(hosts_of(sorted(included)))):
-        raise InvalidRequest(Mistake.EMPTY_QUERY())
-    return replace(
-        request, query=words, include_domains=tuple(sorted(included)), exclude_domains=tuple(sorted(excluded))
+    return (
+        " ".join(_SITES.sub(take, query).split()) if "site:" in query.lower() else query,
+        included,
+        excluded,
     )
+
+
+def _address(site: str) -> str:
+    """A site as it was typed, as an address: https unless it says otherwise, and with no password."""
+    found = re.fullmatch(r"(?i)(?:site:)?(?:([a-z]+)://)?(?:[^/@]*@)?\*?\.?(.*?)\**", site)
+    assert found
+    return f"{'http' if (found[1] or '').lower() == 'http' else 'https'}://{found[2]}"

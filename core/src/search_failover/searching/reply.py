@@ -7,8 +7,10 @@ from search_failover.models.notes import Note, Remark
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Meta, Result, SearchReply, SourceStatus
 from search_failover.routing.explanations import spending_notes, why_no_answer
+from search_failover.routing.planner import Audience
 from search_failover.searching.answers import SearchAnswer
 from search_failover.searching.x_search import filters_exclude_x
+from search_failover.text.cleaning import NoResults
 from search_failover.text.snippets import fit
 
 
@@ -62,6 +64,13 @@ def _notes_on(
             yield Remark.X_UNFILTERED()
     elif answered and typed not in answered:
         yield Remark.PART_EMPTY(query=typed)
+    if not answer.found:
+        # An engine that crawls says how much of the site it saw.
+        yield from (
+            Remark.SAID(text=it.detail)
+            for it in answer.race.errors
+            if isinstance(it, NoResults) and it.detail
+        )
     yield from spending_notes(answer.race, resolved)
 
 
@@ -81,6 +90,8 @@ def _notes_on_failure(
         yield from (Remark.X_RUNS_ON(), Remark.X_IS_SLOW())
     else:
         yield from why_no_answer(answer.race, answer.routing, resolved)
+        if answer.routing.audience is Audience.THIS_MACHINE:
+            yield Remark.SITE_PRIVATE()
         late = (Outcome.TIMEOUT, Outcome.BUDGET_EXHAUSTED)
         if answer.is_from_x and any(step.reason in late for step in answer.race.steps):
             yield Remark.X_IS_SLOW()

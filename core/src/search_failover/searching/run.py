@@ -32,6 +32,10 @@ async def run_search(
     )
     providers = list(dict.fromkeys(named))
     queries = queries_of(given, resolved.config.defaults, providers, notes)
+    for query in queries:
+        engine = resolved.find(query.provider, "search") if query.provider else None
+        if engine and engine.traits.crawls and not query.start_urls:
+            raise InvalidRequest(Mistake.NO_SITE(engine=engine.name))
     sources = [_source(call, query, given.get("source"), alone=len(providers) < 2) for query in queries]
     searches = [
         _search(call, query, source, x_deadline) for query, source in zip(queries, sources, strict=True)

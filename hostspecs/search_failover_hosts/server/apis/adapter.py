@@ -50,7 +50,9 @@ class Adapter:
 
     async def search(self, query: object, **options: Any) -> SearchReply:
         # Never X: its engines cost money, and take longer than these clients wait.
-        reply = await self._context.search(query, source="web", budget_ms=self._left_ms(), **options)
+        reply = await self._context.search(
+            query, source="web", crawl=False, budget_ms=self._left_ms(), **options
+        )
         self._notes += reply.meta.notes
         return reply
 

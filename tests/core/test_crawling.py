@@ -1,0 +1,148 @@
+"""When an engine that crawls a site is asked, and how it reads pages."""
+
+import pytest
+
+from search_failover import (
+    EngineError,
+    Filters,
+    Gateway,
+    Hit,
+    InvalidRequest,
+    NetworkError,
+    PageNotFound,
+    PageRefused,
+    ServerError,
+)
+from tests.simulator import Reply
+from tests.support.clock import virtual_time
+from tests.support.fakes import FakeSearch, Plugin, engine, gateway_with, outcome, public_resolver, trail
+from tests.support.site import redirect
+
+FOUND = [Hit("https://docs.example/3.2/page")]
+SITE, PATH = ["docs.example"], ["docs.example/3.2"]
+
+
+def crawler(**facts):
+    return engine("crawler", crawls=True, filters=Filters(include_domains=20), **{"answer": FOUND, **facts})
+
+
+@pytest.mark.parametrize(
+    ("index_says", "arguments", "crawls"),
+    [
+        (FOUND, {"include_domains": PATH}, False),
+        ([], {"include_domains": SITE}, False),
+        ([], {"include_domains": PATH}, True),
+        ([Hit("https://docs.example/4.0/page")], {"include_domains": PATH}, True),
+        (ServerError(), {"include_domains": SITE}, True),
+        (ServerError(), {}, False),
+        (ServerError(), {"include_domains": [*SITE, "other.example"]}, False),
+        (ServerError(), {"include_domains": SITE, "crawl": False}, False),
+    ],
+)
+@virtual_time
+async def test_it_backs_up_a_search_of_one_site_and_is_never_a_hedge(index_says, arguments, crawls):
+    engines = crawler(), engine("index", delay=6, answer=index_says)
+    async with gateway_with(*engines) as gateway:
+        await outcome(gateway.search("q", **arguments))
+    assert [seen.at for seen in engines[0].seen] == [6] * crawls
+
+
+@virtual_time
+async def test_it_is_asked_before_a_costly_engine():
+    engines = engine("paid", last_resort=True), crawler(), engine("index", answer=ServerError())
+    async with gateway_with(*engines) as gateway:
+        assert (await gateway.search("q", include_domains=SITE)).meta.provider_used == "crawler"
+    assert not engines[0].seen
+
+
+@pytest.mark.parametrize(
+    ("index_says", "crawler_says", "note"),
+    [(ServerError(), [], "The search failed"), ([], NetworkError(), "The search worked and found nothing")],
+)
+@virtual_time
+async def test_it_changes_neither_a_failure_nor_an_empty_answer(index_says, crawler_says, note):
+    engines = engine("index", answer=index_says), crawler(answer=crawler_says)
+    async with gateway_with(*engines) as gateway:
+        reply = await outcome(gateway.search("q", include_domains=PATH))
+    assert note in reply.meta.note
+    assert len(engines[1].seen) == 1
+
+
+@pytest.mark.parametrize(
+    ("query", "domains", "start"),
+    [
+        ("q", ["http://ada:secret@Docs.example:8080/API/v2/"], "http://Docs.example:8080/API/v2/"),
+        ("q", ["www.docs.example"], "https://www.docs.example"),
+        ("q site:docs.example/Guide/*", None, "https://docs.example/Guide/"),
+    ],
+)
+@virtual_time
+async def test_it_alone_gets_the_address_as_typed(query, domains, start):
+    engines = engine("index", answer=ServerError()), crawler()
+    async with gateway_with(*engines) as gateway:
+        await gateway.search(query, include_domains=domains)
+    assert [each.seen[0].request.start_urls for each in engines] == [(), (start,)]
+
+
+@virtual_time
+async def test_named_it_needs_a_site_and_its_empty_answer_stands():
+    async with gateway_with(engine("index"), crawler(answer=[])) as gateway:
+        with pytest.raises(InvalidRequest, match="include_domains"):
+            await gateway.search("q", provider="crawler")
+        assert trail(await gateway.search("q", provider="crawler", include_domains=SITE)) == [
+            "crawler:no_results"
+        ]
+
+
+@pytest.mark.parametrize(
+    ("allow", "site"), [("wiki.corp", "wiki.corp"), ("10.0.0.0/8", "http://10.1.2.3:81")]
+)
+@virtual_time
+async def test_an_allowed_private_host_is_told_to_no_remote_engine(allow, site):
+    remote, own = engine("remote"), engine("own", answer=[], base_url_variable="OWN_URL")
+    config, environ = {"network": {"allow": [allow]}}, {"OWN_URL": "http://search.corp"}
+    async with gateway_with(remote, own, crawler(answer=[]), config=config, environ=environ) as gateway:
+        await outcome(gateway.search("q", include_domains=[f"{site}/docs"]))
+        await outcome(gateway.search("q", include_domains=[site], provider="remote"))
+    assert (len(remote.seen), len(own.seen)) == (0, 1)
+
+
+class Reading(FakeSearch):
+    """Reads the pages that the query lists, and allows any address without "off" in it."""
+
+    async def search(self, request, context):
+        def allow(url):
+            self.asked.append(url.rpartition("/")[2])
+            return "off" not in url
+
+        self.asked, self.read = [], {}
+        for name in request.query.split():
+            try:
+                self.read[name] = await context.read_page(f"http://docs.example/{name}", allow)
+            except EngineError as error:
+                self.read[name] = error
+        context.notes.append(f"Looked at {len(self.read)} pages.")
+        return []
+
+
+async def test_it_reads_through_the_cache_and_decides_on_each_request(site):
+    page = f"<nav><a href=/guide>Guide</a></nav><main><p>{'Welcome to the manual. ' * 30}</p></main>"
+    site.pages = {
+        "/home": Reply(200, page, {"content-type": "text/html"}),
+        "/moved": redirect("/off"),
+        "/wall": Reply(403, "No."),
+    }
+    reader = engine("crawler", kind=Reading, crawls=True)
+    config = {"providers": ["crawler"], "network": {"proxy": site.url}}
+    async with Gateway(config, plugins=[Plugin(reader)], environ={}, resolver=public_resolver) as gateway:
+        await gateway.fetch("http://docs.example/home")
+        reply = await gateway.search("home moved missing wall", include_domains=SITE)
+        assert "Looked at 4 pages." in reply.meta.note
+        assert reader.asked == ["home", "moved", "off", "missing", "wall"]
+        assert ("http://docs.example/guide", "Guide") in reader.read["home"].links
+        assert isinstance(reader.read["moved"], PageRefused)
+
+        await gateway.search("home missing", include_domains=SITE)
+        assert not reader.asked
+        assert isinstance(reader.read["missing"], PageNotFound)
+    assert len(site.requests) == 5
