@@ -105,8 +105,15 @@ def written(html):
     document.remove(f"{_NOT_TEXT}, {_NAVIGATION}")
     found = {"Code": [max(pre.text.splitlines() or [""], key=len).strip() for pre in document.select("pre")]}
     document.remove("pre")
+    found["Code"] = [line for line in found["Code"] if not line.isdecimal()]  # a column of line numbers
     found["Headings"] = [max(texts, key=len) for texts in _runs_by_block(document, _HEADINGS).values()]
-    # An item that is only a link may be a menu's.
+    # An item that is only a link, or a section's number and a link, may be a menu's.
+    for row in document.select("li:has(a[href]), tr:has(a[href])"):
+        unlinked = (node for node in row.descendants if isinstance(node, turbohtml.Text))
+        if not any(
+            re.search(r"[^\W\d]", node.data) and not node.parent.closest("a[href]") for node in unlinked
+        ):
+            row.extract()
     document.remove(f"a[href], {_HEADINGS}")
     for block, texts in _runs_by_block(document, "li, td, th, dt").items():
         kind = {"li": "List items", "dt": "Terms"}.get(block.tag, "Cells")
@@ -145,7 +152,7 @@ def missing(pieces, markdown):
     anywhere, in_titles = letters("".join(lines)), letters("".join(titles))
     lost, place = [], 0
     for kind, text in pieces:
-        kept, sample = in_titles if kind == "Headings" else anywhere, letters(text)
+        kept, sample = in_titles if kind == "Headings" else anywhere, letters(_LINK_TARGET.sub("", text))
         # Searching on from the last find is only quicker.
         if (found := kept.find(sample, place)) >= 0 or (found := kept.find(sample)) >= 0:
             place = found

@@ -244,7 +244,7 @@ def test_what_every_post_says_is_said_once_and_authors_stay():
         for n, author in enumerate(["ana", "ben", "ana", "ben", "ana"])
     )
     text = markdown(f"<h1>Why?</h1>{posts}", url=THREAD)
-    assert [text.count(words) for words in ("Re: Why?", "ana", "ben", "Thanks")] == [1, 3, 2, 5]
+    assert [text.count(words) for words in ("Re: Why?", "ana", "ben", "Thanks")] == [0, 3, 2, 5]
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def test_absurd_spans_do_not_multiply_the_page():
         ('<a href="http://[broken">go</a> <a href="/">home</a>', "go [home](https://example.com/)"),
         ('<a href="/card"><h3>Title</h3><p>Blurb</p></a>', "### [Title](https://example.com/card)\n\nBlurb"),
         ('<p>A <img alt="chart" src="data:," data-src="/c.png">', "A ![chart](https://example.com/c.png)"),
-        ('<p>A <img alt="chart" src="data:image/png;base64,AAAA"><img src="/pixel.gif">', "A chart"),
+        ('<p>A <img alt="chart" src="data:image/png;base64,AAAA"><img src="/pixel.gif">', "A ![chart]()"),
         ('<frameset><frame name="menu" src="m.html"></frameset>', "[menu](https://example.com/docs/m.html)"),
     ],
 )

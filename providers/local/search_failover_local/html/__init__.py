@@ -7,7 +7,7 @@ from search_failover_local.html import dom
 from search_failover_local.html.anchors import note_anchors_in_code
 from search_failover_local.html.code import flatten_code
 from search_failover_local.html.content import main_content
-from search_failover_local.html.embedded import passages_missing_from, scripts_with_data
+from search_failover_local.html.embedded import is_shown, passages_missing_from, scripts_with_data
 from search_failover_local.html.facts import Facts, read_facts
 from search_failover_local.html.gaps import (
     PAYWALL_NOTE,
@@ -19,6 +19,7 @@ from search_failover_local.html.gaps import (
 from search_failover_local.html.links import page_links, page_scripts
 from search_failover_local.html.pagers import next_page
 from search_failover_local.html.prepare import prepare
+from search_failover_local.html.products import Offer, shows_price
 from search_failover_local.html.published import published_date
 from search_failover_local.html.render import Rendered, render
 from search_failover_local.html.signs import (
@@ -75,6 +76,8 @@ def read_html(download: Download) -> Converted | Moved:
         return looked_at
     else:
         page = looked_at
+    if facts.offer:
+        page = _adding(page, _unshown_parts(facts.offer, page.markdown, document.base_url))
     return _naming_gaps(page, facts, prompts)
 
 
@@ -123,6 +126,14 @@ def _naming_gaps(page: Converted, facts: Facts, prompts: list[str]) -> Converted
     notes += [VIDEO_NOTE] if lacks_transcript(facts, text) else []
     unsaid = [prompt for prompt in prompts if prompt[:20] not in text]
     return _adding(page, "\n\n".join(unsaid))._replace(notes=tuple(notes))
+
+
+def _unshown_parts(offer: Offer, shown: str, url: str) -> str:
+    is_described = len(_visible(shown)) >= SHORT_PAGE or is_shown(offer.description, shown)
+    parts = [] if is_described else [fragment_as_markdown(offer.description, url)]
+    if offer.price and not shows_price(without_targets(shown), offer.price):
+        parts.append(f"Price: {offer.price} {offer.currency}")
+    return "\n\n".join(parts)
 
 
 def _embedded_text(scripts: list[str], shown: str, url: str) -> str:

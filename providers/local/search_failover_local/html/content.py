@@ -16,7 +16,10 @@ from search_failover_local.html.link_blocks import drop_link_clusters, drop_sugg
 from search_failover_local.html.outline import HEADINGS, Box, Outline
 from search_failover_local.html.repeats import (
     drop_post_labels,
+    drop_poster_details,
+    drop_repeats_in_cards,
     drop_second_headline,
+    drop_second_links,
     drop_twins,
     shorten_repeated_quotes,
 )
@@ -53,8 +56,12 @@ def main_content(body: Element, facts: Facts) -> Element:
     if not listing:
         drop_link_clusters(page)
     if facts.discussion:
+        drop_second_links(page)
         drop_post_labels(page)
+        drop_poster_details(page)
         shorten_repeated_quotes(page.root.element)
+    if not facts.has_subject and not page.root.element.select_one("pre, code, tt"):
+        drop_repeats_in_cards(page)
     drop_twins(page)  # last, or another rule might take the one that was kept
     _restore_headline(page)
     return page.root.element
@@ -104,6 +111,7 @@ def _drop_before(page: Layout, core: Box) -> None:
     before = [box for box in before if not (box.mostly_prose or box.prose >= STORY or _is_paragraph(box))]
     if not page.facts.has_subject:
         before = [box for box in before if not (box.few_links and box.has_sentence)]
+        before = [box for box in before if not _is_kicker(box, start) and not _is_summary(box)]
     if start is core:  # a weaker sign than a headline, so more is spared
         before = [box for box in before if not (box.prose or box.amid_prose or _is_document_part(box))]
     # If much would go, the start was misjudged.
@@ -148,7 +156,7 @@ def _drop_after(page: Layout, core: Box) -> None:
                     or other.plain * 2 > box.plain
                     or _is_document_part(other)
                 )
-            if not stays:
+            if not (stays or (may_be_manual and _is_index(other, box))):
                 page.drop([other])
 
 
@@ -160,6 +168,22 @@ def _restore_headline(page: Layout) -> None:
 
 def _is_paragraph(box: Box) -> bool:
     return box.amid_prose and box.tag in RUNNING_TEXT and box.few_links
+
+
+def _is_index(box: Box, opening: Box) -> bool:
+    """Whether this is the list of chapters or modules that a page's few opening words lead into."""
+    is_titled = bool(box.children) and box.children[0].tag == "h2"
+    return opening.size < LONG_STORY and (is_titled or box.element.select_one("li li") is not None)
+
+
+def _is_kicker(box: Box, headline: Box) -> bool:
+    """A heading just above the headline, which says what kind of thing the page is about."""
+    return box.tag in HEADINGS and not box.linked and box.parent is headline.parent
+
+
+def _is_summary(box: Box) -> bool:
+    """A table with a heading, in which a manual lists a module's members."""
+    return box.tag == "table" and box.element.select_one("h2, h3") is not None
 
 
 def _is_document_part(box: Box) -> bool:

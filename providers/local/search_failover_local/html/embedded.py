@@ -55,6 +55,10 @@ def passages_missing_from(shown: str, scripts: list[str]) -> list[Passage]:
     return missing if 2 * len(missing) >= len(distinct) else []
 
 
+def is_shown(text: str, shown: str) -> bool:
+    return _is_among(_letters(text), _letters(shown))
+
+
 def _is_among(letters: str, known: str) -> bool:
     """By samples from start to end: a page may show the opening alone, or write it a little otherwise."""
     starts = range(0, len(letters), 1 + len(letters) // _SAMPLES)

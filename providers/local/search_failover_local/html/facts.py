@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from search_failover_local.html.dom import Element
+from search_failover_local.html.products import Offer, declared_offer
 
 _TYPED = "[itemtype], script[type='application/ld+json']"
 _ARTICLE_TYPE = re.compile(r'(?:Article|BlogPosting|Recipe)"')
@@ -37,6 +38,7 @@ class Facts:
     is_video: bool
     """The page declares that it is one video."""
     has_player: bool
+    offer: Offer | None
 
     @property
     def single_subject(self) -> bool:
@@ -58,11 +60,14 @@ def read_facts(root: Element, url: str, *, dated: bool) -> Facts:
     }
     title = root.select_one("title:not(svg *)")
     # Only the names of the schema.org types matter, so broken JSON serves as well as any.
-    types = "".join(
+    typed = [
         item.text if item.tag == "script" else item.attr("itemtype", "") + '"' for item in root.select(_TYPED)
-    )
+    ]
+    types = "".join(typed)
     discussion = bool(_DISCUSSION_TYPE.search(types) or _DISCUSSION_URL.search(url))
-    product = meta.get("og:type") == "product" or 0 < types.count('"Product"') < 3
+    product = meta.get("og:type") in ("product", "og:product", "product.item") or (
+        0 < types.count('"Product"') < 3 or types.count('"ProductGroup"') == 1
+    )
     article = meta.get("og:type") == "article" or bool(
         _ARTICLE_TYPE.search(types) or _SUBJECT_URL.search(url)
     )
@@ -82,6 +87,7 @@ def read_facts(root: Element, url: str, *, dated: bool) -> Facts:
         for_subscribers=bool(NOT_FREE.search(types))
         or meta.get("isAccessibleForFree", "").lower() == "false"
         or meta.get("article:content_tier") == "locked",
+        offer=declared_offer(typed) if product and may_be_single else None,
         is_video=is_video,
         has_player=has_player or "og:video" in meta or 'VideoObject"' in types,
     )

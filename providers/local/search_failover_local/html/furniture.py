@@ -8,6 +8,7 @@ from search_failover_local.html.names import Purpose, Purposes
 from search_failover_local.html.outline import HEADINGS, SENTENCE, Box
 
 _LONGEST_CONTROL = 1500
+_FEWEST_CARDS = 4
 # How many times a suspect must outweigh the rest of the page to be taken for the page itself.
 _ODDS = {
     Purpose.TRIMMING: 0.5,
@@ -26,7 +27,7 @@ class Undecided(NamedTuple):
 
 
 def drop_furniture(page: Layout) -> Undecided:
-    purposes = Purposes(page.root.element, discussion=page.facts.discussion)
+    purposes = Purposes(page.root.element, page.facts)
     undecided = Undecided([], [])
     # Boxes of one kind are weighed together: forty results named `promo` are the page.
     suspects: defaultdict[tuple[Purpose, tuple[str, str]], list[Box]] = defaultdict(list)
@@ -51,9 +52,15 @@ def drop_furniture(page: Layout) -> Undecided:
                 continue
             pending += box.children
         pending = []
-        if odds and odds[heaviest := max(odds, key=odds.__getitem__)] > rest:
-            del odds[heaviest]
-            for box in suspects.pop(heaviest):
+        cleared = [kind for kind, boxes in suspects.items() if _are_cards(page, kind[0], boxes, start)]
+        if not page.facts.has_subject and page.headline and rest > LONG_STORY:
+            # This much is no placeholder, so what is hidden beside it is not the page awaiting its script.
+            odds.update({kind: 0 for kind in odds if kind[0] is Purpose.HIDDEN})
+        if odds and odds[heaviest := max(odds, key=odds.__getitem__)] > rest and heaviest not in cleared:
+            cleared.append(heaviest)
+        for kind in cleared:
+            del odds[kind]
+            for box in suspects.pop(kind):
                 rest += _weight(box) + box.prose
                 pending += box.children
     page.drop(box for boxes in suspects.values() for box in boxes)
@@ -64,7 +71,9 @@ def drop_comments(page: Layout, comments: list[Box]) -> None:
     """Drop comments and reviews, provided that there is something for them to be about."""
     named = set(comments)
     outermost = [box for box in comments if box.parent and named.isdisjoint(box.parent.lineage())]
-    if page.root.prose - prose_in(outermost) >= STORY:
+    # A product is often described in lists and labels.
+    is_described = page.facts.product and page.root.plain - sum(box.plain for box in outermost) >= STORY
+    if is_described or page.root.prose - prose_in(outermost) >= STORY:
         page.drop(outermost)
 
 
@@ -77,6 +86,20 @@ def drop_stray_asides(page: Layout, asides: list[Box], core: Box) -> None:
         in_story = box in around or core in box.lineage() or box.kind in kinds_around
         if not (in_story or box.amid_prose or box.parent in headed):
             page.drop([box])
+
+
+def _are_cards(page: Layout, purpose: Purpose, boxes: list[Box], start: int) -> bool:
+    """Whether these are the items that a page lists. Unlike controls, each has words of its own."""
+    if len(boxes) < _FEWEST_CARDS or purpose not in (Purpose.ASIDE, Purpose.TRIMMING):
+        return False
+    if page.facts.article or page.facts.discussion or boxes[0].order < start:
+        return False
+    titled = [
+        box
+        for box in boxes
+        if box.tag in HEADINGS or box.element.select_one("h2, h3, h4, img, picture, [class*=title i]")
+    ]
+    return len({box.element.text for box in titled}) >= max(_FEWEST_CARDS, 0.8 * len(boxes))
 
 
 def _weight(box: Box) -> int:

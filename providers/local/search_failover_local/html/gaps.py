@@ -91,7 +91,7 @@ def is_teaser(facts: Facts, text: str) -> bool:
 
 def lacks_transcript(facts: Facts, text: str) -> bool:
     """Whether the page is mainly a video, and the text has no transcript of it."""
-    if not (facts.is_video or (facts.has_player and len(text) < _LONGEST_BLURB)):
+    if not (facts.is_video or (facts.has_player and not facts.product and len(text) < _LONGEST_BLURB)):
         return False
     heading = _TRANSCRIPT.search(text)
     return not heading or len(text) - heading.end() < _SHORTEST_TRANSCRIPT

@@ -43,8 +43,8 @@ def tidy_images(root: Element, base_url: str) -> None:
         elif source[:1] not in ("", "#") and (url := absolute_url(source, base_url)):
             image.attrs.clear()
             image.attrs.update({"src": url, "alt": alt})
-        else:
-            image.replace_with(new_element("span", alt or "[image]"))
+        else:  # As bare words, its description would pass for the author's text.
+            image.replace_with(new_element("span", f"![{alt}]()" if alt else "[image]"))
 
 
 def figure_in(link: Element) -> Element | None:

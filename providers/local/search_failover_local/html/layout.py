@@ -16,7 +16,7 @@ _CORE_SHARE = 0.6  # of the prose, which the core must hold
 _TITLE_SHARE = 0.4  # of the `<title>`, which a headline other than an `<h1>` must repeat
 _HOME = "a[href='/'], a[rel=home]"
 # An archive or a dialog may repeat the title too.
-_ELSEWHERE = "aside, dialog, [hidden], [class*=modal]:not(body, html), #comments"
+_ELSEWHERE = "aside, dialog, [role=dialog], [hidden], [class*=modal]:not(body, html), #comments"
 _NOTE_MARK = "a[href^='#']:is(sup *, :has(> sup), [role=doc-noteref], [class*=note], [class*=cite])"
 
 

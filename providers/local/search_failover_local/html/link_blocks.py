@@ -2,11 +2,15 @@
 
 import re
 from collections import Counter
+from itertools import takewhile
 
+from search_failover_local.html.anchors import PERMALINK_MARKS
 from search_failover_local.html.layout import SHORT_STORY, STORY, Layout, prose_in
 from search_failover_local.html.outline import HEADINGS, INLINE, Box
 
 _BYLINE = 40
+_NEAR_SECTIONS = 20
+_LONGEST_TITLE = 60
 _FEWEST_POSTS = 2
 _LONGEST_TEASER = 700
 _SHORTEST_TEASER_TITLE = 20
@@ -15,10 +19,12 @@ _SIDESHOW = 1 / 3  # of the page; more suggestions or teasers than this are what
 _WORDED = ":is(p, dd, h2, h3, h4):has(a)"
 # Narrow on purpose: "Recommended settings" and "Similar triangles" are content.
 _SUGGESTIONS = re.compile(
-    r"""(related|similar|suggested|recommended|popular|trending|sponsored|latest|recent|more|other
+    r"""((explore|shop|see|view|browse|discover)\ )?
+      (related|similar|suggested|recommended|popular|trending|sponsored|latest|recent|more|other
         | most\ (read|popular))
         (\ (posts?|articles?|blogs|stories|news|content|reading|threads|topics|discussions|questions|items
-            | products|videos|recipes|searches|now))?\W*$
+            | products|videos|recipes|searches|now|pages|reports|listings|categories))?\W*$
+    | (frequently|often)\ bought\ together | (complete|shop|get)\ the\ look | pairs\ well\ with
     | (\w+\ ){1,2}for\ you$ | keep\ reading
     | you\ (may|might)\ (also\ )?(like|enjoy|be\ interested) | (people|customers)\ (who\ .*)?also
     | more\ (from|like\ this) | recently\ viewed | read\ next
@@ -27,6 +33,7 @@ _SUGGESTIONS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_VAGUE = re.compile("other|more|similar|recent|latest|recommended", re.I)
 _INDEX = re.compile(
     "latest|recent|popular|trending|most|more|other|sponsored|recommended|.*(热门|熱門|排行)", re.I
 )
@@ -35,25 +42,41 @@ _INDEX = re.compile(
 def drop_suggestions(page: Layout) -> None:
     """Drop the links under a heading such as "You may also like"."""
     for heading in page.titles:
-        if heading.tag == "h1" or not 0 < heading.size < 60:
+        if heading.tag == "h1" or not 0 < heading.size < _LONGEST_TITLE:
             continue
-        if not _SUGGESTIONS.match(words := heading.element.text.strip()):
+        if not _SUGGESTIONS.match(words := heading.element.text.strip(PERMALINK_MARKS)):
             continue
         section = heading  # climb out of the wrappers that hold little but the heading
         while section.size < 2 * heading.size + 40 and section.parent and section.is_first:
             section = section.parent
+        if page.facts.product and (cards := _with_cards(page, section)):
+            if page.root.plain - cards.plain >= SHORT_STORY:
+                page.drop([cards])
+            continue
         is_unfilled = section is not heading and section.size < heading.size + 20
+        # "Other" and "More" also head the last part of a manual or a changelog.
+        leads_away = not section.few_links if _VAGUE.fullmatch(words) else section.linked * 10 > section.size
         may_be_the_page = not page.facts.has_subject and _INDEX.match(words)
         if (
-            (section.linked * 10 > section.size or is_unfilled)
+            (leads_away or is_unfilled)
             and page.root.prose - section.prose >= SHORT_STORY
             and not (may_be_the_page and section.size >= _SIDESHOW * page.root.size)
         ):
             page.drop([section])
 
 
+def _with_cards(page: Layout, section: Box) -> Box | None:
+    """The nearest box that opens with this one and has a row of links and pictures."""
+    for box in takewhile(lambda box: not page.spares(box), section.lineage()):
+        if len(box.element.select("a[href]")) >= 3 and len(box.element.select("img")) >= 3:
+            return box
+        if not box.is_first:
+            break
+    return None
+
+
 def drop_teasers(page: Layout) -> None:
-    """Drop rows of cards that each lead to another page, unless they are much of this one."""
+    """Drop rows of cards that each lead to another page, unless they are much of this one and unlabelled."""
     rows = []
     pending = list(page.root.children)
     for box in pending:
@@ -65,9 +88,20 @@ def drop_teasers(page: Layout) -> None:
                 rows.append(box)
                 continue
         pending += box.children
-    few = sum(box.size for box in rows) < _SIDESHOW * page.root.size
-    if few and page.root.prose - prose_in(rows) >= STORY:
+    if sum(box.size for box in rows) >= _SIDESHOW * page.root.size:
+        rows = [
+            box for box in rows if _SUGGESTIONS.match(label := _label_above(box)) and not _INDEX.match(label)
+        ]
+    if page.root.prose - prose_in(rows) >= STORY:
         page.drop(rows)
+
+
+def _label_above(box: Box) -> str:
+    """The text just before a box, if it is short enough to be its title."""
+    while box.is_first and box.parent:
+        box = box.parent
+    above = box.parent.children[box.parent.children.index(box) - 1] if box.parent else box
+    return above.element.text.strip() if above.size < _LONGEST_TITLE else ""
 
 
 def _is_teaser(page: Layout, box: Box) -> bool:
@@ -113,6 +147,13 @@ def _around_replies(page: Layout) -> set[Box]:
     return {above for reply in replies for above in reply.lineage()}
 
 
+def _is_section(box: Box) -> bool:
+    """Whether this has a heading, and is built like a section of prose beside it, as "See also" is."""
+    if not (box.parent and box.kind[1] and box.children and box.children[0].tag in HEADINGS):
+        return False
+    return any(other.prose and other.kind == box.kind for other in box.parent.children[:_NEAR_SECTIONS])
+
+
 def _is_worded(page: Layout, box: Box) -> bool:
     """Whether the links are no menu: there is only one, or they are code, cards or part of a sentence."""
     if len(box.element.select("a")) <= 1 or box.element.select_one("code"):
@@ -127,5 +168,6 @@ def _is_worded(page: Layout, box: Box) -> bool:
         or box.size * 4 > page.root.size
         or len(box.element.select("a img")) > 2
         or box.tag == "dd"
+        or _is_section(box)
         or "signature" in box.kind[1]
     )

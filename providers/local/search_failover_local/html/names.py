@@ -3,10 +3,11 @@
 import re
 from enum import IntEnum, auto
 from functools import lru_cache
-from itertools import repeat
+from itertools import islice, repeat
 
 from search_failover_local.html.anchors import PERMALINK_MARKS
 from search_failover_local.html.dom import Element
+from search_failover_local.html.facts import Facts
 from search_failover_local.html.outline import HEADINGS, INLINE, LONGEST_CARD, SENTENCE, Box, word_set
 
 
@@ -28,9 +29,9 @@ class Purpose(IntEnum):
 
 _BY_ROLE = {
     **dict.fromkeys(["dialog", "alertdialog", "contentinfo"], Purpose.NOTICE),
-    **dict.fromkeys(["navigation", "banner", "menu", "menubar", "search"], Purpose.FURNITURE),
+    **dict.fromkeys(["navigation", "banner", "menu", "menubar", "search", "tooltip"], Purpose.FURNITURE),
     "complementary": Purpose.ASIDE,
-    **dict.fromkeys(["button", "toolbar", "tooltip", "status"], Purpose.TRIMMING),
+    **dict.fromkeys(["button", "toolbar", "status"], Purpose.TRIMMING),
 }
 _BY_TAG = {
     **dict.fromkeys(["footer", "dialog"], Purpose.NOTICE),
@@ -47,7 +48,7 @@ _NOTICE = re.compile(
 _ASIDE_WORDS = word_set(
     "nav subnav topnav sidenav mainnav foot drawer modal popup popover dialog cookie cookies consent gdpr "
     "subscribe signup login signin share sharing trending promo ad ads sponsor sponsored pager toc bio "
-    "notices upsell upsells editsection noprint"
+    "notices upsell upsells editsection noprint nocontent"
 )
 _ASIDE_STEMS = re.compile(
     "navbar|footer|sidebar|breadcrumb|megamenu|submenu|flyout|newsletter|related|recommend|advert"
@@ -57,6 +58,7 @@ _ASIDE_STEMS = re.compile(
 _POSTER_STEMS = re.compile(
     "signature|userextras|usertitle|stats|postprofile|postedit|lastedit|reaction|badge|likes|postcount|joindate"
 )
+_MASTHEADS = word_set("siteheader globalheader minicart cartdrawer")
 _TRIMMING_WORDS = word_set(
     "menu navigation masthead topbar crumb crumbs dropdown tooltip overlay social popular hot toolbar skip "
     "feedback actions btn button buttons cta form tags avatar vote votes banner search facet facets filters"
@@ -80,7 +82,7 @@ _REMEMBERED_NAMES = 4096
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _NOT_A_NAME = re.compile(
     r"""(?:has|with|no|is|tag|category)[-_A-Z]  # a state or a topic: has-sidebar, tag-cookies
-    | (?i:.*card.*footer|.*(?:search|nav).*(?:card|result))  # an item of a listing
+    | (?i:.*card.*footer|.*(?:search|nav).*(?:card|result)|.*product.?(?:list|grid))  # an item of a listing
     | .*?(?:enable|disable)                     # a setting: sidebar-enabled
     """,
     re.VERBOSE,
@@ -94,14 +96,16 @@ _GENERATED = re.compile(r"(?<![^\W_])(?:[A-Za-z]*+\d++[A-Za-z]|[a-f]++\d\d)[^\W_
 class Purposes:
     """Reads the purposes of one page's elements."""
 
-    def __init__(self, body: Element, *, discussion: bool) -> None:
-        self._discussion = discussion
-        self._with_attributes = set(body.select("[id], [role], [hidden]"))
+    def __init__(self, body: Element, facts: Facts) -> None:
+        self._discussion, self._product = facts.discussion, facts.product
+        self._with_attributes = set(body.select("[id], [role], [hidden], div[itemprop=author]"))
 
     def of(self, box: Box) -> Purpose | None:
         element = box.element
         names = element.attr("class", "")[:_LONGEST_NAMES]
         named = _claimed_by(names, self._discussion) if names else None
+        if named and "__" in names:
+            named = _claimed_by(_without_blocks(names, box), self._discussion) and named
         if not (named or box.tag in _BY_TAG or element in self._with_attributes):
             return None
         marked = _BY_ROLE.get(element.attr("role", ""))
@@ -109,6 +113,8 @@ class Purposes:
             marked = _BY_TAG[box.tag]
         if marked is not Purpose.NOTICE and "hidden" in element.attrs:
             return Purpose.HIDDEN
+        if box.prose and element.attr("itemprop", "") == "author":  # more than a byline
+            return Purpose.NOTICE
         if marked not in (Purpose.NOTICE, Purpose.FURNITURE):
             if (anchor := element.attr("id", "")) and (by_id := self._of_id(anchor, box)):
                 named, names = min(named or by_id, by_id), f"{names} {anchor}".strip()
@@ -123,6 +129,8 @@ class Purposes:
 
     def _of_id(self, anchor: str, box: Box) -> Purpose | None:
         claimed = _claimed_by(anchor[:_LONGEST_NAMES], self._discussion)
+        if claimed is Purpose.COMMENTS and self._product:
+            return claimed
         return None if claimed and _names_a_topic(anchor, box) else claimed
 
 
@@ -135,7 +143,7 @@ def _claimed_by(names: str, discussion: bool) -> Purpose | None:
         return None
     words = _WORD.findall(_GENERATED.sub("", names) if _DIGIT.search(names) else names)
     run = "".join(words).lower()
-    if discussion and _POSTER_STEMS.search(run):
+    if run in _MASTHEADS or (discussion and _POSTER_STEMS.search(run)):
         purpose = Purpose.FURNITURE
     elif _NOTICE.fullmatch(run):
         purpose = Purpose.NOTICE
@@ -148,8 +156,19 @@ def _claimed_by(names: str, discussion: bool) -> Purpose | None:
     return None if _NOT_A_NAME.match(names) else purpose
 
 
+def _without_blocks(names: str, box: Box) -> str:
+    """`modal__title` is only a title, where the `modal` around it has been judged and has stayed."""
+    around = {
+        name for above in islice(box.lineage(), 1, 8) for name in above.element.attr("class", "").split()
+    }
+    parts = (name.partition("__") for name in names.split())
+    return " ".join(part if block in around and part else block + bar + part for block, bar, part in parts)
+
+
 def _belies_its_name(box: Box, names: str) -> bool:
-    """Whether this is an example of logging in, a warning about cookies, or a book's list of chapters."""
+    """Whether this is data, an example of logging in, a warning about cookies, or a list of chapters."""
+    if box.tag == "table" and box.element.select_one("th + th"):
+        return True
     if box.amid_prose and (_CALLOUT.search(names) or any(child.tag == "pre" for child in box.children)):
         return True
     if box.amid_prose and _CONSENT.search(names) and not box.element.select_one("a, button"):

@@ -73,7 +73,7 @@ def _tidy_links(root: Element, base_url: str) -> None:
     for link in list(root.iter_elements("a")):
         target = link.attr("href", "").strip()
         if not link.text.strip(PERMALINK_MARKS):
-            link.replace_with(figure_in(link) or new_element("span", " "))
+            link.replace_with(figure_in(link) or new_element("span", " " if link.previous_sibling else ""))
         elif target[:1] not in ("", "#") and (url := absolute_url(target, base_url)):
             link.attrs.clear()
             link.attrs["href"] = url
