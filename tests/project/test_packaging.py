@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -95,34 +94,28 @@ def test_core_with_one_keyed_engine_is_small_and_searches(clone, tmp_path, insta
 
 
 PYTHONS = ("3.11", "3.12", "3.13", "3.14", "3.15")
-BASE, EVERYTHING = ("--no-dev",), ("--all-extras",)
-# What installs with no compiler on each platform, as docs/installing.md says.
-WITH_NO_COMPILER = {
-    "x86_64-pc-windows-msvc": EVERYTHING,
-    "aarch64-apple-darwin": EVERYTHING,
-    "x86_64-manylinux_2_28": EVERYTHING,
-    "aarch64-manylinux_2_28": EVERYTHING,
-    "x86_64-unknown-linux-musl": BASE,
-    "aarch64-unknown-linux-musl": BASE,
+BASE, EVERYTHING = "--no-dev", "--all-extras"
+# For each platform, what installs and which packages have no wheel, as docs/installing.md says.
+PLATFORMS = {
+    "x86_64-pc-windows-msvc": (EVERYTHING, []),
+    "aarch64-apple-darwin": (EVERYTHING, []),
+    "x86_64-manylinux_2_28": (EVERYTHING, []),
+    "aarch64-manylinux_2_28": (EVERYTHING, []),
+    "x86_64-unknown-linux-musl": (BASE, []),
+    "aarch64-unknown-linux-musl": (BASE, ["liteparse"]),
+    "x86_64-apple-darwin": (BASE, ["turbohtml", "cryptography"]),
+    "aarch64-pc-windows-msvc": (BASE, ["turbohtml", "firecrawl-anydoc"]),
 }
 
 
-def pins(clone, *selection):
-    """The newest versions, as a user gets them. Told to take only wheels, a resolver would try older ones."""
-    return run("uv", "export", "--no-hashes", "--no-emit-workspace", *selection, cwd=clone)
-
-
-def resolve_to_wheels(requirements, platform):
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_every_dependency_has_a_wheel(platform, clone):
+    selection, lacking = PLATFORMS[platform]
+    # The newest versions, as a user gets them. Told to take only wheels, a resolver would try older ones.
+    pins = run("uv", "export", "--no-hashes", "--no-emit-workspace", selection, cwd=clone).splitlines()
+    wanted = [pin for pin in pins if pin.partition("==")[0] not in lacking]
+    if "cryptography" in lacking:
+        wanted.append("cryptography<49")
     for python in PYTHONS:
         target = ["--python", sys.executable, "--python-platform", platform, "--python-version", python]
-        run("uv", "pip", "compile", *target, "--only-binary", ":all:", "-", input=requirements)
-
-
-@pytest.mark.parametrize("platform", WITH_NO_COMPILER)
-def test_every_dependency_has_a_wheel(platform, clone):
-    resolve_to_wheels(pins(clone, *WITH_NO_COMPILER[platform]), platform)
-
-
-def test_an_intel_mac_with_an_older_cryptography_compiles_only_turbohtml(clone):
-    others = re.sub(r"(?m)^(turbohtml|cryptography)==.*", "", pins(clone, *BASE))
-    resolve_to_wheels(f"{others}\ncryptography<49", "x86_64-apple-darwin")
+        run("uv", "pip", "compile", *target, "--only-binary", ":all:", "-", input="\n".join(wanted))
