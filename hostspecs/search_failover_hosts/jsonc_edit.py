@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from search_failover.hosting import blank_comments, write_atomically
+from search_failover.hosting import blank_comments
+from search_failover_hosts.writing import write_atomically
 
 JsonPath = Sequence[str | int]
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from search_failover import ConfigError
-from search_failover.hosting import Locations, read_json, write_atomically
+from search_failover.hosting import Locations, read_json
+from search_failover_hosts.writing import locked, write_atomically
 
 FORMAT_VERSION = 1
 TOKEN_VARIABLE = "SEARCH_FAILOVER_HTTP_TOKEN"
@@ -77,25 +78,25 @@ class TokenFile:
             tokens.append(NamedToken(name=name, sha256=digest(token), daily=daily, added=date.today()))
         return token
 
+    def set_limit(self, name: str, daily: int | None) -> None:
+        with self._editing() as tokens:
+            index = _index_of(name, tokens)
+            tokens[index] = tokens[index].model_copy(update={"daily": daily})
+
     def remove(self, name: str) -> None:
         with self._editing() as tokens:
-            kept = [token for token in tokens if token.name != name]
-            if len(kept) == len(tokens):
-                # What was typed is not repeated: it may be the token itself.
-                names = ", ".join(token.name for token in tokens)
-                raise ConfigError(f"No token has that name. There are: {names or 'none'}.")
-            tokens[:] = kept
+            del tokens[_index_of(name, tokens)]
 
     @contextmanager
     def _editing(self) -> Iterator[list[NamedToken]]:
-        from filelock import FileLock
+        with locked(self.path, Path(f"{self.path}.lock")):
+            yield (tokens := self.tokens())
+            write_atomically(self.path, f"{_Contents(tokens=tokens).model_dump_json(indent=2)}\n".encode())
 
-        try:
-            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with FileLock(f"{self.path}.lock", timeout=10):
-                yield (tokens := self.tokens())
-                write_atomically(
-                    self.path, f"{_Contents(tokens=tokens).model_dump_json(indent=2)}\n".encode()
-                )
-        except OSError as error:
-            raise ConfigError(f"Could not write {self.path}: {error.strerror or error}.") from None
+
+def _index_of(name: str, tokens: list[NamedToken]) -> int:
+    names = [token.name for token in tokens]
+    if name not in names:
+        # What was typed is not repeated: it may be the token itself.
+        raise ConfigError(f"No token has that name. There are: {', '.join(names) or 'none'}.")
+    return names.index(name)

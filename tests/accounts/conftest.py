@@ -5,14 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from click.testing import CliRunner
 
-from search_failover.hosting import KeyFile
 from search_failover.plugin import discovery
+from search_failover_hosts.accounts.key_file import KeyFile
 from search_failover_hosts.cli import cli
 
 
 @pytest.fixture
-def run(installation):
+def run(installation, monkeypatch):
     """The command line without a new process. A thread keeps its event loop and signals apart."""
+    # On Windows, rich would leave the last column unused when the output is not a terminal.
+    monkeypatch.setattr("rich.console.detect_legacy_windows", lambda: False)
 
     def invoke(*arguments, input=None, charset="utf-8", **environ):
         variables = {**installation.environ, "COLUMNS": "80", **environ}

@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 from search_failover import installed_engines
-from search_failover.hosting import how_to_install
 from search_failover_hosts.accounts import catalogue
+from search_failover_hosts.install.advice import how_to_install
 
 
 def test_it_gives_chains_and_fixes_and_contacts_nobody(run, installation, simulator, home):
@@ -158,7 +158,7 @@ def test_the_install_command_follows_how_this_copy_was_installed(
     if installer == "uv tool":
         (tmp_path / "uv-receipt.toml").write_text('tool.requirements = [{name = "s", extras = ["redis"]}]')
     found = SimpleNamespace(read_text=files.get, metadata=metadata("search-failover"))
-    monkeypatch.setattr("search_failover.config.installing.distribution", lambda name: found)
+    monkeypatch.setattr("search_failover_hosts.install.advice.distribution", lambda name: found)
     monkeypatch.setattr(sys, "prefix", str(tmp_path))
     monkeypatch.setattr(sys, "executable", "python")
     assert str(how_to_install("exa")) == advice

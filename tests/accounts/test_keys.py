@@ -199,7 +199,7 @@ def test_the_prompt_does_not_echo_the_key(installation, key_file):
 
 EDITOR = """
 import pathlib, sys
-from search_failover.hosting import KeyFile
+from search_failover_hosts.accounts.key_file import KeyFile
 file, me = KeyFile(pathlib.Path(sys.argv[1])), sys.argv[2]
 print(flush=True)
 sys.stdin.read()

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from search_failover import ConfigError, Gateway, Options, Quota, Rate
-from search_failover.hosting import KeyFile
+from search_failover_hosts.accounts.key_file import KeyFile
 from tests.support.fakes import engine, gateway_with, outcome, trail
 
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from search_failover import CallFailed, ConfigError, Hit, InvalidRequest, ServerError
-from search_failover.hosting import KeyFile
+from search_failover_hosts.accounts.key_file import KeyFile
 from tests.support.clock import virtual_time
 from tests.support.fakes import HANG, engine, gateway_with, outcome, trail
 

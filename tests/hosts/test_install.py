@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from search_failover.hosting import KeyFile, Locations
+from search_failover.hosting import Locations
+from search_failover_hosts.accounts.key_file import KeyFile
 from search_failover_hosts.cli import install as commands
 from search_failover_hosts.install import environment
 from search_failover_hosts.install.places import config_files

@@ -107,7 +107,7 @@ async def test_a_token_is_taken_wherever_clients_put_it_and_is_never_repeated(se
     assert "private" not in logged
 
 
-async def test_the_log_has_one_line_a_call(service, tokens, web, site, caplog):
+async def test_the_log_has_one_line_for_each_call_and_failed_attempt(service, tokens, web, site, caplog):
     caplog.set_level(logging.INFO, "search_failover_hosts")
     caplog.set_level(logging.INFO, "search_failover")
     app = bearer(tokens.add("app", None))
@@ -124,6 +124,7 @@ async def test_the_log_has_one_line_a_call(service, tokens, web, site, caplog):
         for record in caplog.records
         if record.name.startswith("search_f")
     ] == [
+        "attempt failed: token=app engine=brave role=search account='env' outcome=quota_exhausted",
         "token=app api=tavily tool=search outcome=ok engine=tavily",
         "token=app api=firecrawl tool=fetch outcome=page_missing engine=-",
         "token=app api=firecrawl tool=- outcome=no_such_path engine=-",

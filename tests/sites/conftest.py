@@ -3,7 +3,7 @@ import importlib
 import pytest
 
 from search_failover import Gateway
-from search_failover.config.keys import KeyFile
+from search_failover_hosts.accounts.key_file import KeyFile
 from tests.support.fakes import FakeFetch, Plugin, engine, public_resolver
 
 

@@ -4,7 +4,7 @@ import httpx
 import pytest
 
 from search_failover import Gateway
-from search_failover.hosting import KeyFile
+from search_failover_hosts.accounts.key_file import KeyFile
 from search_failover_hosts.ui.app import SettingsPage
 
 

@@ -15,6 +15,7 @@ KINDS = {kind().code: kind.value for family in Kind.__subclasses__() for kind in
 # These are about arguments that the page never sends, or servers that it does not run,
 # or are details of a failure that its trail shows in its own way.
 NEVER_SHOWN = """
+fix.install_by_name remark.totals_unavailable
 remark.number_moved remark.freshness_dropped remark.unknown_arguments remark.part_failed remark.part_empty
 remark.engine_part_failed remark.downloaded_anew remark.page_changed remark.no_passage remark.passages_late
 remark.more_matches phrase.resting phrase.detail_and_rest fix.started_without fix.smart_off

@@ -5,22 +5,22 @@ import os
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
+from datetime import date
 from typing import Any, Literal, Self, Unpack
 
 from search_failover.background import Background
 from search_failover.calls.arguments import FETCH, SEARCH, FetchOptions, SearchOptions
-from search_failover.config.accounts import keyed_account
-from search_failover.config.arranging import Arrangement
+from search_failover.config.accounts import as_key, keyed_account
 from search_failover.config.files import Locations
-from search_failover.config.keys import as_key
 from search_failover.config.live import ConfigWatcher
 from search_failover.config.model import Config
-from search_failover.config.resolved import ResolvedConfig
+from search_failover.config.resolved import InstallAdvice, ResolvedConfig
 from search_failover.fetching.run import run_fetch
 from search_failover.ledger.ledger import Clock
+from search_failover.ledger.records import Totals
 from search_failover.models.errors import CallFailed, ConfigError, GatewayError
 from search_failover.models.notes import Note, Remark
-from search_failover.models.values import Call, FetchReply, SearchReply
+from search_failover.models.values import Call, FetchReply, Meta, SearchReply
 from search_failover.net.guard import Guard, Resolver, system_resolver
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Engine
@@ -41,6 +41,7 @@ class Gateway:
     `plugins` are added to the installed ones, whose engines are left out if `discover` is false.
     `without` names engines to leave out. `refresh_usage` allows background usage look-ups.
     `environ`, `clock` and `resolver` stand in for the environment, `time.time` and DNS.
+    `install_advice` lets a host say how to install an engine that is missing.
     """
 
     def __init__(
@@ -54,10 +55,11 @@ class Gateway:
         environ: Mapping[str, str] | None = None,
         clock: Clock = time.time,
         resolver: Resolver = system_resolver,
+        install_advice: InstallAdvice | None = None,
     ) -> None:
         self._plugins = Plugins(plugins, discover=discover)
         self._live = ConfigWatcher(
-            config, dict(os.environ if environ is None else environ), self._plugins, without
+            config, dict(os.environ if environ is None else environ), self._plugins, without, install_advice
         )
         self._clock = clock
         self._guard = Guard(resolver)
@@ -78,9 +80,12 @@ class Gateway:
         if refresher := self._refresher:
             self._refresher = None
             await refresher.aclose()
+        for runtime in list(self._runtimes.values()):
+            await runtime.stop_attempts()
+        # Plugins hear of the attempts that were stopped, and may still write to the store.
+        await self._plugins.aclose()
         while self._runtimes:
             await self._runtimes.popitem()[1].aclose()
-        await self._plugins.aclose()
 
     @property
     def locations(self) -> Locations:
@@ -117,9 +122,9 @@ class Gateway:
         """Raise the `ConfigError` that these settings would give as the user's config, if any."""
         return self._live.build(dict(settings)).config
 
-    def arrangement(self, settings: Mapping[str, Any]) -> Arrangement:
-        """For an editor of the config: the engines as these settings alone have them."""
-        return Arrangement(self._live.build(dict(settings), alone=True), settings.get("providers"))
+    def resolve(self, settings: Mapping[str, Any]) -> ResolvedConfig:
+        """What these settings would mean as the user's config, with no project file or variable over them."""
+        return self._live.build(dict(settings), alone=True)
 
     @SEARCH.spell_out
     async def search(self, query: str, **options: Unpack[SearchOptions]) -> SearchReply:
@@ -188,15 +193,27 @@ class Gateway:
         if records.outage:
             raise GatewayError(Remark.RESET_NOT_SAVED(why=resolved.redactor.message(records.outage)))
 
-    async def count_call(self, caller: str, daily: int | None = None) -> float | None:
-        """Count a call by one of a server's callers or, if it has had its `daily`, say how long to wait."""
-        return await self._current()[0].ledger.count_call(caller, daily)
+    async def count_call(self, caller: str, daily: int | None = None, count: int = 1) -> float | None:
+        """Count a caller's call `count` times; or, if that would pass `daily`, say how long to wait."""
+        return await self._current()[0].ledger.count_call(caller, daily, count)
 
     async def calls_today(self, caller: str) -> int:
         """What `count_call` has counted since midnight UTC, in every process that shares the store."""
         ledger = self._current()[0].ledger
         await ledger.records.refresh()
         return ledger.calls_today(caller)
+
+    async def add_to_daily_totals(self, amounts: Totals) -> None:
+        """Add to today's totals in the store. The caller chooses the names of the rows and figures."""
+        await self._current()[0].ledger.add_to_daily_totals(amounts)
+
+    async def daily_totals(self, days: int) -> dict[date, Totals]:
+        """The totals of the last `days` by UTC, oldest first, from every process that shares the store."""
+        runtime, resolved = self._current()
+        await runtime.ledger.records.refresh()
+        if outage := runtime.ledger.records.outage:
+            raise GatewayError(Remark.TOTALS_UNAVAILABLE(why=resolved.redactor.message(outage)))
+        return runtime.ledger.daily_totals(days)
 
     def _context(self, resolved: ResolvedConfig, given: Mapping[str, Any], deadline: float) -> CallContext:
         smart = given.get("smart", resolved.config.defaults.smart_search)
@@ -246,9 +263,9 @@ class Gateway:
         for page in reply.each_page[1:] if isinstance(reply, FetchReply) else ():
             page.meta.elapsed_ms = meta.elapsed_ms
             page.meta.add_notes([])
-        self._plugins.notify(
-            "call_finished", call=Call(tool, "failed" if failed else _outcome(reply), seconds)
-        )
+        outcome = "failed" if failed else _outcome(reply)
+        finished = Call(tool, outcome, seconds, meta.provider_used, outcome == "ok" and _was_rescued(meta))
+        self._plugins.notify("call_finished", call=finished)
         if failed:
             raise CallFailed(reply)
 
@@ -264,3 +281,9 @@ def _outcome(reply: SearchReply | FetchReply) -> Literal["ok", "empty", "cached"
     if meta.cache_hit:
         return "stale" if meta.stale else "cached"
     return "ok" if meta.provider_used else "empty"
+
+
+def _was_rescued(meta: Meta) -> bool:
+    """Whether the winner took another's place. A hedge that started later and lost does not count."""
+    winner = meta.winner
+    return winner is not None and any(step.started_ms <= winner.started_ms for step in meta.fallback_chain)

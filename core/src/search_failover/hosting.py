@@ -10,21 +10,25 @@ from search_failover.lazy import loader
 if TYPE_CHECKING:
     from search_failover.calls.arguments import FETCH, MAX_RESULTS, SEARCH, Argument, Tool
     from search_failover.calls.tool_text import ToolText, call_tool, tool_error
-    from search_failover.config.arranging import Arrangement
-    from search_failover.config.files import (
-        Locations,
-        blaming,
-        blank_comments,
-        locked,
-        read_config,
-        read_json,
-        write_atomically,
+    from search_failover.config.accounts import KeyFileContents, StoredAccount, as_key, read_key_file
+    from search_failover.config.files import Locations, blaming, blank_comments, read_config, read_json
+    from search_failover.config.model import Config, ProviderSettings
+    from search_failover.config.providers import (
+        EVERY_OTHER,
+        ProviderEntry,
+        in_order,
+        is_extra,
+        is_ordinary,
+        read_entries,
+        trailing,
     )
-    from search_failover.config.installing import how_to_install, installer, plugin_command, shell_command
-    from search_failover.config.keys import KeyFile, StoredAccount
-    from search_failover.config.model import Config
+    from search_failover.config.resolved import ResolvedConfig
+    from search_failover.ledger.records import DAYS_OF_TOTALS, Totals
     from search_failover.models.notes import Fix, Mistake, Note, Remark, duration, in_words
     from search_failover.models.outcomes import Condition, Outcome
+    from search_failover.models.spelling import did_you_mean
+    from search_failover.models.values import Role
+    from search_failover.plugin.discovery import Registry, facts
     from search_failover.plugin.engine import Traits
     from search_failover.routing.runtime import current_caller
     from search_failover.status.key_check import KeyCheck
@@ -35,46 +39,56 @@ else:
     __getattr__ = loader(
         globals(),
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
-        "calls.tool_text config.files config.installing plugin.engine config.model config.keys "
-        "config.arranging routing.runtime status.key_check status.models",
+        "calls.tool_text config.files plugin.engine config.model config.accounts "
+        "config.providers config.resolved ledger.records routing.runtime status.key_check status.models",
     )
 
 __all__ = [
+    "DAYS_OF_TOTALS",
+    "EVERY_OTHER",
     "FETCH",
     "MAX_RESULTS",
     "SEARCH",
     "Argument",
-    "Arrangement",
     "Condition",
     "Config",
     "Fix",
     "KeyCheck",
-    "KeyFile",
+    "KeyFileContents",
     "Locations",
     "Mistake",
     "Note",
     "Outcome",
+    "ProviderEntry",
+    "ProviderSettings",
+    "Registry",
     "Remark",
+    "ResolvedConfig",
+    "Role",
     "StoredAccount",
     "Tool",
     "ToolText",
+    "Totals",
     "Traits",
     "Verdict",
+    "as_key",
     "blaming",
     "blank_comments",
     "call_tool",
     "current_caller",
+    "did_you_mean",
     "duration",
-    "how_to_install",
+    "facts",
+    "in_order",
     "in_words",
-    "installer",
-    "locked",
-    "plugin_command",
+    "is_extra",
+    "is_ordinary",
     "read_config",
+    "read_entries",
     "read_json",
-    "shell_command",
+    "read_key_file",
     "tool_error",
+    "trailing",
     "variable",
     "without_controls",
-    "write_atomically",
 ]

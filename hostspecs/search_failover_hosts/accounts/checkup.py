@@ -20,18 +20,10 @@ from search_failover import (
     Step,
     __version__,
 )
-from search_failover.hosting import (
-    Condition,
-    Fix,
-    Note,
-    Remark,
-    Verdict,
-    how_to_install,
-    shell_command,
-    variable,
-)
+from search_failover.hosting import Condition, Fix, Note, Remark, Verdict, variable
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.keeping import key_file, status_despite_config
+from search_failover_hosts.install.advice import how_to_install, shell_command
 
 _LIVE_QUERY = "python programming language"
 

@@ -3,8 +3,10 @@
 import os
 
 from search_failover import ConfigError, Engine, Gateway, GatewayError, InvalidRequest, Status
-from search_failover.hosting import KeyCheck, KeyFile, Locations, Mistake, how_to_install
+from search_failover.hosting import KeyCheck, Locations, Mistake
 from search_failover_hosts.accounts.catalogue import not_installed
+from search_failover_hosts.accounts.key_file import KeyFile
+from search_failover_hosts.install.advice import how_to_install
 
 Waits = dict[tuple[str, str], float]
 

@@ -8,9 +8,10 @@ from typing import Any
 import click
 
 from search_failover import Gateway
-from search_failover.hosting import Config, shell_command
+from search_failover.hosting import Config
 from search_failover_hosts.install import dsh
 from search_failover_hosts.install.addresses import endpoint_of, holds_token, token_advice, without_token
+from search_failover_hosts.install.advice import shell_command
 from search_failover_hosts.install.environment import (
     launch_for,
     left_out,

@@ -9,7 +9,7 @@ from functools import wraps
 import click
 
 from search_failover import Gateway, Status
-from search_failover.hosting import KeyCheck, shell_command, without_controls
+from search_failover.hosting import KeyCheck, without_controls
 from search_failover_hosts.accounts.keeping import (
     KeyRejected,
     check_new_key,
@@ -20,6 +20,7 @@ from search_failover_hosts.accounts.keeping import (
 from search_failover_hosts.cli import wording
 from search_failover_hosts.cli.calling import spinner
 from search_failover_hosts.cli.runtime import json_option, with_gateway
+from search_failover_hosts.install.advice import shell_command
 
 _MOST_BYTES_READ = 4096
 _no_check = click.option(

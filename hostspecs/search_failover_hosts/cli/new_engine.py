@@ -5,7 +5,7 @@ import sys
 import click
 
 from search_failover import installed_engines
-from search_failover.hosting import plugin_command, shell_command
+from search_failover_hosts.install.advice import plugin_command, shell_command
 from search_failover_hosts.scaffold import write_distribution
 
 

@@ -21,7 +21,11 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON."
 def set_up_logging() -> None:
     level = logging.getLevelNamesMapping().get(os.environ.get("LOG", "").strip().upper(), logging.WARNING)
     # Other libraries stay quiet at any level: their lines hold URLs, headers and queries.
-    logging.basicConfig(level=max(level, logging.WARNING), format="%(levelname)s %(name)s: %(message)s")
+    logging.basicConfig(
+        level=max(level, logging.WARNING),
+        format="%(asctime)s %(levelname)s %(name)s: %(message)s",
+        datefmt="%Y-%m-%dT%H:%M:%S%z",
+    )
     logging.getLogger("stamina").setLevel(logging.ERROR)
     for name in ("search_failover", "search_failover_hosts"):
         logging.getLogger(name).setLevel(level)
@@ -62,12 +66,14 @@ def run(work: Coroutine[Any, Any, T]) -> T:
 
 def with_gateway(work: Callable[["Gateway"], Awaitable[T]]) -> T:
     """Run `work` on a gateway that lasts for this one command."""
-    from search_failover import Gateway
+    from search_failover_hosts.gateways import open_gateway
 
     root = click.get_current_context().find_root()
 
     async def once() -> T:
-        async with Gateway(refresh_usage=False, without=root.params.get("without", ())) as gateway:
+        async with open_gateway(
+            "cli", refresh_usage=False, without=root.params.get("without", ())
+        ) as gateway:
             return await work(gateway)
 
     return run(once())

@@ -16,17 +16,18 @@ _COLLECT_AFTER_OBJECTS = 20_000
 
 
 def serve(address: tuple[str, int] | None, *, smart: bool | None, without: Collection[str]) -> None:
-    def open_gateway() -> "Gateway":
-        from search_failover import Gateway
+    def stdio_gateway() -> "Gateway":
+        from search_failover_hosts.gateways import open_gateway
+        from search_failover_hosts.server.failure_log import FailureLog
 
-        return Gateway(without=without)
+        return open_gateway("stdio", [FailureLog()], without=without)
 
     if address:
         from search_failover_hosts.server.http import serve_http
 
         serving = serve_http(*address, smart=smart, without=without)
     else:
-        serving = serve_stdio(Handlers(open_gateway, smart=smart).server())
+        serving = serve_stdio(Handlers(stdio_gateway, smart=smart).server())
     gc.freeze()
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
     gc.enable()

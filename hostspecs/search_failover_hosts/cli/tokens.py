@@ -1,6 +1,7 @@
 """`search-failover tokens`."""
 
 import json
+import re
 
 import click
 
@@ -16,7 +17,7 @@ def tokens() -> None:
 
 @tokens.command()
 @click.argument("name")
-@click.option("--daily", type=click.IntRange(1), metavar="N", help="Searches and fetches a day, by UTC.")
+@click.option("--daily", type=click.IntRange(1), metavar="N", help="The most queries and URLs a day, by UTC.")
 def add(name: str, daily: int | None) -> None:
     """Make a token, and print it. Only its hash is kept, so it cannot be shown again."""
     file = TokenFile()
@@ -28,10 +29,21 @@ def add(name: str, daily: int | None) -> None:
     )
 
 
+@tokens.command()
+@click.argument("name")
+@click.argument("daily", metavar="N|none")
+def limit(name: str, daily: str) -> None:
+    """Change a token's daily limit. `none` removes the limit, and 0 suspends the token."""
+    if not (unlimited := daily.lower() == "none") and not re.fullmatch("[0-9]{1,12}", daily):
+        raise click.UsageError("The limit must be a whole number, or `none`.")
+    TokenFile().set_limit(name, None if unlimited else int(daily))
+    click.echo(f"{name!r} now has {'no daily limit' if unlimited else f'a daily limit of {int(daily)}'}.")
+
+
 @tokens.command("list")
 @json_option
 def list_tokens(as_json: bool) -> None:
-    """List the tokens' names, limits and calls today."""
+    """List the tokens' names and limits, and how much of each limit is used today."""
     stored = TokenFile().tokens()
 
     async def counts(gateway: Gateway) -> list[int]:
@@ -48,7 +60,7 @@ def list_tokens(as_json: bool) -> None:
     else:
         from search_failover_hosts.cli import terminal
 
-        table = terminal.table("Name", "Calls today", "Daily limit", "Added")
+        table = terminal.table("Name", "Used today", "Daily limit", "Added")
         for row in rows:
             table.add_row(*("none" if value is None else str(value) for value in row.values()))
         terminal.console().print(table)

@@ -11,8 +11,8 @@ from contextlib import suppress
 
 import click
 
-from search_failover import Gateway
 from search_failover_hosts.cli.runtime import run
+from search_failover_hosts.gateways import open_gateway
 from search_failover_hosts.listener import Listener
 from search_failover_hosts.ui.app import SettingsPage
 from search_failover_hosts.web_guard import is_loopback
@@ -37,7 +37,7 @@ def ui(port: int, no_open: bool, embed: str | None, exit_with_stdin: bool) -> No
     listener = Listener("127.0.0.1", port)
 
     async def serve() -> None:
-        async with Gateway() as gateway:
+        async with open_gateway("settings page") as gateway:
             page = SettingsPage(gateway, embed)
             click.echo(listener.url + page.path)
             if sys.stderr.isatty():

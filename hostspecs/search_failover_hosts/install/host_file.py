@@ -9,10 +9,11 @@ from typing import Any
 
 import click
 
-from search_failover.hosting import Locations, write_atomically
+from search_failover.hosting import Locations
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.install import toml_edit
 from search_failover_hosts.install.specs import SERVER_NAME, Host, Launch, Remote
+from search_failover_hosts.writing import write_atomically
 
 _URL_KEYS = ("url", "httpUrl")
 _LAUNCH_KEYS = ("type", "command", "args", "cwd", "env", "environment", "envFile", "env_vars")

@@ -3,15 +3,15 @@
 import asyncio
 import logging
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, cast
 
 import anyio
 from starlette.types import Receive
 
-from search_failover import FetchReply, Gateway, GatewayError, SearchReply, Status
+from search_failover import FetchReply, Gateway, GatewayError, InvalidRequest, SearchReply, Status
 from search_failover.hosting import FETCH, SEARCH, Tool, current_caller, duration
 from search_failover_hosts.server.access import ANYONE, Caller
 from search_failover_hosts.server.errors import ApiError, ErrorCode, retry_after
@@ -60,6 +60,7 @@ class RequestContext:
     caller: Caller = ANYONE
     _arrived: float = field(default_factory=time.monotonic)
     _logged: bool = False
+    _counted_ahead: bool = False
 
     @property
     def elapsed_ms(self) -> int:
@@ -80,10 +81,9 @@ class RequestContext:
         outcome, engine = "cancelled", None
         current_caller.set(self.caller.name)
         try:
-            if self.caller.counted:
+            if self.caller.counted and not self._counted_ahead:
                 # A call with a bad argument costs nothing.
-                tool.read(subject, options, [])
-                await self._count()
+                await self._count(_weight(tool, tool.read(subject, options, [])))
             ask = getattr(self.gateway, tool.name)
             reply: SearchReply | FetchReply = await ask(subject, **{"smart": self.smart, **options})
             pages = reply.each_page if isinstance(reply, FetchReply) else [reply]
@@ -96,20 +96,40 @@ class RequestContext:
         finally:
             self._log(tool.name, outcome, engine)
 
+    async def count_fetches_ahead(self, urls: Iterable[str]) -> None:
+        """Counts all of a request's fetches at once, so that it is refused whole or not at all."""
+        count = 0
+        for url in urls if self.caller.counted else ():
+            with suppress(InvalidRequest):
+                count += _weight(FETCH, FETCH.read(url, {}, []))
+        if count:
+            await self._count(count)
+        self._counted_ahead = True
+
     def log_error(self, refusal: ApiError) -> None:
         """Logs an error that came before any call. A call logs its own."""
         if not self._logged:
             self._log("-", refusal.code)
 
-    async def _count(self) -> None:
+    async def _count(self, count: int) -> None:
         name, daily = self.caller.name, self.caller.daily
-        if (wait_s := await self.gateway.count_call(name, daily)) is not None:
+        if (wait_s := await self.gateway.count_call(name, daily, count)) is None or daily is None:
+            return
+        why = f"The token {name!r} has reached its daily limit of {daily}"
+        if (left := daily - await self.gateway.calls_today(name)) > 0:
             why = (
-                f"The token {name!r} has reached its daily limit of {daily}; it renews in {duration(wait_s)}."
+                f"This call counts as {count}, one for each URL, or each query to each engine named. "
+                f"The token {name!r} has {left} left of its daily limit of {daily}"
             )
-            raise ApiError(ErrorCode.DAILY_LIMIT, why, retry_after(wait_s))
+        raise ApiError(ErrorCode.DAILY_LIMIT, f"{why}; it renews in {duration(wait_s)}.", retry_after(wait_s))
 
     def _log(self, tool: str, outcome: str, engine: str | None = None) -> None:
         self._logged = True
         line = "token=%s api=%s tool=%s outcome=%s engine=%s ms=%d"
         log.info(line, self.caller.name, self.api, tool, outcome, engine or "-", self.elapsed_ms)
+
+
+def _weight(tool: Tool, given: Mapping[str, Any]) -> int:
+    """What a call counts against a token's limit: each URL, or each query for each engine that it names."""
+    subjects = {given[tool.subject], *given.get("more_queries", ()), *given.get("more_urls", ())}
+    return len(subjects) * max(1, len(set(given.get("provider", ()))))

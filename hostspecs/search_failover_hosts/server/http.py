@@ -11,8 +11,10 @@ import click
 
 from search_failover import ConfigError, Gateway
 from search_failover.hosting import variable, without_controls
+from search_failover_hosts.gateways import open_gateway
 from search_failover_hosts.listener import Listener
 from search_failover_hosts.server.access import Access
+from search_failover_hosts.server.failure_log import FailureLog
 from search_failover_hosts.server.metrics import Metrics
 from search_failover_hosts.server.service import Service
 from search_failover_hosts.token_file import TOKEN_VARIABLE, TokenFile
@@ -35,7 +37,7 @@ async def serve_http(host: str, port: int, *, smart: bool | None, without: Colle
         )
     _allow_more_open_files()
     listener, metrics = Listener(host, port), Metrics()
-    async with Gateway(plugins=[metrics], without=without) as gateway:
+    async with open_gateway("http", [metrics, FailureLog()], without=without) as gateway:
         service = Service(gateway, access, metrics, loopback=loopback, smart=smart, max_calls=max_calls)
         await _warm_up(gateway)
         gc.freeze()

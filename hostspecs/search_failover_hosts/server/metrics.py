@@ -1,4 +1,4 @@
-"""What Prometheus is told. Labels hold names of engines, accounts and outcomes: no query, URL or key."""
+"""The Prometheus metrics. Labels name engines, accounts, tokens and outcomes, never a query, URL or key."""
 
 from collections.abc import Iterable, Iterator
 
@@ -14,6 +14,7 @@ from prometheus_client import (
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 
 from search_failover import Attempt, Call, Status, hookimpl
+from search_failover.hosting import current_caller
 
 _PREFIX = "search_failover"
 _SECONDS = (0.005, 0.025, 0.1, 0.25, 0.5, 1, 2, 4, 8, 15, 30, 60)
@@ -29,6 +30,7 @@ class Metrics:
         self._attempts = self._counter("attempts", "Requests to engines.", "engine", "role", "outcome")
         self._hedges = self._counter("hedges", "Requests started beside a slow one.", "engine", "role")
         self._calls = self._counter("calls", "Searches and fetches.", "tool", "outcome")
+        self._token_calls = self._counter("token_calls", "Calls by token.", "token", "tool", "outcome")
         self._cache_hits = self._counter("cache_hits", "Calls answered from the cache.", "tool")
         self._attempt_seconds = self._histogram("attempt", "How long requests took.", "engine", "role")
         self._call_seconds = self._histogram("call", "How long calls took.", "tool")
@@ -42,6 +44,7 @@ class Metrics:
     @hookimpl
     def call_finished(self, call: Call) -> None:
         self._calls.labels(call.tool, call.outcome).inc()
+        self._token_calls.labels(current_caller.get() or "-", call.tool, call.outcome).inc()
         self._cache_hits.labels(call.tool).inc(call.outcome in ("cached", "stale"))
         self._call_seconds.labels(call.tool).observe(call.seconds)
 

@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from search_failover.hosting import write_atomically
+from search_failover_hosts.writing import write_atomically
 
 
 class Looks(BaseModel):

@@ -8,9 +8,11 @@ from typing import Any
 from pydantic import BaseModel, FiniteFloat
 
 from search_failover import ConfigError, Gateway, GatewayError, Step
-from search_failover.hosting import Arrangement, Config, Mistake, blaming, locked, read_config
+from search_failover.hosting import Config, Mistake, blaming, read_config
 from search_failover_hosts import jsonc_edit
 from search_failover_hosts.ui.addresses import failure_of
+from search_failover_hosts.ui.arrangement import Arrangement
+from search_failover_hosts.writing import locked
 
 ORDER = "order"
 """Its value is the names of the engines that have a row, whether they are on or off."""
@@ -140,7 +142,8 @@ class SettingsFile:
         return _with_engines(text, saved, rearranged(saved, changes))
 
     def _arrangement(self, text: str) -> Arrangement:
-        return self._gateway.arrangement(jsonc_edit.loads(text))
+        settings = jsonc_edit.loads(text)
+        return Arrangement(self._gateway.resolve(settings), settings.get("providers"))
 
     def _text(self) -> str:
         stored = read_config(self._path)

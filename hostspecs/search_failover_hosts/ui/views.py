@@ -8,12 +8,15 @@ from typing import Any
 from pydantic import BaseModel
 
 from search_failover import ConfigError, Engine, FetchReply, Gateway, SearchReply, Step
-from search_failover.hosting import Arrangement, Note, how_to_install
+from search_failover.hosting import Note
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.checkup import without_credentials
 from search_failover_hosts.accounts.keeping import status_despite_config
 from search_failover_hosts.install import dsh
+from search_failover_hosts.install.advice import how_to_install
 from search_failover_hosts.install.specs import HOSTS
+from search_failover_hosts.ui.arrangement import Arrangement
+from search_failover_hosts.ui.history import history
 from search_failover_hosts.ui.settings import SettingsFile, fields, values
 
 Json = dict[str, Any]
@@ -44,6 +47,7 @@ async def state(gateway: Gateway, file: SettingsFile) -> Json:
         "engines": {engine.name: _facts(engine, saved) for engine in reversed(engines)},
         "extras": {extra.name: how_to_install(extra.name) for extra in not_installed(engines)},
         "hosts": sorted([*(host.name for host in HOSTS), dsh.NAME]),
+        "history": await history(gateway),
         "fields": fields(),
         "settings": saved and values(saved),
         "rows": saved and rows(saved, values(saved)),

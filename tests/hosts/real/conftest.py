@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from search_failover.hosting import KeyFile
+from search_failover_hosts.accounts.key_file import KeyFile
 from tests.hosts.real.fake_model import FakeModel
 from tests.support.installation import COMMAND
 

@@ -1,16 +1,36 @@
 """Gathers each provider's accounts from the environment, the config and the key file."""
 
 import hashlib
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Literal
 
-from search_failover.config.keys import StoredAccount, key_problem
-from search_failover.models.notes import Note, Phrase, Remark
+from pydantic import Field
+
+from search_failover.config.files import blaming, read_json
+from search_failover.config.model import Name, Section, validate
+from search_failover.models.errors import ConfigError
+from search_failover.models.notes import Mistake, Note, Phrase, Remark
 from search_failover.plugin.engine import Engine
 from search_failover.text.variables import bare, is_unexpanded, variable
 
 Origin = Literal["environment", "config", "file", "keyless"]
+_KEY_FILE_FORMAT = 1
+_KEY = re.compile(r"[!-+\--~]{1,1024}")
+_ASSIGNMENT = re.compile(r"\w+_KEY=")
+
+
+class StoredAccount(Section):
+    engine: Name
+    label: str
+    key: str = Field(repr=False)
+
+
+class KeyFileContents(Section):
+    version: int = _KEY_FILE_FORMAT
+    accounts: list[StoredAccount] = Field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +38,7 @@ class Account:
     """One key for one provider, or its use without a key."""
 
     id: str
-    """Names the account in the ledger: a hash, so that a new key starts fresh and none is stored."""
+    """Its name in the ledger. This holds a hash of the key, so that a new key starts with new counts."""
     label: str
     origin: Origin
     key: str = field(default="", repr=False)
@@ -34,7 +54,7 @@ def keyless_account(name: str, base_url: str | None) -> Account:
 
 @dataclass(slots=True)
 class Keyring:
-    """Everywhere that keys come from, and the warnings about those that cannot be used."""
+    """The three sources of keys. It collects a warning for each key that cannot be used."""
 
     environ: Mapping[str, str]
     credentials: Mapping[str, str]
@@ -67,6 +87,37 @@ class Keyring:
         for number, key in enumerate(keys, 1):
             label = "env" if exported else "config"
             yield label if number == 1 else f"{label}-{number}", "environment" if exported else "config", key
+
+
+def read_key_file(path: Path) -> list[StoredAccount]:
+    with blaming(path):
+        if not (stored := read_json(path)):
+            return []
+        contents = validate(KeyFileContents, stored)
+        if contents.version != _KEY_FILE_FORMAT:
+            raise ConfigError(Mistake.NEWER_FORMAT(version=contents.version))
+    return contents.accounts
+
+
+def key_problem(key: str) -> Note | None:
+    """Why `key` cannot be sent in a header, if it cannot."""
+    if not key:
+        return Mistake.BLANK_KEY()
+    if is_unexpanded(key):
+        return Mistake.UNEXPANDED_KEY()
+    if not _KEY.fullmatch(key):
+        return Mistake.UNSENDABLE_KEY()
+    return None
+
+
+def as_key(typed: str) -> str:
+    """The key in what a user typed or pasted; or a `ConfigError`."""
+    key = bare(typed)
+    if problem := key_problem(key):
+        raise ConfigError.at({"key": Mistake.BAD_VALUE(why=problem)})
+    if _ASSIGNMENT.match(key):
+        raise ConfigError.at({"key": Mistake.KEY_WITH_NAME()})
+    return key
 
 
 def digest(secret: str) -> str:

@@ -35,6 +35,8 @@ class ConfiguredEngine:
     quota: Quota
     quota_is_default: bool
     rates: tuple[Rate, ...]
+    price: float
+    """US dollars for a request whose cost is 1."""
     retention: Retention
     timeout_s: float
     cooldown_default_s: float
@@ -111,8 +113,9 @@ def configure_engine(
         if not lacking and (advice := engine.missing(options, environ)):
             lacking = Fix.SAID(text=str(advice))
         timeout_s = (settings.timeout_ms or engine.timeout_for(options) or defaults.timeout_ms) / 1000
+        price = 0 if lacking or without_key else float(engine.price_for(options) or 0)
     except Exception as error:
-        lacking, timeout_s = Fix.PLUGIN_FAILED(error=type(error).__name__), 0
+        lacking, timeout_s, price = Fix.PLUGIN_FAILED(error=type(error).__name__), 0, 0
     keyless = without_key and not lacking
     quota, declared_rates = (
         (engine.keyless_quota, engine.keyless_rates) if keyless else (engine.quota, engine.rates)
@@ -134,6 +137,7 @@ def configure_engine(
         quota=lay_quota(quota, entry),
         quota_is_default=own_quota.type is None and own_quota.limit is None,
         rates=rates,
+        price=_given(settings.price, price),
         retention=settings.retention or engine.retention,
         timeout_s=timeout_s,
         cooldown_default_s=defaults.cooldown_default_s,

@@ -4,11 +4,9 @@ import json
 import os
 import re
 import sys
-import tempfile
-import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -22,7 +20,6 @@ MAX_FILE_BYTES = 1_000_000
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENT_OR_ODD_SPACE = re.compile(_STRING + r"|//[^\r\n]*|/\*[\s\S]*?(?:\*/|\Z)|[^\S \t\r\n]|\ufeff")
 _TRAILING_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]}])")
-_REPLACE_RETRIES = 50 if sys.platform == "win32" else 0
 
 
 class Unreadable(ConfigError):
@@ -75,19 +72,6 @@ def blaming(source: object) -> Iterator[None]:
         yield
     except ConfigError as error:
         raise type(error)(Mistake.IN_FILE(file=str(source), mistake=error.note), error.places) from None
-
-
-@contextmanager
-def locked(path: Path, lock: Path) -> Iterator[None]:
-    """Keeps our other processes from editing `path`, and reports a failure to write it."""
-    from filelock import FileLock
-
-    try:
-        lock.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(lock, timeout=10):
-            yield
-    except OSError as error:
-        raise ConfigError(Mistake.UNWRITABLE(file=str(path), why=error.strerror or str(error))) from None
 
 
 def read_json(path: Path, *, may_be_blank: bool = True) -> Any:
@@ -146,30 +130,3 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         repeated = Counter(key for key, _ in pairs).most_common(1)[0][0]
         raise ConfigError(Mistake.GIVEN_TWICE(name=repeated))
     return merged
-
-
-def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
-    """Replace a file, or a link's target, whole or not at all. It keeps its mode unless one is given."""
-    path = path.resolve()
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.chmod(mode or (path.stat().st_mode if path.exists() else 0o600))
-        _replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-def _replace(draft: Path, path: Path) -> None:
-    """Windows refuses while a reader, such as a running server, has the file open."""
-    for _ in range(_REPLACE_RETRIES):
-        with suppress(PermissionError):
-            draft.replace(path)
-            return
-        time.sleep(0.01)
-    draft.replace(path)

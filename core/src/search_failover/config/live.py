@@ -8,13 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from search_failover.config.accounts import read_key_file
 from search_failover.config.files import Locations, Unreadable, blaming, read_config, read_json
-from search_failover.config.keys import KeyFile
 from search_failover.config.model import Config, validate
 from search_failover.config.project import FILE
-from search_failover.config.resolved import PROVIDERS_VARIABLE, ResolvedConfig, resolve_config
+from search_failover.config.resolved import PROVIDERS_VARIABLE, InstallAdvice, ResolvedConfig, resolve_config
 from search_failover.models.errors import ConfigError
-from search_failover.models.notes import Mistake, Remark
+from search_failover.models.notes import Fix, Mistake, Remark
 from search_failover.models.spelling import misspelt
 from search_failover.plugin.discovery import Plugins
 from search_failover.text.variables import variable
@@ -32,6 +32,7 @@ class ConfigWatcher:
         environ: Mapping[str, str],
         plugins: Plugins,
         without: Collection[str],
+        install_advice: InstallAdvice | None = None,
     ) -> None:
         self._given = dict(config) if isinstance(config, Mapping) else None
         self.locations = Locations.of(environ)
@@ -40,6 +41,7 @@ class ConfigWatcher:
             self.locations = replace(self.locations, config=path, project_config=None)
         self._environ = environ
         self._plugins = plugins
+        self._install_advice = install_advice or (lambda name: Fix.INSTALL_BY_NAME(engine=name))
         self._without = (
             " ".join([without] if isinstance(without, str) else without).lower().replace(",", " ").split()
         )
@@ -81,12 +83,19 @@ class ConfigWatcher:
         """Resolves these settings as the user's config. `alone` ignores SEARCH_FAILOVER_PROVIDERS."""
         environ = {**self._environ, PROVIDERS_VARIABLE: ""} if alone else self._environ
         without = self._left_out()
-        stored = KeyFile(self.locations.keys).accounts()
+        stored = read_key_file(self.locations.keys)
         source = "the config" if self._given is not None else self.locations.config
         with blaming(source):
             config = validate(Config, settings)
         return resolve_config(
-            config, self._plugins, environ, stored, source=source, project=project, without=without
+            config,
+            self._plugins,
+            environ,
+            stored,
+            source=source,
+            project=project,
+            without=without,
+            install_advice=self._install_advice,
         )
 
     def _left_out(self) -> set[str]:

@@ -52,7 +52,7 @@ class ProjectOverlay:
         places = {name: place for place, name in enumerate(order)}
         users_first, projects_first = (self._preferred(role, config) for config in (self._users, self.config))
         restricted = {engine.name: self._restrict(engine) for engine in engines}
-        free = [engine.name for engine in engines if engine.is_automatic and not engine.costly]
+        free = [it.name for it in engines if it.is_automatic and not (it.costly or it.traits.crawls)]
         would_pay = bool(free) and all(restricted[name].disabled for name in free)
 
         as_asked, furthest = sorted(engines, key=lambda engine: engine.name != users_first), -1

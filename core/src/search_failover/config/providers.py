@@ -88,6 +88,12 @@ def default_order(registry: Registry, keyed: Collection[str]) -> dict[str, Provi
     return {name: registry.providers[name] for name in sorted(registry.providers, key=position)}
 
 
+def is_ordinary(engine: Engine) -> bool:
+    """Whether a last resort that is listed ahead of this engine counts as promoted."""
+    traits = Traits.of(engine)
+    return not (engine.last_resort or traits.leads or traits.crawls)
+
+
 def trailing(
     engines: Sequence[Engine], entries: Mapping[str, ProviderEntry], off: Collection[str]
 ) -> set[str]:
@@ -96,7 +102,7 @@ def trailing(
     for engine in reversed(engines):
         if engine.last_resort:
             found.add(engine.name)
-        elif not (engine.name in off or Traits.of(engine).leads or entries[engine.name].settings.on_request):
+        elif is_ordinary(engine) and not (engine.name in off or entries[engine.name].settings.on_request):
             break
     return found
 
@@ -107,7 +113,7 @@ def in_order(
     """The names in the entries' order, except that unnamed leading engines come first, and `last` last."""
     places = {name: place for place, name in enumerate(entries)}
     traits = {engine.name: Traits.of(engine) for engine in engines}
-    readers = [name for name in traits if traits[name].on_machine and entries[name].named]
+    readers = [name for name, it in traits.items() if it.on_machine and not it.crawls and entries[name].named]
     last_reader = max((places[name] for name in readers), default=-1)
     floor_is_named = any(not traits[name].renders for name in readers)
 

@@ -2,15 +2,13 @@
 
 import hashlib
 import socket
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from search_failover.config.accounts import Keyring, digest
+from search_failover.config.accounts import Keyring, StoredAccount, digest
 from search_failover.config.engines import ConfiguredEngine, configure_engine
 from search_failover.config.files import blaming
-from search_failover.config.installing import how_to_install
-from search_failover.config.keys import StoredAccount
 from search_failover.config.model import Config, ProviderSettings
 from search_failover.config.project import FILE, ProjectOverlay
 from search_failover.config.providers import (
@@ -34,6 +32,8 @@ from search_failover.text.variables import variable
 
 ROLES: tuple[Role, ...] = get_args(Role)
 PROVIDERS_VARIABLE = "SEARCH_FAILOVER_PROVIDERS"
+InstallAdvice = Callable[[str], Note]
+"""Says how to install the engine of this name."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,6 +56,7 @@ class ResolvedConfig:
     redactor: Redactor
     network: NetworkSettings
     child_environ: Mapping[str, str]
+    install_advice: InstallAdvice
     fingerprint: str
     """Changes with any setting that can change an answer."""
 
@@ -97,8 +98,9 @@ def resolve_config(
     stored: list[StoredAccount],
     *,
     source: object,
-    project: object = None,
-    without: Collection[str] = (),
+    project: object,
+    without: Collection[str],
+    install_advice: InstallAdvice,
 ) -> ResolvedConfig:
     """Resolves a config. `source` names it in errors, and `project` is what the project's file holds."""
     keyring = Keyring(environ, config.credentials, stored)
@@ -149,7 +151,7 @@ def resolve_config(
         chains=chains,
         preferred=preferred,
         notes=[
-            *_absentees(_entries_of_variable(environ) or config.providers or (), registry),
+            *_absentees(_entries_of_variable(environ) or config.providers or (), registry, install_advice),
             *notes,
             *project_notes,
         ],
@@ -157,6 +159,7 @@ def resolve_config(
         redactor=Redactor(secrets),
         network=network,
         child_environ=_without_secrets(environ, registry, secrets) | _proxy_variables(config),
+        install_advice=install_advice,
         fingerprint=_fingerprint(config, chains),
     )
 
@@ -193,10 +196,10 @@ def _ordered(engines: list[ConfiguredEngine], entries: dict[str, ProviderEntry])
     return [by_name[name] for name in in_order(plugins, entries, last)]
 
 
-def _absentees(entries: Iterable[ProviderSettings], registry: Registry) -> list[Note]:
+def _absentees(entries: Iterable[ProviderSettings], registry: Registry, advice: InstallAdvice) -> list[Note]:
     wanted = (entry for entry in entries if entry.enabled is not False)
     names = dict.fromkeys(plain(name[:40]) for entry in wanted if (name := not_installed(entry, registry)))
-    return [Remark.NOT_INSTALLED(engine=name, advice=how_to_install(name)) for name in list(names)[:5]]
+    return [Remark.NOT_INSTALLED(engine=name, advice=advice(name)) for name in list(names)[:5]]
 
 
 def _preferences(

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import httpx
 
-from search_failover.config.installing import how_to_install
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.fetching.documents import shown
 from search_failover.fetching.pages import PageAnswer
@@ -65,6 +64,6 @@ def _what_else_might_read_it(answer: PageAnswer, resolved: ResolvedConfig) -> It
         return
     renderer = next((engine for engine in resolved.engines["fetch"] if engine.traits.renders), None)
     if not renderer:
-        yield Remark.INSTALL_BROWSER(advice=how_to_install("browser"))
+        yield Remark.INSTALL_BROWSER(advice=resolved.install_advice("browser"))
     elif renderer.unconfigured and not renderer.disabled:
         yield Remark.ENGINE_OUT(engine=renderer.name, fix=renderer.unconfigured)

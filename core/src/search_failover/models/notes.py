@@ -158,6 +158,7 @@ class Remark(Kind):
     # The setup
     STORE_OUTAGE = "The store is unavailable ({why}), so counts and cache are in memory for now."
     RESET_NOT_SAVED = "The reset was not saved: the store is unavailable ({why})."
+    TOTALS_UNAVAILABLE = "The usage figures cannot be read: the store is unavailable ({why})."
     LAST_GOOD_CONFIG = "The last good config is still in use. {mistake}"
     NOT_INSTALLED = "The config names {engine}, which is not installed and is left out. {advice}"
     PREFERENCE_CANNOT_RUN = "prefer.{role} is ignored, as {engine} cannot run: {fix}."
@@ -246,6 +247,7 @@ class Fix(Kind):
     )
     ON_REQUEST = "it is asked only when a call names it as its provider"
     SMART_OFF = "smart search is off; set defaults.smart_search to true"
+    INSTALL_BY_NAME = "Install the extra or plugin called {engine}."
     INSTALL = "Run: {command}"
     INSTALL_FROM_SOURCE = "In the source folder, run: {command}"
     INSTALL_WITH_UVX = "Add it to what you give uvx, as in: {command}"

@@ -252,6 +252,10 @@ class Attempt:
     outcome: str
     seconds: float
     hedge: bool
+    requests: int = 1
+    """How many times it was sent: 0 if it never left this machine, 2 if it was resent."""
+    cost: float = 0
+    """An estimate in US dollars, from the engine's price."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -261,3 +265,7 @@ class Call:
     tool: Literal["search", "fetch"]
     outcome: Literal["ok", "empty", "cached", "stale", "failed"]
     seconds: float
+    provider: str | None = None
+    """The engine whose answer it gave."""
+    rescued: bool = False
+    """Whether it was answered after an earlier engine or account failed, was slow or was skipped."""

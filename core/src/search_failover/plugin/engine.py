@@ -185,6 +185,8 @@ class Engine(ABC):
 
     rates: ClassVar[tuple[Rate, ...]] = ()
     quota: ClassVar[Quota] = Quota()
+    price: ClassVar[float | None] = None
+    """For a paid engine: the US dollars that a request costs when its `cost` is 1."""
     timeout_ms: ClassVar[int | None] = None
     cooldown_max_s: ClassVar[float | None] = None
     usage_interval_s: ClassVar[float] = 5
@@ -199,6 +201,10 @@ class Engine(ABC):
     def timeout_for(self, options: Any) -> int | None:
         """Override if `timeout_ms` depends on the options."""
         return self.timeout_ms
+
+    def price_for(self, options: Any) -> float | None:
+        """Override if `price` depends on the options."""
+        return self.price
 
     def cost(self, request: Any, options: Any) -> float:
         """How much of the quota an attempt takes."""

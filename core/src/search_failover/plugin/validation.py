@@ -51,6 +51,7 @@ def _faults(engine: Engine) -> dict[str, bool]:
         "timeout_ms, cooldown_max_s and usage_interval_s must be numbers": _all_are(
             int | float, (engine.timeout_ms or 0, engine.cooldown_max_s or 0, engine.usage_interval_s)
         ),
+        "price must be a number": isinstance(engine.price, int | float | None),
         "rates must be a tuple of Rate, each above zero": all(
             map(_are_rates, (engine.rates, engine.keyless_rates))
         ),

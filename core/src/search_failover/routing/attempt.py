@@ -11,7 +11,7 @@ import httpx
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger.ledger import Reservation
 from search_failover.models.errors import EngineError, EngineTimeout, NetworkError, RateLimited
-from search_failover.models.outcomes import SEARCHED, Outcome
+from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, Outcome
 from search_failover.models.values import Attempt
 from search_failover.net.trace import RequestTrace, current_trace
 from search_failover.plugin.engine import Context
@@ -27,6 +27,7 @@ AskEngine = Callable[[ConfiguredEngine, Context[Any]], Awaitable[T]]
 """Gets a clean answer that is not empty from one engine, or raises an `EngineError`."""
 
 _MOST_OVERTAKEN = 3
+_NOT_BILLED = {*ACCOUNT_FAULTS, Outcome.SERVER_ERROR, Outcome.REQUEST_ERROR}
 _SLOWEST_BYTES_PER_S = 50_000
 
 
@@ -71,6 +72,7 @@ class RunningAttempt(Generic[T]):
         self._now = asyncio.get_running_loop().time
         self._cancelled_as = Outcome.CANCELLED
         self._learn_from_cancel = False
+        self._resends = 0
         self._ended: float | None = None
         self.started = self._now()
         self.task = call.runtime.background.spawn(self._run())
@@ -132,7 +134,9 @@ class RunningAttempt(Generic[T]):
         if self._engine.costly:
             return False
         account, cost = self.reservation.account, self.reservation.cost
-        return isinstance(await self._ledger.reserve(self._engine, account, cost), Reservation)
+        allowed = isinstance(await self._ledger.reserve(self._engine, account, cost), Reservation)
+        self._resends += allowed
+        return allowed
 
     async def _record(self, error: EngineError | None) -> None:
         ledger, reservation = self._ledger, self.reservation
@@ -180,7 +184,11 @@ class RunningAttempt(Generic[T]):
         name, role, elapsed_ms = self._engine.name, self._engine.plugin.role, self.elapsed_ms
         log.debug("%s %s: %s in %d ms", name, role, outcome, elapsed_ms)
         label = self.reservation.account.label
-        attempt = Attempt(name, role, label, outcome.value, elapsed_ms / 1000, self._is_hedge)
+        requests = 0 if self.unsent else 1 + self._resends
+        # A provider bills a request that it served, even if we did not wait for the reply.
+        billed = 0 if outcome in _NOT_BILLED else requests
+        cost = billed * self.reservation.cost * self._engine.price
+        attempt = Attempt(name, role, label, outcome.value, elapsed_ms / 1000, self._is_hedge, requests, cost)
         self._runtime.plugins.notify("attempt_finished", attempt=attempt)
 
 

@@ -70,11 +70,13 @@ class Runtime:
             else None,
         )
 
-    async def aclose(self) -> None:
+    async def stop_attempts(self) -> None:
         for attempts in self.overtaken.values():
             for attempt in attempts:
                 attempt.cancel(Outcome.OVERTAKEN, learn=True)
         await self.background.aclose()
+
+    async def aclose(self) -> None:
         await self.clients.aclose()
         await self.cache.aclose()
         await self.ledger.records.aclose()

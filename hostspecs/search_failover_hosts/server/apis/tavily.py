@@ -13,7 +13,6 @@ from search_failover_hosts.server.errors import ApiError, ErrorCode
 TIMEOUT_MS = 15_000
 _USUAL_RESULTS = 5
 _MOST_URLS = 20
-_ABOUT_THE_REQUEST = (ErrorCode.DAILY_LIMIT, ErrorCode.MISCONFIGURED)
 
 
 async def _search(context: RequestContext, sent: Fields) -> object:
@@ -79,9 +78,10 @@ async def _extract(context: RequestContext, sent: Fields) -> object:
             return ApiError.of(error)
 
     urls = list(dict.fromkeys(urls))
+    await context.count_fetches_ahead(urls)
     outcomes = dict(zip(urls, await asyncio.gather(*map(read, urls)), strict=True))
     refusals = {url: it for url, it in outcomes.items() if isinstance(it, ApiError)}
-    if len(refusals) == len(urls) and all(it.code in _ABOUT_THE_REQUEST for it in refusals.values()):
+    if len(refusals) == len(urls) and all(it.code is ErrorCode.MISCONFIGURED for it in refusals.values()):
         raise refusals[urls[0]]
     return {
         # Clients match by the URL that they gave, so it is never the one after redirects.

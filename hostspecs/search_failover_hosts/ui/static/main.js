@@ -5,13 +5,15 @@ import { drawConnect } from './connect.js'
 import { byId, redraw, rememberFocus } from './dom.js'
 import { drawEngines } from './engines.js'
 import { drawDialog } from './feedback.js'
+import { drawHistory } from './history.js'
 import { otherLanguage, setLanguage, t } from './language.js'
 import { drawSaveBar } from './saving.js'
 import { drawTrial } from './trial.js'
 import { drawVerdict } from './verdict.js'
 
 const LOOK_EVERY_MS = 5000
-const PARTS = [drawVerdict, drawEngines, drawAccounts, drawTrial, drawConnect, drawBehaviour, drawSaveBar, drawDialog]
+const CARDS = [drawVerdict, drawEngines, drawAccounts, drawTrial, drawConnect, drawHistory, drawBehaviour]
+const PARTS = [...CARDS, drawSaveBar, drawDialog]
 const address = new URL(location)
 const root = document.documentElement
 const systemDark = matchMedia('(prefers-color-scheme: dark)')

@@ -1,18 +1,12 @@
-"""Answers an editor of the `providers` list: what it means, which moves are allowed, and what to write."""
+"""The engines' order and switches as the settings page shows them, and the moves that it allows."""
 
 import copy
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from search_failover.config.engines import ConfiguredEngine
-from search_failover.config.provider_list import ProviderList, refill
-from search_failover.config.providers import EVERY_OTHER
-from search_failover.config.resolved import ResolvedConfig
-from search_failover.models.notes import Fix
-from search_failover.models.values import Role
-from search_failover.plugin.discovery import facts
-from search_failover.plugin.engine import Traits
+from search_failover.hosting import EVERY_OTHER, Fix, ResolvedConfig, Role, facts, is_ordinary
+from search_failover_hosts.ui.provider_list import ProviderList, refill
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +28,12 @@ class Arrangement:
         self.config = resolved.config
         self._registry = resolved.registry
         self._listed = {
-            role: {engine.name for engine in engines if _is_listed(engine)}
+            role: {
+                it.name
+                for it in engines
+                if not (it.unconfigured or it.on_request)
+                and (not it.disabled or it.disabled.kind is Fix.SWITCHED_OFF)
+            }
             for role, engines in resolved.engines.items()
         }
         self._bare = {entry for entry in written or () if isinstance(entry, str)}
@@ -51,13 +50,13 @@ class Arrangement:
 
     @property
     def written(self) -> list[Any]:
-        """The list, in which a bare name is still one if it can be."""
+        """The list to save. An entry that was a bare name stays one, unless it has gained settings."""
         entries = self._list.entries.values()
         return [it["name"] if len(it) == 1 and it["name"] in self._bare else it for it in entries]
 
     @property
     def on(self) -> dict[str, bool]:
-        """For every provider."""
+        """Whether each provider is on."""
         return {name: name in self._list.on for name in self._registry.providers}
 
     @property
@@ -111,23 +110,18 @@ class Arrangement:
         promoted = self._promoted(wanted, edited.on)
         demoted = self._promoted(standing, before.on) - self._promoted(wanted, before.on | edited.on)
         result = copy.copy(self)
-        result._list = edited.arranged(
-            wanted, last=(before.last | demoted) - promoted, promoted=promoted, keeping=before.placed
-        )
+        result._list = edited.arranged(wanted, last=(before.last | demoted) - promoted, promoted=promoted)
         return result
 
     def _promoted(self, order: Sequence[str], on: Collection[str]) -> set[str]:
-        def is_ordinary(name: str) -> bool:
-            engine = facts(self._registry.providers[name])
-            return name in on and not (engine.last_resort or Traits.of(engine).leads)
-
+        ordinary = {name for name in on if is_ordinary(facts(self._registry.providers[name]))}
         pairs = self._list.precedences(order)
         return {
-            ahead for ahead, behind in pairs if self._registry.is_last_resort(ahead) and is_ordinary(behind)
+            ahead for ahead, behind in pairs if self._registry.is_last_resort(ahead) and behind in ordinary
         }
 
     def _targets(self, name: str, names: Sequence[str]) -> list[str]:
-        """Only moving a last resort itself may promote it, and one that is not promoted is always last."""
+        """The engines whose place `name` may take. No move promotes a last resort but its own."""
         last_resorts = set(filter(self._registry.is_last_resort, names))
         last = self._list.last.intersection(names)
 
@@ -139,13 +133,6 @@ class Arrangement:
             return last_resorts.issuperset(behind) or name in self._promoted(behind, self._list.on)
 
         return [target for target in names if target != name and allows(target)]
-
-
-def _is_listed(engine: ConfiguredEngine) -> bool:
-    """It lacks nothing, and is in use or has been switched off."""
-    if engine.unconfigured or engine.on_request:
-        return False
-    return not engine.disabled or engine.disabled.kind is Fix.SWITCHED_OFF
 
 
 def _put(names: Sequence[str], moving: Sequence[str], *, beside: str, after: bool) -> list[str]:

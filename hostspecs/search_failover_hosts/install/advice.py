@@ -8,8 +8,7 @@ from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
 
-from search_failover.config.providers import is_extra
-from search_failover.models.notes import Fix, Note
+from search_failover.hosting import Fix, Note, is_extra
 
 _DISTRIBUTION = "search-failover"
 

@@ -1,62 +1,29 @@
-"""The key file: labelled accounts that survive hosts which strip the environment."""
+"""Edits the key file, whose accounts still work under agent hosts that strip the environment."""
 
 import itertools
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import Field
-
-from search_failover.config.files import blaming, locked, read_json, write_atomically
-from search_failover.config.model import Name, Section, validate
-from search_failover.models.errors import ConfigError
-from search_failover.models.notes import Mistake, Note
-from search_failover.models.spelling import did_you_mean
-from search_failover.plugin.engine import Engine
-from search_failover.text.variables import bare, is_unexpanded
-
-FORMAT_VERSION = 1
-_KEY = re.compile(r"[!-+\--~]{1,1024}")
-_ASSIGNMENT = re.compile(r"\w+_KEY=")
-
-
-class StoredAccount(Section):
-    engine: Name
-    label: str
-    key: str = Field(repr=False)
-
-
-class _Contents(Section):
-    version: int = FORMAT_VERSION
-    accounts: list[StoredAccount] = Field(default_factory=list)
-
-
-def key_problem(key: str) -> Note | None:
-    """Why `key` cannot be sent in a header, if it cannot."""
-    if not key:
-        return Mistake.BLANK_KEY()
-    if is_unexpanded(key):
-        return Mistake.UNEXPANDED_KEY()
-    if not _KEY.fullmatch(key):
-        return Mistake.UNSENDABLE_KEY()
-    return None
-
-
-def as_key(typed: str) -> str:
-    """The key in what a user typed or pasted; or a `ConfigError`."""
-    key = bare(typed)
-    if problem := key_problem(key):
-        raise ConfigError.at({"key": Mistake.BAD_VALUE(why=problem)})
-    if _ASSIGNMENT.match(key):
-        raise ConfigError.at({"key": Mistake.KEY_WITH_NAME()})
-    return key
+from search_failover import ConfigError, Engine
+from search_failover.hosting import (
+    KeyFileContents,
+    Mistake,
+    StoredAccount,
+    as_key,
+    did_you_mean,
+    read_key_file,
+)
+from search_failover_hosts.writing import locked, write_atomically
 
 
 class KeyFile:
-    """An account is known by its engine and label. Every edit is atomic, and safe beside other processes'.
+    """The stored accounts, each known by its engine and label.
 
-    Given the installed `engines`, it also knows them by their aliases.
+    Every edit is atomic, and safe beside other processes'. Given the installed `engines`, it takes their
+    aliases too.
     """
 
     def __init__(self, path: Path, engines: Iterable[Engine] = ()) -> None:
@@ -75,15 +42,7 @@ class KeyFile:
         raise ConfigError.at({"engine": Mistake.NO_SUCH_ENGINE(word=word[:20], hint=hint)})
 
     def accounts(self) -> list[StoredAccount]:
-        with blaming(self.path):
-            if not (stored := read_json(self.path)):
-                return []
-            contents = validate(_Contents, stored)
-            if contents.version != FORMAT_VERSION:
-                raise ConfigError(Mistake.NEWER_FORMAT(version=contents.version))
-        return [
-            account.model_copy(update={"engine": self._name(account.engine)}) for account in contents.accounts
-        ]
+        return [it.model_copy(update={"engine": self._name(it.engine)}) for it in read_key_file(self.path)]
 
     def find(self, engine: str, label: str | None = None) -> StoredAccount:
         """The account with this label or, with no label, the engine's only one."""
@@ -124,7 +83,7 @@ class KeyFile:
         with locked(self.path, Path(f"{self.path}.lock")):
             accounts = self.accounts()
             yield accounts
-            text = _Contents(accounts=accounts).model_dump_json(indent=2)
+            text = KeyFileContents(accounts=accounts).model_dump_json(indent=2)
             write_atomically(self.path, f"{text}\n".encode(), 0o600)
 
 
@@ -144,7 +103,8 @@ def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> Stor
 
 def _checked(engine: str, label: str, key: str, others: list[StoredAccount]) -> StoredAccount:
     label, key = label.strip(), as_key(key)
-    if not 0 < len(label) <= 60 or not label.isprintable() or (len(key) > 8 and key in label):
+    printable = all(char.isprintable() or unicodedata.category(char) == "Zs" for char in label)
+    if not 0 < len(label) <= 60 or not printable or (len(key) > 8 and key in label):
         raise ConfigError.at({"label": Mistake.BAD_LABEL()})
     if re.fullmatch(r"(env|config)(-\d+)?", label):
         raise ConfigError.at({"label": Mistake.RESERVED_LABEL(label=label)})

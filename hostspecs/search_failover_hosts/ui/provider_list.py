@@ -1,21 +1,29 @@
 """Rewrites a `providers` list, so that the wanted engines are on and in the wanted order.
 
-Naming an engine has side effects: it enables an opt-in one, may promote a last resort, and fixes a place that
-would have followed its keys. So this names every engine, then leaves to the `*` each one whose name makes no
-difference. What a list means is always asked of `chain.py`.
+Naming an engine has side effects: it enables an opt-in one, and may promote a last resort. So each new list
+is read back with core's own rules, and is used only if it changes neither.
 """
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, takewhile
 from typing import Any, Self, get_args
 
-from search_failover.config.model import ProviderSettings
-from search_failover.config.providers import EVERY_OTHER, ProviderEntry, in_order, read_entries, trailing
-from search_failover.models.values import Role
-from search_failover.plugin.discovery import Registry, facts
-from search_failover.plugin.engine import Engine
+from search_failover import ConfigError, Engine
+from search_failover.hosting import (
+    EVERY_OTHER,
+    Mistake,
+    ProviderEntry,
+    ProviderSettings,
+    Registry,
+    Role,
+    Traits,
+    facts,
+    in_order,
+    read_entries,
+    trailing,
+)
 
 Entry = dict[str, Any]
 
@@ -26,35 +34,35 @@ class ProviderList:
 
     registry: Registry
     entries: Mapping[str, Entry]
-    """As they are written, by each engine's own name."""
+    """The entries as they are written, by provider name."""
 
     @cached_property
-    def links(self) -> dict[str, ProviderEntry]:
+    def _resolved(self) -> dict[str, ProviderEntry]:
         known = [it for name, it in self.entries.items() if name in (EVERY_OTHER, *self.registry.providers)]
         return read_entries(list(map(ProviderSettings.model_validate, known)), self.registry)
 
     @cached_property
     def on(self) -> set[str]:
-        return {it.name for it in self.registry.engines if not self.links[it.name].why_off(it)}
+        return {it.name for it in self.registry.engines if not self._resolved[it.name].why_off(it)}
 
     @cached_property
     def last(self) -> set[str]:
         """The last resorts that no role has promoted."""
         promoted = ({it.name for it in self._engines(role)} - self._trailing(role) for role in get_args(Role))
-        return set(self.links).difference(*promoted)
+        return set(self._resolved).difference(*promoted)
 
     def order(self, names: Collection[str], role: Role | None = None) -> list[str]:
         """The order of `names`, in one role or in all. One that is off is where it would return to."""
         all_on = self
-        for name in self.links:
+        for name in self._resolved:
             if name in names and name not in self.on:
                 all_on = all_on.switched(name, on=True)
         last = self._trailing(role) if role else self.last
-        then, now = (in_order(it._engines(role), it.links, last) for it in (all_on, self))
+        then, now = (in_order(it._engines(role), it._resolved, last) for it in (all_on, self))
         return [name for name in refill(then, [name for name in now if name in self.on]) if name in names]
 
     def precedences(self, order: Sequence[str]) -> set[tuple[str, str]]:
-        """Who is ahead of whom, among those that share a role."""
+        """Each pair of providers that share a role, with the one that is ahead first."""
         providers = self.registry.providers
         return {(a, b) for a, b in combinations(order, 2) if providers[a].keys() & providers[b].keys()}
 
@@ -69,39 +77,35 @@ class ProviderList:
         parked = () if name in self.entries else self._parked
         return replace(self, entries=entries)._reordered(sorted(entries, key=parked.__contains__))
 
-    def arranged(
-        self, wanted: Sequence[str], *, last: set[str], promoted: set[str], keeping: Collection[str]
-    ) -> Self:
-        """The shortest list with this order, in which the last resorts of `last` trail and `promoted` do not.
+    def arranged(self, wanted: Sequence[str], *, last: set[str], promoted: set[str]) -> Self:
+        """The list that names the engines down to the last one moved, and leaves the rest to its `*`.
 
-        The engines in `keeping` stay named.
+        The last resorts in `last` must still trail, and those in `promoted` must not.
         """
 
+        def is_safe(trial: "ProviderList") -> bool:
+            return trial.on == self.on and last <= trial.last and not promoted & trial.last
+
         def fits(trial: "ProviderList") -> bool:
-            if trial.on != self.on or not last <= trial.last or promoted & trial.last:
-                return False
             expected = sorted(wanted, key=trial.last.__contains__)
-            return self.precedences(trial.order(wanted)) == self.precedences(expected)
+            return is_safe(trial) and self.precedences(trial.order(wanted)) == self.precedences(expected)
 
         if fits(self):
             return self
-        optional = [name for name in wanted if name not in keeping and self._is_untuned(name)]
-        lists = []
-        # Of equally short lists, the one with the latest `*` leaves the user's choices first.
-        for star in range(len(wanted), -1, -1) if EVERY_OTHER in self.entries else [0]:
-            trial = self._without_priorities()._naming([*wanted[:star], EVERY_OTHER, *wanted[star:]], last)
-            for name in sorted(optional, key=lambda name: (wanted.index(name) - star) % len(wanted)):
-                unnamed = trial._without(name)
-                if name not in self.on:
-                    unnamed = unnamed.switched(name, on=False)
-                trial = unnamed if fits(unnamed) else trial
-            lists.append(trial)
-        return min(lists, key=lambda trial: (not fits(trial), len(trial.entries)))
-
-    @property
-    def placed(self) -> set[str]:
-        """The engines whose entries give them a place."""
-        return self.entries.keys() - self._parked
+        plain, providers = self._without_priorities(), self.registry.providers
+        ahead_of_star = set(takewhile(EVERY_OTHER.__ne__, plain.entries))
+        # A leading engine, such as `local`, comes first without being named.
+        ordinary = [it for it in wanted if it in self.entries or not Traits.of(facts(providers[it])).leads]
+        for names in (ordinary, wanted):
+            least = max((depth for depth, name in enumerate(names, 1) if name in ahead_of_star), default=0)
+            for depth in range(least, len(names) + 1):
+                rest = [name for name in names[depth:] if name in self.entries]
+                if fits(trial := plain._naming([*names[:depth], EVERY_OTHER, *rest], last)):
+                    return trial
+        # Only the place of a leading engine that is off can be impossible to write.
+        if is_safe(trial):
+            return trial
+        raise ConfigError.at({"order": Mistake.NOT_EDITABLE()})
 
     @cached_property
     def _parked(self) -> set[str]:
@@ -121,10 +125,6 @@ class ProviderList:
     def _new_entry(self, name: str) -> Entry:
         return {"name": name, **self._inherited, **({} if name in self.on else {"enabled": False})}
 
-    def _is_untuned(self, name: str) -> bool:
-        plain = without(self._new_entry(name), "enabled")
-        return without(self.entries.get(name, plain), "enabled") == plain
-
     def _naming(self, sequence: Sequence[str], last: Collection[str]) -> Self:
         """With an entry for each of these, in this order. It gets no `*`, which would switch engines on."""
         sequence = [name for name in sequence if name != EVERY_OTHER or name in self.entries]
@@ -138,11 +138,11 @@ class ProviderList:
         )
 
     def _engines(self, role: Role | None) -> list[Engine]:
-        providers = (self.registry.providers[name] for name in self.links)
+        providers = (self.registry.providers[name] for name in self._resolved)
         return [it[role] if role else facts(it) for it in providers if not role or role in it]
 
     def _trailing(self, role: Role) -> set[str]:
-        return trailing(self._engines(role), self.links, self.links.keys() - self.on)
+        return trailing(self._engines(role), self._resolved, self._resolved.keys() - self.on)
 
     def _without(self, name: str) -> Self:
         return replace(self, entries=without(self.entries, name))
@@ -154,12 +154,12 @@ class ProviderList:
         """They would override the list's order, and may be all that keeps a listed opt-in engine off."""
         if all(entry.get("priority") is None for entry in self.entries.values()):
             return self
-        off = self.links.keys() - self.on
+        off = self._resolved.keys() - self.on
         entries = {
             name: without(entry, "priority") | ({"enabled": False} if name in off else {})
             for name, entry in self.entries.items()
         }
-        by_priority = [name for name in self.links if name in entries]
+        by_priority = [name for name in self._resolved if name in entries]
         return replace(self, entries=entries)._reordered(refill(list(entries), by_priority))
 
 

@@ -4,6 +4,7 @@ import random
 
 import pytest
 
+from search_failover_hosts.ui.arrangement import Arrangement
 from tests.support.fakes import FakeFetch, engine, gateway_with
 
 
@@ -25,17 +26,21 @@ def gateway():
     )
 
 
+def arranged(gateway, entries=None):
+    return Arrangement(gateway.resolve({"providers": entries}), entries)
+
+
 def names(arrangement, role="search", preferred=None):
     return [row.name for row in arrangement.rows(role, preferred)]
 
 
 def edited(gateway, entries, switches=None, order="", addresses=None):
-    arrangement = gateway.arrangement({"providers": entries})
+    arrangement = arranged(gateway, entries)
     return arrangement.changed(switches or {}, order.split(), addresses or {}).written
 
 
 def test_rows_follow_keys_leaders_and_the_preference(gateway):
-    arrangement = gateway.arrangement({})
+    arrangement = arranged(gateway)
     assert names(arrangement) == ["a", "b", "c", "open", "spare"]
     assert names(arrangement, "fetch") == ["site", "plain", "render", "b"]
     assert names(arrangement, preferred="c")[:2] == ["c", "a"]
@@ -44,7 +49,7 @@ def test_rows_follow_keys_leaders_and_the_preference(gateway):
 
 
 def test_only_moving_a_last_resort_itself_promotes_it(gateway):
-    arrangement = gateway.arrangement({})
+    arrangement = arranged(gateway)
     targets = {row.name: row.targets for row in arrangement.rows("search", None)}
     assert targets["c"] == ["a", "b", "open"]
     assert targets["spare"] == ["a", "b", "c", "open"]
@@ -54,7 +59,7 @@ def test_only_moving_a_last_resort_itself_promotes_it(gateway):
 
 
 def test_a_move_in_one_role_leaves_the_others_alone(gateway):
-    arrangement = gateway.arrangement({})
+    arrangement = arranged(gateway)
     moved = arrangement.changed({}, arrangement.moved("fetch", "b", "render"), {})
     assert (names(moved, "fetch"), names(moved)) == (["site", "plain", "b", "render"], names(arrangement))
 
@@ -66,7 +71,7 @@ STAR, WIKI = {"name": "*"}, {"name": "wiki", "engine": "c", "on_request": True}
     ("before", "change", "after"),
     [
         (None, {"order": "c a b"}, [{"name": "c"}, STAR]),
-        (None, {"order": "b c open a"}, [STAR, {"name": "a"}]),
+        (None, {"order": "b c open a"}, [{"name": "b"}, {"name": "c"}, {"name": "open"}, STAR]),
         (None, {"switches": {"b": False}}, [STAR, {"name": "b", "enabled": False}]),
         ([STAR, {"name": "b", "enabled": False}], {"switches": {"b": True}}, [STAR]),
         (None, {"switches": {"paid": True}}, [STAR, {"name": "paid", "enabled": True}]),
@@ -90,7 +95,7 @@ STAR, WIKI = {"name": "*"}, {"name": "wiki", "engine": "c", "on_request": True}
         ),
     ],
 )
-def test_the_least_is_written(gateway, before, change, after):
+def test_engines_are_named_down_to_the_last_one_moved(gateway, before, change, after):
     assert edited(gateway, before, **change) == after
 
 
@@ -99,14 +104,14 @@ async def test_any_edits_of_any_list_give_the_chains_that_were_shown(gateway, se
     chance = random.Random(seed)
     tunings = [{}, {}, {}, {"enabled": True}, {"enabled": False}, {"timeout_ms": 5}]
     tunings += [{"priority": chance.randrange(9)}] * (seed % 4 == 0)
-    known = list(gateway.arrangement({}).on)
+    known = list(arranged(gateway).on)
     chosen = dict.fromkeys(chance.sample([*known, "*", "*", "*"], chance.randrange(9)))
     entries = [{"name": name, **({} if name == "*" else chance.choice(tunings))} for name in chosen]
     for foreign in (WIKI, {"name": "absent", "timeout_ms": 7}):
         entries.insert(chance.randint(0, len(entries)), foreign)
 
     for _ in range(4):
-        before = gateway.arrangement({"providers": entries})
+        before = arranged(gateway, entries)
         role = chance.choice(["search", "fetch"])
         rows = before.rows(role, None)
         expected, on = [row.name for row in rows], before.on
@@ -121,7 +126,7 @@ async def test_any_edits_of_any_list_give_the_chains_that_were_shown(gateway, se
             on[name] = not on[name]
             entries = before.changed({name: on[name]}, [], {}).written
 
-        after = gateway.arrangement({"providers": entries})
+        after = arranged(gateway, entries)
         async with gateway_like(gateway, entries) as running:
             chains = (await running.status()).chains
         assert after.on == on
