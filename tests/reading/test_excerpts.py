@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from search_failover_local.passages import excerpts
+from search_failover import PageText
+from search_failover_local import passages
 
 LABEL = re.compile(r"^(?:\[…\] )?\(start_index=(\d+)(?:, page \d+)?\)\n\n", re.MULTILINE)
 
@@ -15,6 +16,10 @@ def filler(count, subject="The harbour"):
     return "\n\n".join(
         f"{subject} saw ship {n} arrive, unload, and leave again on the same tide." for n in range(count)
     )
+
+
+def excerpts(pages, *arguments, **options):
+    return passages.excerpts([PageText(page) for page in pages], *arguments, **options)
 
 
 def text_for(page, query, limit=700, **options):
@@ -95,18 +100,20 @@ def test_near_words_add_to_a_match_and_never_make_one(answer):
     assert text_for(page, "delete") == ""
 
 
-def test_spare_budget_takes_the_lead_and_no_more():
+def test_a_spare_budget_is_not_filled_with_an_unrelated_opening():
     text = text_for(MANUAL, "--dissociate", 20_000)
-    assert f"# Clone\n\n{filler(10)}" in text
-    assert "## History" not in text
+    assert DISSOCIATE in text and "harbour" not in text
 
 
-LINKED = f"{filler(40)}\n\n## Releases\n\nSee [the changelog](https://example.com/log_(old)) and `a[i](x/y)`."
+PROSE = "Every release of the harbour's software is in"
+LINKED = (
+    f"{filler(40)}\n\n## Releases\n\n{PROSE} [the changelog](https://example.com/log_(old)) and `a[i](x/y)`."
+)
 
 
-def test_link_targets_are_shown_only_when_the_query_is_after_them():
-    assert "See the changelog and `a[i](x/y)`." in text_for(LINKED, "changelog")
-    assert "(https://example.com/log_(old))" in text_for(LINKED, "link to the changelog")
+def test_link_targets_are_shown_only_when_the_query_has_an_address():
+    assert "is in the changelog and `a[i](x/y)`." in text_for(LINKED, "changelog")
+    assert "example.com" not in text_for(LINKED, "link to the changelog")
     assert "(https://example.com/log_(old))" in text_for(LINKED, "example.com")
     assert text_for(LINKED, "example") == ""
 
@@ -152,6 +159,47 @@ def test_cut_code_is_fenced_again_and_its_comments_are_no_headings():
 def test_a_passage_of_a_pdf_names_its_page():
     page = "\n\n".join(f"[Page {n}]\n\n{filler(10)}\n\nBuoy{n} is red." for n in range(1, 30))
     assert ", page 17)" in text_for(page, "buoy17", 200)
+
+
+@pytest.mark.parametrize("query", ["buoy17", "page 17", "17", "Lights", "harbour ship 9"])
+@pytest.mark.parametrize("limit", [60, 120, 300, 2000])
+def test_a_passage_is_never_only_a_page_mark(query, limit):
+    page = "\n\n".join(
+        f"[Page {n}]\n\n## Lights\n\n[Page {n}0]\n\n  {filler(1)}\n\n{filler(10)}\n\nBuoy{n} is red."
+        for n in range(1, 30)
+    )
+    text = text_for(page, query, limit)
+    runs = [re.sub(r"\(start_index.*?\)", "", run).strip() for run in text.split("[…]")]
+    assert any(runs) and not [run for run in runs if re.fullmatch(r"\[Page \d+\]", run)]
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "--fresh\n: New in version 3.24.\n\n  {body}\n\n  Wipes the cache.",
+        "--fresh\n: Wipes the cache.\n\n  {body}\n\n  New in version 3.24.",
+        "### `fresh()`\n\nAdded in: v3.24\n\n  {body}\n\nWipes the cache.",
+    ],
+)
+def test_a_version_note_stays_with_its_entry(entry):
+    entry = entry.format(body=filler(30, "A tug").replace("\n\n", "\n\n  "))
+    page = f"{filler(30)}\n\n## Options\n\n{entry}\n\n## End\n\n{filler(30)}"
+    assert "3.24" in text_for(page, "wipe cache", 400)
+    assert "A tug" in text_for(page, "3.24", 400)
+
+
+@pytest.mark.parametrize(
+    "block",
+    [
+        "[Tide tables](https://example.com/tides)",
+        "- Download: [Tide tables](https://example.com/tides)",
+        "See also the [tide tables](https://example.com/tides), which the office prints each year.",
+        "For the hours of high water this year, see the [tide tables](https://example.com/tides).",
+        "### See also\n\n- [Tide tables](https://example.com/tides) give the hours of high and low water.",
+    ],
+)
+def test_a_link_or_a_see_also_keeps_its_address(block):
+    assert "(https://example.com/tides)" in text_for(f"{filler(30)}\n\n## Water\n\n{block}", "tables")
 
 
 def test_pages_share_one_budget_and_the_best_gets_it():
@@ -232,8 +280,8 @@ def test_any_page_keeps_to_the_budget_and_every_label_tells_the_truth():
         text = text_for(page, query, limit, start=start)
         if limit < 3000 or "```" in page or "](" in page:  # cut short, fenced again or without targets
             continue
-        _, *passages = LABEL.split(text)
-        for offset, passage in zip(passages[::2], passages[1::2], strict=True):
+        _, *shown = LABEL.split(text)
+        for offset, passage in zip(shown[::2], shown[1::2], strict=True):
             labels += 1
             assert page[int(offset) :].lstrip().startswith(passage.partition("[…]")[0].strip()), seed
     assert labels > 30

@@ -62,7 +62,7 @@ if TYPE_CHECKING:
         Rate,
         SearchEngine,
     )
-    from search_failover.plugin.hookspecs import Excerpt, PassageFinder, Place, hookimpl
+    from search_failover.plugin.hookspecs import Excerpt, PageText, PassageFinder, Place, hookimpl
     from search_failover.plugin.parameters import (
         GOOGLE_FILTERS,
         date_operators,
@@ -156,6 +156,7 @@ __all__ = [
     "PageNotFound",
     "PageRefused",
     "PageRequest",
+    "PageText",
     "PassageFinder",
     "Place",
     "Post",

@@ -47,6 +47,7 @@ def page_reply(answer: PageAnswer, selection: Selection, resolved: ResolvedConfi
         next_start_index=selection.next_start,
         next_page=document.next_page,
         outline=selection.outline,
+        columns=selection.columns,
         meta=meta,
         content=selection.content,
     )

@@ -8,6 +8,7 @@ from search_failover.background import aside
 from search_failover.ledger.page_cache import Document
 from search_failover.models.notes import Note, Remark
 from search_failover.plugin.discovery import Plugins
+from search_failover.plugin.hookspecs import PageText
 from search_failover.routing.runtime import CallContext
 from search_failover.text.parts import part
 from search_failover.text.plain import plain
@@ -25,6 +26,7 @@ class Selection:
     content: str = ""
     next_start: int | None = None
     outline: list[tuple[int, str]] | None = None
+    columns: list[str] | None = None
     notes: list[Note] = field(default_factory=list)
 
 
@@ -43,18 +45,30 @@ async def select(call: CallContext, pages: Sequence[Selection], query: str | Non
     await aside(sum(len(page.document.markdown) for page in pages), take_parts)
 
 
+def page_text(document: Document) -> PageText:
+    """The document as the passage finder sees it. An engine's note may mean that it left something out."""
+    is_whole = not (document.thin or document.notes or document.next_page)
+    return PageText(document.markdown, document.title or "", document.url, is_whole)
+
+
 async def _choose_passages(call: CallContext, pages: Sequence[Selection], query: str, limit: int) -> bool:
     """Rank passages across the pages. Returns False, having noted why, if none was chosen."""
-    texts, plugins = [page.document.markdown for page in pages], call.runtime.plugins
+    texts, plugins = [page_text(page.document) for page in pages], call.runtime.plugins
     try:
         async with asyncio.timeout_at(max(call.deadline, asyncio.get_running_loop().time() + _LEAST_TIME_S)):
             excerpts = await aside(
-                sum(map(len, texts)), lambda: plugins.excerpts(texts, query, limit, pages[0].start)
+                sum(len(text.markdown) for text in texts),
+                lambda: plugins.excerpts(texts, query, limit, pages[0].start),
             )
         why_none = Remark.NO_PASSAGE_FINDER() if excerpts is None else Remark.NO_PASSAGE()
     except TimeoutError:
         excerpts, why_none = None, Remark.PASSAGES_LATE()
-    if not excerpts or not any(excerpt.text for excerpt in excerpts):
+    for page, excerpt in zip(pages, excerpts or (), strict=False):
+        page.notes += [Remark.ABSENT(words=words) for words in excerpt.absent]
+        page.notes += [Remark.SIMILAR_NAMES(names=excerpt.similar)] if excerpt.similar else []
+        page.notes += [Remark.OTHER_LANGUAGE(language=excerpt.language)] if excerpt.language else []
+    # "It is not here" is an answer, and the page's start would only bury it.
+    if not excerpts or not any(excerpt.text or excerpt.absent for excerpt in excerpts):
         for page in pages:
             page.notes.append(why_none)
         return False
@@ -62,7 +76,7 @@ async def _choose_passages(call: CallContext, pages: Sequence[Selection], query:
         page.content = excerpt.text
         if excerpt.more:
             page.notes.append(Remark.MORE_MATCHES())
-        elif not excerpt.text:
+        elif not excerpt.text and not excerpt.absent:
             page.notes.append(Remark.BETTER_ELSEWHERE())
     return True
 
@@ -82,3 +96,5 @@ def _take_part(plugins: Plugins, page: Selection, limit: int) -> None:
     page.content, page.next_start = part(markdown, start, limit)
     if start == 0 and page.next_start is not None:
         page.outline = plugins.outline(markdown) or None
+    elif start:
+        page.columns = plugins.columns(markdown, start) or None

@@ -111,6 +111,8 @@ class Remark(Kind):
     RULED_OUT = "provider={engine} leaves out every other engine."
     NOT_READ = "Result {rank} was not read: {why}."
     READ_STALE = "Result {rank} could not be fetched, so its content is from the cache, {age_s:time} old."
+    ABSENT_FROM_RESULTS = '"{words}" does not occur in result {ranks}.'
+    RESULTS_IN_OTHER_LANGUAGE = "Result {ranks} is in {language}; fetch it with a query in {language}."
     MORE_IN_RESULTS = "More matches remain in result {ranks}; fetch it with query to see them."
 
     # A page
@@ -136,6 +138,9 @@ class Remark(Kind):
     )
     PASSAGES_LATE = "There was no time to choose passages, so this is the page itself."
     MORE_MATCHES = "More matches remain; raise max_length or narrow the query."
+    ABSENT = '"{words}" does not occur in this page.'
+    SIMILAR_NAMES = "Similar names that do: {names}."
+    OTHER_LANGUAGE = "The page is in {language}; a query in {language} would match better."
     BETTER_ELSEWHERE = "No passage of this page is among the best for the query."
     UNKNOWN_FRAGMENT = "The page has no #{fragment}, so this is its start."
 

@@ -219,6 +219,8 @@ class FetchReply(Model):
     """The address at which the site continues this document or list."""
     outline: list[tuple[int, str]] | None = None
     """With the first part of a long page: where its main headings start."""
+    columns: list[str] | None = None
+    """With a part that begins among a table's rows: the names of its columns."""
     meta: Meta
     content: str = ""
     more: "list[FetchReply] | None" = None

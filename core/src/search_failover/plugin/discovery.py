@@ -14,7 +14,7 @@ import pluggy
 from search_failover.models.values import Role
 from search_failover.plugin import hookspecs
 from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
-from search_failover.plugin.hookspecs import Excerpt, PassageFinder, Place, hookimpl
+from search_failover.plugin.hookspecs import Excerpt, PageText, PassageFinder, Place, hookimpl
 from search_failover.plugin.validation import checked
 from search_failover.stores.base import MEMORY, GuardedStore, Store
 from search_failover.stores.sqlite import SqliteStore
@@ -106,7 +106,9 @@ class Plugins(Registry):
     def has_passage_finder(self) -> bool:
         return self._finder is not None
 
-    def excerpts(self, pages: Sequence[str], query: str, limit: int, start: int = 0) -> list[Excerpt] | None:
+    def excerpts(
+        self, pages: Sequence[PageText], query: str, limit: int, start: int = 0
+    ) -> list[Excerpt] | None:
         def choose(finder: PassageFinder) -> list[Excerpt]:
             excerpts = finder.excerpts(pages, query, limit, start=start)
             if len(excerpts) != len(pages) or sum(len(excerpt.text) for excerpt in excerpts) > limit:
@@ -117,6 +119,9 @@ class Plugins(Registry):
 
     def outline(self, markdown: str) -> list[tuple[int, str]] | None:
         return self._with_finder(lambda finder: finder.outline(markdown))
+
+    def columns(self, markdown: str, offset: int) -> list[str] | None:
+        return self._with_finder(lambda finder: finder.columns(markdown, offset))
 
     def locate(self, markdown: str, fragment: str, anchors: Mapping[str, int] | None) -> Place | None:
         return self._with_finder(lambda finder: finder.locate(markdown, fragment, anchors))

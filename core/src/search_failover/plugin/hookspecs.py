@@ -17,6 +17,17 @@ hookimpl = pluggy.HookimplMarker(GROUP)
 
 
 @dataclass(frozen=True, slots=True)
+class PageText:
+    """A page from which passages are to be chosen."""
+
+    markdown: str
+    title: str = ""
+    url: str = ""
+    is_whole: bool = True
+    """False if some of the page may not have been read, so that nothing can be called absent from it."""
+
+
+@dataclass(frozen=True, slots=True)
 class Excerpt:
     """The passages chosen from one page for a query."""
 
@@ -24,6 +35,12 @@ class Excerpt:
     """Empty if nothing of the page was chosen."""
     more: bool = False
     """Whether a strong match was left out for lack of room."""
+    absent: tuple[str, ...] = ()
+    """The query's names and quoted phrases that occur nowhere in the page."""
+    similar: tuple[str, ...] = ()
+    """Names in the page that are close to an absent one."""
+    language: str | None = None
+    """The English name of the page's language, if the query is in another."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +55,7 @@ class Place:
 class PassageFinder(Protocol):
     """Finds passages and places in Markdown. Core may call it from several threads at once."""
 
-    def excerpts(self, pages: Sequence[str], query: str, limit: int, *, start: int = 0) -> list[Excerpt]:
+    def excerpts(self, pages: Sequence[PageText], query: str, limit: int, *, start: int = 0) -> list[Excerpt]:
         """One excerpt for each page, together at most `limit` characters.
 
         `start` is given only with a single page, and skips the text before that offset.
@@ -46,6 +63,9 @@ class PassageFinder(Protocol):
 
     def outline(self, markdown: str) -> list[tuple[int, str]]:
         """The offsets and titles of the page's main headings."""
+
+    def columns(self, markdown: str, offset: int) -> list[str]:
+        """The names of the table's columns, if `offset` is among the rows of a table."""
 
     def locate(self, markdown: str, fragment: str, anchors: Mapping[str, int] | None) -> Place | None:
         """Where `fragment`, as the URL spells it, leads; or None if the page has no such place."""

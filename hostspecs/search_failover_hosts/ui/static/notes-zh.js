@@ -23,6 +23,8 @@ export default {
   'remark.ruled_out': '指定 {engine} 后不会使用其他引擎。',
   'remark.not_read': '未能阅读第 {rank} 条结果：{why}。',
   'remark.read_stale': '无法抓取第 {rank} 条结果，其内容来自 {age_s:time}前的缓存。',
+  'remark.absent_from_results': '“{words}”未出现在第 {ranks} 条结果中。',
+  'remark.results_in_other_language': '第 {ranks} 条结果的语言是 {language}；请用该语言的查询抓取。',
   'remark.more_in_results': '第 {ranks} 条结果中还有未显示的匹配内容。',
   'remark.fetch_failed': '抓取失败。',
   'remark.stale_page': '没有引擎能够抓取，以下是 {age_s:time}前的缓存页面。',

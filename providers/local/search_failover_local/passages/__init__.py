@@ -8,6 +8,7 @@ from search_failover_local.passages.fragments import locate
 from search_failover_local.passages.links import without_targets
 from search_failover_local.passages.outlines import outline
 from search_failover_local.passages.ranking import Ranking, rank
+from search_failover_local.passages.records import columns
 from search_failover_local.passages.structure import Structure, structure_of
 from search_failover_local.passages.terms import Term, Texts, stem_of, terms_of
 from search_failover_local.passages.vocabulary import is_vague, synonyms
@@ -17,6 +18,7 @@ __all__ = [
     "Structure",
     "Term",
     "Texts",
+    "columns",
     "excerpts",
     "is_vague",
     "locate",

@@ -1,5 +1,6 @@
 """A page as a row of short blocks, each of which knows the block that owns it."""
 
+import re
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
@@ -7,6 +8,7 @@ from search_failover.text import soft_end
 from search_failover_local.passages.links import past_link
 
 BLOCK_CHARS = 450
+PAGE_MARK = re.compile(r"\[Page \d+\]")
 SENTENCE_ENDS = (".\n", "。\n", "。", ". ", "\n", "；", "，", ", ", " ")
 _FREE_STEPS, _CHARS_A_STEP = 4000, 60
 

@@ -1,28 +1,31 @@
 """Chooses the passages of some pages that best answer a query, within one budget."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from search_failover import Excerpt
+from search_failover import Excerpt, PageText
+from search_failover_local.passages.asides import is_page_mark, is_version_note
 from search_failover_local.passages.blocks import Kind
+from search_failover_local.passages.languages import other_language
+from search_failover_local.passages.literals import Literal, absent_from, is_only_literals, literals_in
+from search_failover_local.passages.names import similar_names
 from search_failover_local.passages.ranking import Ranking, rank
 from search_failover_local.passages.selection import Selection, squeezed
 from search_failover_local.passages.structure import Structure, structure_of
 
-_AFTER_LINKS = re.compile(
-    r"\b(?:links?|urls?|href|download|website|homepage)\b|://|\w\.(?:com|org|net|io)\b|链接|网址|下载|官网",
-    re.IGNORECASE,
-)
+_ADDRESS = re.compile(r"://|\w\.(?:com|org|net|io)\b", re.IGNORECASE)
 # Shares of the best score.
 _RELEVANT = 0.3  # a block under this only happens to share a word with the query
+_RELEVANT_IN_OPENING = 0.2
 _STRONG = 0.7
-# Shares of a passage's score, at which the rest of its entry competes with other passages.
+_WORTH_ANOTHER_CALL = 0.75
+# Shares of a passage's score, at which other parts of its entry compete with other passages.
+_OPENING_OF_ENTRY = 0.5
 _REST_OF_SHORT_ENTRY, _REST_OF_NAMED_ENTRY = 0.6, 0.85
 _SHORT_ENTRY_CHARS = 1200
 _LONGEST_FINISHED_CHARS = 4000
 _SHORTEST_PASSAGE = 120
-_LEAD_CHARS, _LEAD_BLOCKS = 1500, 150
 _MOST_NAMED = 4
 _FEWEST_PLACES, _CHARS_A_PLACE = 100, 100
 
@@ -33,7 +36,7 @@ class _Match(NamedTuple):
     block: int
 
 
-class _Wish(NamedTuple):
+class _Candidate(NamedTuple):
     """Blocks to be taken together or not at all."""
 
     worth: float
@@ -41,25 +44,49 @@ class _Wish(NamedTuple):
     blocks: range
 
 
-def excerpts(pages: Sequence[str], query: str, limit: int, *, start: int = 0) -> list[Excerpt]:
-    """One for each page, together at most `limit` characters. `start` skips the opening of a lone page."""
-    structures, first = [structure_of(page) for page in pages], 0
+def excerpts(pages: Sequence[PageText], query: str, limit: int, *, start: int = 0) -> list[Excerpt]:
+    """One excerpt for each page, together at most `limit` characters. `start` skips a lone page's opening."""
+    structures, first = [structure_of(page.markdown) for page in pages], 0
     if start:
         [structure] = structures
         structures[0], first = structure.from_offset(start)
-    targets = bool(_AFTER_LINKS.search(query))
+    targets = bool(_ADDRESS.search(query))
     places = max(_FEWEST_PLACES, limit // _CHARS_A_PLACE)
-    rankings = rank(structures, query, first=first, targets=targets, wanted=places)
-    if not any(ranking.scores for ranking in rankings):
-        return [Excerpt("", more=False) for _ in pages]
-    return _Chooser(rankings, first, limit, targets=targets).choose(query)
+    rankings = rank(
+        structures, query, first=first, targets=targets, wanted=places, urls=[page.url for page in pages]
+    )
+
+    absent = [_absent(page, ranking) for page, ranking in zip(pages, rankings, strict=True)]
+    for ranking, lacking in zip(rankings, absent, strict=True):
+        if len(lacking) == len(ranking.places) and is_only_literals(query):
+            ranking.scores = {}  # whatever matches is about something else
+
+    chooser = _Chooser(rankings, query, first, limit, targets=targets)
+    return [
+        Excerpt(
+            text,
+            more=chooser.left_out_a_strong_match(page),
+            absent=tuple(literal.text for literal in absent[page]),
+            similar=similar_names(
+                [it.last_part for it in absent[page] if not it.is_phrase], structures[page]
+            ),
+            language=other_language(structures[page], query),
+        )
+        for page, text in enumerate(chooser.choose())
+    ]
+
+
+def _absent(page: PageText, ranking: Ranking) -> list[Literal]:
+    unplaced = [literal for literal, places in ranking.places.items() if not places and page.is_whole]
+    return absent_from(f"{page.title}\n{page.markdown}", unplaced) if unplaced else []
 
 
 class _Chooser:
-    """Spends one budget: on named entries, then on the best passages, then on what surrounds them."""
+    """Spends one budget: on what the query names or quotes, on the best passages, then on their entries."""
 
-    def __init__(self, rankings: list[Ranking], first: int, limit: int, *, targets: bool) -> None:
-        self._rankings, self._first, self._left, self._targets = rankings, first, limit, targets
+    def __init__(self, rankings: list[Ranking], query: str, first: int, limit: int, *, targets: bool) -> None:
+        self._rankings, self._query, self._first = rankings, query, first
+        self._left, self._targets = limit, targets
         self._selections = [Selection(ranking.structure, first) for ranking in rankings]
         matches = [
             _Match(score, page, block)
@@ -67,66 +94,84 @@ class _Chooser:
             for block, score in ranking.scores.items()
         ]
         matches.sort(key=lambda match: -match.score)
-        self._best = matches[0]
-        self._matches = [match for match in matches if match.score >= _RELEVANT * self._best.score]
+        self._best_score = matches[0].score if matches else 0
+        self._matches = list(filter(self._is_relevant, matches))
+        self._exact = self._exact_matches(matches)
 
-    def choose(self, query: str) -> list[Excerpt]:
-        named = sorted(self._named_entries(surely=True), key=lambda wish: -wish.worth)
-        whole = [self._grant(wish) for wish in named[:_MOST_NAMED]]
-        best = self._best
-        if not any(whole) and not self._grant(
-            _Wish(best.score, best.page, range(best.block, best.block + 1))
-        ):
-            text = squeezed(self._rankings[best.page].structure, best.block, query, self._left)
-            return [Excerpt(text if page == best.page else "", self._more(page)) for page in self._pages]
-        for wish in sorted(
-            [*self._passages(), *self._named_entries(surely=False)], key=lambda wish: -wish.worth
-        ):
-            self._grant(wish)
+    def choose(self) -> list[str]:
+        """The text chosen from each page."""
+        if not self._matches:
+            return [""] * len(self._rankings)
+        named = [self._take(entry) for entry in _best_first(self._named_entries(surely=True))[:_MOST_NAMED]]
+        score, page, index = (self._exact or self._matches)[0]
+        structure = self._rankings[page].structure
+        least = _passage(structure, index) if _is_aside(structure, index) else range(index, index + 1)
+        if not self._take(_Candidate(score, page, least)) and not any(named):
+            text = squeezed(structure, least[-1], self._query, self._left)
+            return [text if other == page else "" for other in range(len(self._rankings))]
+        for score, page, index in self._exact:
+            self._take(_Candidate(score, page, _passage(self._rankings[page].structure, index)))
+        for candidate in _best_first([*self._passages(), *self._named_entries(surely=False)]):
+            self._take(candidate)
         self._finish_entries()
-        for page, selection in enumerate(self._selections):
-            # The first records of data introduce nothing.
-            if selection.shown and selection.structure.is_markdown and not self._first:
-                self._take_lead(page)
-        return [Excerpt(self._selections[page].text(), self._more(page)) for page in self._pages]
+        return [selection.text() for selection in self._selections]
 
-    @property
-    def _pages(self) -> range:
-        return range(len(self._rankings))
+    def left_out_a_strong_match(self, page: int) -> bool:
+        shown, terms_in = self._selections[page].shown, self._rankings[page].terms_in
+        bar = _WORTH_ANOTHER_CALL * self._best_score
+        strong = [*self._exact, *(it for it in self._matches if it.score >= bar and terms_in(it.block))]
+        return any(match.page == page and match.block not in shown for match in strong)
 
-    def _grant(self, wish: _Wish) -> bool:
-        selection = self._selections[wish.page]
+    def _is_relevant(self, match: _Match) -> bool:
+        ranking = self._rankings[match.page]
+        is_opening = match.block in ranking.lead and ranking.terms_in(match.block)
+        return match.score >= (_RELEVANT_IN_OPENING if is_opening else _RELEVANT) * self._best_score
+
+    def _exact_matches(self, matches: list[_Match]) -> list[_Match]:
+        """Every place of a quoted phrase or a lone name, and the best place of a name among other words."""
+        exact: set[_Match] = set()
+        for literal in literals_in(self._query):
+            places = [set(ranking.places[literal]) for ranking in self._rankings]
+            found = [match for match in matches if match.block in places[match.page]]
+            exact.update(found if literal.is_phrase or is_only_literals(self._query) else found[:1])
+        return [match for match in matches if match in exact]
+
+    def _take(self, candidate: _Candidate) -> bool:
+        selection = self._selections[candidate.page]
         cost = None
-        if self._targets and wish.worth >= _STRONG * self._best.score:
-            cost = selection.take(wish.blocks, self._left, targets=True)
+        if self._targets and candidate.worth >= _STRONG * self._best_score:
+            cost = selection.take(candidate.blocks, self._left, targets=True)
         if cost is None:
-            cost = selection.take(wish.blocks, self._left)
+            cost = selection.take(candidate.blocks, self._left)
         self._left -= cost or 0
         return cost is not None
 
-    def _named_entries(self, *, surely: bool) -> Iterator[_Wish]:
-        """Those that hold a strong match: a name alone may be of something that the query only mentions."""
+    def _named_entries(self, *, surely: bool) -> Iterator[_Candidate]:
+        """The entries that the query names and that hold a strong match, since it may only mention a name."""
         for page, ranking in enumerate(self._rankings):
             tops: dict[int, float] = {}
             for match in self._matches:
-                if match.page == page and match.score >= _STRONG * self._best.score:
+                if match.page == page and match.score >= _STRONG * self._best_score:
                     for index in (match.block, *ranking.structure.blocks.lineage(match.block)):
                         tops.setdefault(index, match.score)
             for index, score in tops.items():
                 if ranking.named.get(index) is surely and index >= self._first:
                     worth = score if surely else score * _REST_OF_NAMED_ENTRY
-                    yield _Wish(worth, page, ranking.structure.blocks.entry(index))
+                    yield _Candidate(worth, page, ranking.structure.blocks.entry(index))
 
-    def _passages(self) -> Iterator[_Wish]:
+    def _passages(self) -> Iterator[_Candidate]:
         seen = set()
         for score, page, index in self._matches:
             structure = self._rankings[page].structure
-            yield _Wish(score, page, _passage(structure, index))
-            yield _Wish(score, page, structure.blocks.entry(index)[:2])
+            yield _Candidate(score, page, _passage(structure, index))
+            if not _is_aside(structure, index):
+                yield _Candidate(score, page, structure.blocks.entry(index)[:2])
             entry = _entry_around(structure, index)
-            if (page, entry) not in seen and structure.blocks.size(entry) <= _SHORT_ENTRY_CHARS:
+            if (page, entry) not in seen and len(entry) > 1:
                 seen.add((page, entry))
-                yield _Wish(score * _REST_OF_SHORT_ENTRY, page, entry)
+                yield _Candidate(score * _OPENING_OF_ENTRY, page, _passage(structure, entry.start))
+                if structure.blocks.size(entry) <= _SHORT_ENTRY_CHARS:
+                    yield _Candidate(score * _REST_OF_SHORT_ENTRY, page, entry)
 
     def _finish_entries(self) -> None:
         seen = set()
@@ -135,35 +180,37 @@ class _Chooser:
             entry = _entry_around(structure, index)
             if (page, entry) not in seen and index in self._selections[page].wanted:
                 seen.add((page, entry))
-                is_short = structure.blocks.size(entry) <= _LONGEST_FINISHED_CHARS
-                if not (is_short and self._grant(_Wish(0, page, entry))):
-                    self._grant(_Wish(0, page, entry[:2]))
+                if structure.blocks.size(entry) <= _LONGEST_FINISHED_CHARS:
+                    self._take(_Candidate(0, page, entry))
 
-    def _take_lead(self, page: int) -> None:
-        structure, chars = self._rankings[page].structure, 0
-        for index, words in enumerate(structure.words[:_LEAD_BLOCKS]):
-            if structure.blocks.kinds[index] in (Kind.HEADER, Kind.ROWS):
-                continue
-            if chars > _LEAD_CHARS or not self._grant(_Wish(0, page, _passage(structure, index))):
-                break
-            chars += len(words)
 
-    def _more(self, page: int) -> bool:
-        """A block with none of the words itself counts only under an owner that matches strongly."""
-        shown, terms_in = self._selections[page].shown, self._rankings[page].terms_in
-        left_out = (match for match in self._matches if match.page == page and match.block not in shown)
-        return any(terms_in(match.block) or match.score >= _STRONG * self._best.score for match in left_out)
+def _best_first(candidates: Iterable[_Candidate]) -> list[_Candidate]:
+    return sorted(candidates, key=lambda candidate: -candidate.worth)
+
+
+def _is_aside(structure: Structure, index: int) -> bool:
+    return is_page_mark(structure, index) or is_version_note(structure, index)
 
 
 def _passage(structure: Structure, index: int) -> range:
-    """A block and what it leads into: a scrap, an owner or a line ending in a colon says little alone."""
+    """A block, with the neighbours that it needs to make sense.
+
+    A very short block, an owner, or a line that ends in a colon needs what follows it. A version note stays
+    with the text before it, unless it opens an entry.
+    """
     blocks, words = structure.blocks, structure.words
+    owner = blocks.owners[index]
+    if is_version_note(structure, index) and owner < index - 1 and not words[index].rstrip().endswith(":"):
+        return range(index - 1, index + 1)
     stop, chars = index + 1, len(words[index])
-    while stop < len(blocks) and blocks.kinds[stop] is not Kind.HEADING:
+    while stop < len(blocks) and chars <= _SHORT_ENTRY_CHARS:
+        is_related = (
+            blocks.owners[stop] in (owner, index, stop - 1) and blocks.kinds[stop] is not Kind.HEADING
+        )
         leads_on = blocks.owners[stop] == stop - 1 or words[stop - 1].rstrip().endswith((":", "："))
-        is_scrap = chars < _SHORTEST_PASSAGE and blocks.kinds[stop] in (Kind.TEXT, Kind.ITEM, Kind.CODE)
-        is_related = blocks.owners[stop] in (blocks.owners[index], index, stop - 1)
-        if not (is_related and (leads_on or is_scrap)) or chars > _SHORT_ENTRY_CHARS:
+        is_short = chars < _SHORTEST_PASSAGE and blocks.kinds[stop] in (Kind.TEXT, Kind.ITEM, Kind.CODE)
+        follows_a_mark = is_page_mark(structure, stop - 1)
+        if not (follows_a_mark or (is_related and (leads_on or is_short))):
             break
         chars += len(words[stop])
         stop += 1

@@ -26,3 +26,8 @@ def without_targets(markdown: str) -> str:
         if "](" in markdown:
             markdown = "".join(filter(None, _LINK.split(markdown)))
     return markdown
+
+
+def outside_links(markdown: str) -> str:
+    """The text without its links, words and all."""
+    return _LINK.sub(r"\2", markdown)

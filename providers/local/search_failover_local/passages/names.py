@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from search_failover.text import is_filler, spaced
 from search_failover_local.passages.blocks import Kind
@@ -14,6 +15,7 @@ _LIKE_CODE = re.compile(r"[-_.:\\%$@]|.[A-Z]")
 _PARTICULARS = re.compile(r"(?<=[\w`>\]])[ *]*+(?:\([^-]|=|: ).*")
 _MOST_NAMES = 8
 _MOST_TITLES = 1000
+_MOST_SIMILAR, _MOST_COMPARED, _LONGEST_COMPARED = 3, 5000, 60
 _LONGEST_HEADING = 4  # in words, for one of them to be its name
 
 
@@ -44,6 +46,24 @@ def entries_named(name: Name, structure: Structure) -> dict[int, float]:
         if fit := max((_fit(name.word, own) for own in own_names), default=0):
             fits[index] = fit
     return fits
+
+
+def similar_names(absent: list[str], structure: Structure) -> tuple[str, ...]:
+    """The entries whose names are closest to these, as after a typo or in another version of an API."""
+    if not absent:
+        return ()
+    titles = (_PARTICULARS.sub("", structure.words[index]) for index in structure.titles[:_MOST_COMPARED])
+    names = {
+        _QUALIFIER.split(name)[-1].lower(): name
+        for title in titles
+        for name in _NAME.findall(title)
+        if _LIKE_CODE.search(name) and len(name) <= _LONGEST_COMPARED
+    }
+    wanted = [name.lower() for name in absent if len(name) <= _LONGEST_COMPARED]
+    close = (names[key] for name in wanted for key in get_close_matches(name, names, _MOST_SIMILAR, 0.75))
+    # A name that begins an absent one is often its plainer form.
+    shorter = (names[key] for name in wanted for key in names if len(key) > 4 and name.startswith(key))
+    return tuple(dict.fromkeys([*close, *shorter]))[:_MOST_SIMILAR]
 
 
 def _fit(asked: str, own: str) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from search_failover.text import LINE_ENDS, fence_end, line_matches, soft_end
 from search_failover_local.passages.blocks import (
     BLOCK_CHARS,
+    PAGE_MARK,
     SENTENCE_ENDS,
     Blocks,
     Kind,
@@ -114,7 +115,7 @@ class _Reader:
             self.blocks.add_pieces(start, end, Kind.TEXT, self._owner(indent, _TEXT_RANK), SENTENCE_ENDS)
         elif is_item:
             self._add_owner(start, Kind.ITEM, indent, _HANGING_RANK, closes=_TEXT_RANK)
-        elif words.endswith(_CLOSING):
+        elif words.endswith(_CLOSING) or PAGE_MARK.fullmatch(words):
             self.blocks.add(start, Kind.TEXT, self._owner(indent, _TEXT_RANK))
         elif not indent and (_is_label(words) or self._opens_section(start, words)):
             self._label(start)

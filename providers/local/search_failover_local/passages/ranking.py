@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, partial
 
+from search_failover.text import spaced
 from search_failover_local.passages.blocks import Kind
 from search_failover_local.passages.lazy import lazy
+from search_failover_local.passages.literals import Literal, literals_in
 from search_failover_local.passages.names import entries_named, names_in
 from search_failover_local.passages.structure import Structure
 from search_failover_local.passages.terms import Term, terms_of
@@ -21,14 +23,16 @@ _IN_OWNER = 2
 _EACH_OWNER_FURTHER = 0.6
 _IN_NEIGHBOUR = {-2: 0.15, -1: 0.4, 1: 0.4, 2: 0.15}
 # What a block that lacks a term counts for it: with a synonym, or as a title such as `setrecursionlimit`.
-_SYNONYM, _INSIDE_TITLE = 0.4, 0.7
+_SYNONYM, _INSIDE_TITLE = 0.5, 0.7
 _SHORTEST_INSIDE = 4
 _NEAR_HOLDER = 0.15  # what such a block takes from the term's rarity
 # Shares of a term's weight.
 _VAGUE = 0.6
 _IN_PAGE_TITLE = 0.6  # it says what the whole page is about, so less about any one passage
+_IN_SITE_ADDRESS = 0.3  # "postgres" names the manual, in which the word itself may be rare
 _PHRASE = 0.4
 _SURE_NAME, _POSSIBLE_NAME = 0.7, 0.1
+_LITERAL = 0.5
 # Openings sum things up.
 _ENTRY_OPENING, _PAGE_OPENING = 0.15, 0.35
 _LEAD_CHARS = 1500
@@ -42,13 +46,23 @@ _Counts = dict[int, float]
 
 
 def rank(
-    structures: Sequence[Structure], query: str, *, first: int, targets: bool, wanted: int
+    structures: Sequence[Structure],
+    query: str,
+    *,
+    first: int,
+    targets: bool,
+    wanted: int,
+    urls: Sequence[str] = (),
 ) -> list["Ranking"]:
     """Scores that compare across pages, for about `wanted` places in each, from block `first` on."""
     pages = [Ranking(structure, query, first, targets=targets) for structure in structures]
     total = sum(len(structure.blocks) for structure in structures)
     holders = [sum(counts) for counts in zip(*(page.holders for page in pages), strict=True)]
     weights = [math.log(1 + (total - count + 0.5) / (count + 0.5)) for count in holders]
+    sites = spaced(" ".join(url.partition("?")[0].rpartition("/")[0] for url in urls))
+    for number, term in enumerate(terms_of(query)):
+        if len(term.word) > 2 and f" {term.word}" in sites:
+            weights[number] *= _IN_SITE_ADDRESS
     for page in pages:
         if page.has_a_term:
             page.score(weights, total, wanted)
@@ -73,18 +87,21 @@ class Ranking:
         self.scores: dict[int, float] = {}
         self.named: dict[int, bool] = {}
         """The entries that the query names, and whether surely."""
+        self.places: dict[Literal, list[int]] = {it: it.places(structure) for it in literals_in(query)}
+        """The blocks that have each of the query's names and quoted phrases."""
         self._found: list[dict[int, float]] = []
         """For each term, how often each block has it."""
         self.terms_in = cache(partial(_terms_in, self._found))
         self.holders: list[float] = []
         """For each term, how many blocks have it."""
-        self.has_a_term = False
+        self.has_a_term = any(index >= first for places in self.places.values() for index in places)
         """Near words only add to a match. They never make one."""
         self._blocks, self._query, self._first = structure.blocks, query, first
         self._texts = structure.texts_with_targets if targets else structure.texts
         self._terms = terms_of(query)
         self._weights: list[float] = []
         self._name_bonus: dict[int, float] = defaultdict(float)
+        self._literal_bonus: dict[int, float] = defaultdict(float)
         self._handed_down: dict[int, tuple[_Counts, float]] = {-1: ({}, 0)}
         for term in self._terms:
             counts = self._texts.counts(term)
@@ -113,8 +130,11 @@ class Ranking:
             for number, (term, weight) in enumerate(zip(self._terms, weights, strict=True))
         ]
         self._find_names(total)
+        for places in self.places.values():
+            for index in places:
+                self._literal_bonus[index] += _LITERAL * math.log(1 + total / len(places))
         if likely := self._likely(wanted):
-            candidates = set(self._lead)
+            candidates = set(self.lead)
             for index in likely:
                 candidates.update((index - 1, index + 1), self._blocks.entry(index)[:_BLOCKS_UNDER_A_MATCH])
             inside = (index for index in sorted(candidates) if self._first <= index < len(self._blocks))
@@ -133,6 +153,8 @@ class Ranking:
     def _likely(self, wanted: int) -> list[int]:
         """The blocks whose own words promise most. Only these, and those around them, are scored in full."""
         promise = dict(self._name_bonus)
+        for index, bonus in self._literal_bonus.items():
+            promise[index] = promise.get(index, 0) + bonus
         for weight, counts in zip(self._weights, self._found, strict=True):
             for index, count in counts.items():
                 promise[index] = promise.get(index, 0) + (weight if count >= 1 else weight * count)
@@ -141,7 +163,7 @@ class Ranking:
         return heapq.nlargest(wanted, promise, key=promise.__getitem__)
 
     @lazy
-    def _lead(self) -> dict[int, float]:
+    def lead(self) -> dict[int, float]:
         """The page's first paragraphs of prose, and how early each is, from 1 down."""
         lead, before = {}, 0
         for index, words in enumerate(self.structure.words[:_LEAD_BLOCKS]):
@@ -165,9 +187,10 @@ class Ranking:
         if self._blocks.kinds[index] is not Kind.ROWS:  # one row says nothing about the next
             self._count_neighbours(index, counts)
         score = max(name_bonus, self._name_bonus.get(index, 0)) + self._phrases(index, own)
+        score += self._literal_bonus.get(index, 0)
         for number, count in counts.items():
             score += self._weights[number] * count * (1 + _SATURATION) / (count + _SATURATION)
-        opening = _ENTRY_OPENING * (owner == index - 1) + _PAGE_OPENING * self._lead.get(index, 0)
+        opening = _ENTRY_OPENING * (owner == index - 1) + _PAGE_OPENING * self.lead.get(index, 0)
         return score * (1 + opening)
 
     def _inheritance(self, owner: int) -> tuple[_Counts, float]:

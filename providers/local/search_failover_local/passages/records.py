@@ -3,15 +3,20 @@
 import csv
 import io
 import re
+from typing import NamedTuple
 
 from search_failover.text import WINDOW
 from search_failover_local.passages.blocks import BLOCK_CHARS, SENTENCE_ENDS, Blocks, Kind, is_too_dense
+from search_failover_local.passages.links import without_targets
 from search_failover_local.passages.prose import add_table
 
 _SAMPLE_CHARS = 20_000
 _SAMPLE_ROWS = 12
 _LONGEST_COLUMN_NAME = 60
 _DEEPEST = 12
+_TABLE_ROW = re.compile(r"[ \t>]*+\|")
+_TABLE_HEADER = re.compile(r"^[ \t>:]*+\|(.*)\| *+\n[ \t>]*+\|[-:| ]++$", re.MULTILINE)
+_BETWEEN_CELLS = re.compile(r"(?<!\\)\|")
 
 _JSON_START = re.compile(
     r'\s{0,100}+(?:\[\s{0,100}+){0,3}(?:\{\s{0,100}+"|(?<=[\[\s])(?<!^\s)"[^"\n]{0,500}",)'
@@ -33,6 +38,33 @@ _IDENTITY_CHARS = 120
 
 
 def csv_blocks(text: str) -> Blocks | None:
+    if not (header := _csv_header(text)):
+        return None
+    blocks = Blocks(text)
+    add_table(blocks, 0, text.find("\n") + 1, len(text), -1, quoted=header.delimiter != "\t")
+    return blocks.finish()
+
+
+def columns(markdown: str, offset: int) -> list[str]:
+    """The names of the columns, if `offset` is among the rows of a table or of CSV."""
+    line = markdown.rfind("\n", 0, offset) + 1
+    if header := _csv_header(markdown):
+        return header.names if line else []
+    if not _TABLE_ROW.match(markdown, line):
+        return []
+    gap = markdown.rfind("\n\n", 0, line)
+    table = _TABLE_HEADER.search(markdown, max(gap, 0), min(line, gap + _SAMPLE_CHARS))
+    cells = _BETWEEN_CELLS.split(without_targets(table[1])) if table else []
+    names = [cell.strip(" *").replace("\\|", "|") for cell in cells]
+    return names if any(names) else []
+
+
+class _CsvHeader(NamedTuple):
+    names: list[str]
+    delimiter: str
+
+
+def _csv_header(text: str) -> _CsvHeader | None:
     """None unless the first rows all have the columns that the first line names."""
     header = text[:_SAMPLE_CHARS].partition("\n")[0]
     delimiter = max(",\t;|", key=header.count)
@@ -47,9 +79,7 @@ def csv_blocks(text: str) -> Blocks | None:
         rows.pop()  # it may have been cut
     if len(rows) < 3 or len(set(map(len, rows))) > 1 or max(map(len, rows[0])) > _LONGEST_COLUMN_NAME:
         return None
-    blocks = Blocks(text)
-    add_table(blocks, 0, len(header) + 1, len(text), -1, quoted=delimiter != "\t")
-    return blocks.finish()
+    return _CsvHeader(rows[0], delimiter)
 
 
 def json_blocks(text: str) -> Blocks | None:

@@ -1,8 +1,9 @@
-"""The blocks chosen from one page, what they cost, and how they are shown."""
+"""The blocks chosen from one page, the characters that they take, and their text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from search_failover.text import shorten
+from search_failover_local.passages.asides import is_cross_reference, is_page_mark, version_note_of
 from search_failover_local.passages.structure import Structure
 from search_failover_local.passages.terms import terms_of
 
@@ -12,7 +13,7 @@ _PAGE_MARK = "[Page "
 
 
 class Selection:
-    """Blocks come with their owners. A passage is a run of wanted blocks, with any owners right above it."""
+    """The blocks that were asked for, `wanted`, and those `shown` with them: owners and version notes."""
 
     def __init__(self, structure: Structure, first: int) -> None:
         self.structure = structure
@@ -25,8 +26,10 @@ class Selection:
         longest = len(self.blocks.text)
         self._label_chars = len(_label(longest, str(longest // 100) if self._is_paged else ""))
 
-    def take(self, indexes: Iterable[int], budget: int, *, targets: bool = False) -> int | None:
+    def take(self, indexes: range, budget: int, *, targets: bool = False) -> int | None:
         """Take all of these blocks and return their cost; or take none, if they cost more than `budget`."""
+        while indexes and is_page_mark(self.structure, indexes[-1]):
+            indexes = indexes[:-1]
         shown: list[int] = []
         wanted: list[int] = []
         cost = 0 if self.shown else _GAP_CHARS
@@ -36,10 +39,11 @@ class Selection:
             cost += self._label_chars * (1 - (index - 1 in self.wanted) - (index + 1 in self.wanted))
             self.wanted.add(index)
             wanted.append(index)
-            while index >= 0 and index not in self.shown:
-                cost += self._show(index, targets)
-                shown.append(index)
-                index = self.blocks.owners[index]
+            for needed in self._with_context(index):
+                if needed not in self.shown:
+                    keeps_targets = targets or (needed == index and is_cross_reference(self.structure, index))
+                    cost += self._show(needed, keeps_targets)
+                    shown.append(needed)
             if cost > budget + self._label_chars + _GAP_CHARS:
                 break
         if cost <= budget:
@@ -48,6 +52,14 @@ class Selection:
         for index in shown:
             del self.shown[index]
         return None
+
+    def _with_context(self, index: int) -> Iterator[int]:
+        """A block, its owners up to one that is shown already, and the notes that date their entries."""
+        while index >= 0 and index not in self.shown:
+            yield index
+            if (note := version_note_of(self.structure, index)) is not None and note >= self.first:
+                yield note
+            index = self.blocks.owners[index]
 
     def _show(self, index: int, targets: bool) -> int:
         text = self.shown[index] = self.blocks.source(index) if targets else self.structure.words[index]

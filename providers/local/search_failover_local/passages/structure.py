@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from functools import lru_cache
+from itertools import accumulate
 
 from search_failover_local.passages.blocks import Blocks, Kind
 from search_failover_local.passages.lazy import lazy
@@ -48,6 +49,24 @@ class Structure:
                 if "](" in block and self.blocks.kinds[index] is not Kind.CODE:
                     words[index] = without_targets(block)
         return words
+
+    @lazy
+    def prose(self) -> list[int]:
+        """The paragraphs and the items of lists."""
+        return [i for i, kind in enumerate(self.blocks.kinds) if kind is Kind.TEXT or kind is Kind.ITEM]
+
+    def blocks_matching(self, pattern: re.Pattern[str]) -> list[int]:
+        """The blocks in which a match begins, in the page's lower-case words."""
+        text, starts = self._lowered
+        indexes: list[int] = []
+        while found := pattern.search(text, starts[indexes[-1] + 1] if indexes else 0):
+            indexes.append(bisect_right(starts, found.start()) - 1)
+        return indexes
+
+    @lazy
+    def _lowered(self) -> tuple[str, list[int]]:
+        words = [block.lower() for block in self.words]
+        return "".join(words), [0, *accumulate(map(len, words))]
 
     def titles_with(self, needle: str) -> list[int]:
         return [self.titles[number] for number in self._title_texts.having(needle)]

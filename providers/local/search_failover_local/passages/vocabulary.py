@@ -1,4 +1,4 @@
-"""Everyday English: a need is often put in other words than those of the page that meets it."""
+"""Vague words and synonyms in English, since a question often uses other words than the page."""
 
 from functools import cache
 
@@ -25,7 +25,13 @@ join concatenate combine merge, split separate divide, copy duplicate clone, sav
 fetch retrieve obtain download, wait block sleep, empty blank, machine host computer,
 mail email message, add append insert, replace substitute overwrite, previous earlier last prior,
 size length, repeat again rerun retry, automatic auto, disconnect close terminate,
-undo revert restore recover, user account, whole entire full complete, same identical equal
+undo revert restore recover, user account, whole entire full complete, same identical equal,
+directory dir, argument arg, parameter param, variable var, environment env, temporary temp tmp,
+database db, repository repo, character char, string str, integer int, boolean bool, regex regexp pattern,
+authentication auth login, memory ram, timeout expire deadline, number count, sort order, compare diff,
+default fallback, upgrade update, unpack extract decompress, send transmit, convert transform cast,
+duration lifetime age, iterate loop, missing absent, additional extra, increase raise, reduce decrease lower,
+unused idle inactive, hide mask, cut truncate trim strip, import load include, log record, corrupt damage
 """
 _VAGUE_WORDS = frozenset(_VAGUE.split())
 
