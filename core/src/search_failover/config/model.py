@@ -20,6 +20,7 @@ from pydantic import (
 
 from search_failover.calls import lenient
 from search_failover.calls.arguments import MAX_RESULTS
+from search_failover.models.domains import domain_named, under
 from search_failover.models.errors import ConfigError, InvalidRequest
 from search_failover.models.notes import Mistake, Note, Phrase
 from search_failover.models.spelling import did_you_mean
@@ -192,6 +193,38 @@ class Network(Section):
     proxy: Annotated[str, _or_else(Mistake.NOT_A_PROXY, proxy_url)] | None = Field(default=None, repr=False)
 
 
+def _site(word: str) -> str:
+    if not (domain := domain_named(word.strip())):
+        raise ValueError(Mistake.NOT_A_SITE())
+    return domain
+
+
+def _not_empty(sites: tuple[str, ...]) -> tuple[str, ...]:
+    if not sites:
+        raise ValueError(Mistake.NO_SITES())
+    return sites
+
+
+_Sites = tuple[Annotated[str, AfterValidator(_site)], ...]
+
+
+class PolicySettings(Section):
+    """The sites that may never be read or returned, and the only ones that may."""
+
+    deny: _Sites = ()
+    only: Annotated[_Sites, AfterValidator(_not_empty)] | None = None
+
+    def tightened_by(self, other: "PolicySettings") -> "PolicySettings":
+        """The policy that allows only what both allow."""
+        only = other.only if self.only is None else self.only
+        if self.only and other.only:
+            pairs = ((self.only, other.only), (other.only, self.only))
+            only = tuple(
+                dict.fromkeys(site for ours, theirs in pairs for site in ours if under(site, theirs))
+            )
+        return self.model_copy(update={"deny": tuple(dict.fromkeys(self.deny + other.deny)), "only": only})
+
+
 class Config(Section):
     providers: tuple[ProviderSettings, ...] | None = None
     prefer: Prefer = Field(default_factory=Prefer)
@@ -199,6 +232,7 @@ class Config(Section):
     usage: UsageSettings = Field(default_factory=UsageSettings)
     cache: CacheSettings = Field(default_factory=CacheSettings)
     network: Network = Field(default_factory=Network)
+    policy: PolicySettings = Field(default_factory=PolicySettings)
     store: Annotated[str, AfterValidator(_store)] | None = Field(default=None, repr=False)
     credentials: dict[str, str] = Field(default_factory=dict, repr=False)
 

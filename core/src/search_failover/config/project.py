@@ -31,14 +31,17 @@ class ProjectOverlay:
         self._registry = registry
         self._ignored: dict[str, None] = {}
         if isinstance(settings, dict):
-            allowed = {"$schema", "providers", *_SECTIONS}
+            allowed = {"$schema", "providers", "policy", *_SECTIONS}
             for name in sorted(settings.keys() - allowed):
                 self._ignore(name)
             settings = {name: value for name, value in settings.items() if name in allowed}
         self._project = validate(Config, settings)
         listed = self._project.providers
         self.entries = None if listed is None else self._read_entries(listed)
-        self.config = users.model_copy(update={name: self._section(name) for name in _SECTIONS})
+        sections = {name: self._section(name) for name in _SECTIONS}
+        self.config = users.model_copy(
+            update={**sections, "policy": users.policy.tightened_by(self._project.policy)}
+        )
 
     @property
     def notes(self) -> list[Note]:
@@ -111,6 +114,7 @@ class ProjectOverlay:
             or ours.total_budget_ms < users.total_budget_ms
             or (before.plugin.role == "social" and ours.social_budget_ms < users.social_budget_ms)
             or (len(before.accounts) > 1 and ours.try_sibling_accounts < users.try_sibling_accounts)
+            or (before.plugin.role != "fetch" and self.config.policy.only != self._users.policy.only)
             or (before.plugin.role != "fetch" and set(ours.exclude_domains) > set(users.exclude_domains))
         )
 

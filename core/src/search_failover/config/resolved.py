@@ -24,6 +24,7 @@ from search_failover.config.providers import (
 from search_failover.models.errors import ConfigError, InvalidRequest
 from search_failover.models.notes import Fix, Mistake, Note, Remark
 from search_failover.models.values import Role
+from search_failover.net.policy import Policy
 from search_failover.net.routes import NetworkSettings, Proxies
 from search_failover.plugin.discovery import Registry, facts
 from search_failover.text.plain import plain
@@ -157,7 +158,7 @@ def resolve_config(
         ],
         warnings=[*keyring.warnings, *_unused_credentials(config, registry)],
         redactor=Redactor(secrets),
-        network=network,
+        network=replace(network, policy=Policy(config.policy.deny, config.policy.only)),
         child_environ=_without_secrets(environ, registry, secrets) | _proxy_variables(config),
         install_advice=install_advice,
         fingerprint=_fingerprint(config, chains),
@@ -262,5 +263,7 @@ def _fingerprint(config: Config, chains: dict[Role, list[ConfiguredEngine]]) -> 
         for engine in engines
     ]
     return hashlib.sha256(
-        ascii((settings, config.prefer, config.network.allow, config.defaults.max_output_chars)).encode()
+        ascii(
+            (settings, config.prefer, config.network.allow, config.policy, config.defaults.max_output_chars)
+        ).encode()
     ).hexdigest()

@@ -11,9 +11,9 @@ from search_failover.fetching.documents import document_of, shown
 from search_failover.fetching.privacy import with_audience
 from search_failover.ledger.cache import page_key
 from search_failover.ledger.page_cache import GONE, Copy, Document, Purpose
-from search_failover.models.errors import PageBlocked, PageError, PageNotFound, ThinPage
+from search_failover.models.errors import PageBlocked, PageError, PageNotFound, PageRefused, ThinPage
 from search_failover.models.outcomes import Outcome
-from search_failover.models.values import Page, PageRequest
+from search_failover.models.values import Page, PageRequest, Step
 from search_failover.plugin.engine import Context, FetchEngine
 from search_failover.plugin.failures import safe_notes
 from search_failover.routing.planner import Audience, RoutingRequest
@@ -36,6 +36,8 @@ class PageAnswer:
     stale: bool = False
     changed_at: float | None = 0
     """When the page was last seen to change, or None if there was no earlier copy to compare it with."""
+    forbidden: str | None = None
+    """The rule of the policy that kept any engine from being asked."""
 
     @property
     def final(self) -> bool:
@@ -57,6 +59,9 @@ async def get_page(
 ) -> PageAnswer:
     """The page at `url`. A failure is returned as an answer, not raised."""
     runtime, page, clock = call.runtime, page_of(url), call.runtime.ledger.clock
+    if rule := call.resolved.network.policy.refusal(str(page)):
+        step = Step(provider="policy", outcome=Outcome.REQUEST_ERROR.value, detail=rule)
+        return PageAnswer(routing, race=RaceResult(steps=[step], errors=[PageRefused(rule)]), forbidden=rule)
     key = page_key(call.resolved.fingerprint, routing.smart, str(page))
     caller = current_caller.get()
     earlier = await runtime.pages.newest(key, caller)
@@ -193,6 +198,7 @@ class _Fetch:
         document = await aside(
             chars, lambda: document_of(page, engine.name, self.url, notes, redactor, context.now)
         )
+        self.call.resolved.network.policy.check(document.url)
         if self.routing.with_links:
             document.links = document.links or []
         caching = document.caching

@@ -18,7 +18,10 @@ from search_failover.routing.race import might_render
 def failure_reply(answer: PageAnswer, url: httpx.URL, resolved: ResolvedConfig) -> FetchReply:
     """The reply for a page that could not be read."""
     race = answer.race
-    reasons = why_no_answer(race, answer.routing, resolved, suggest_engines=not answer.final)
+    if answer.forbidden:
+        reasons = [Remark.FORBIDDEN(rule=answer.forbidden)]
+    else:
+        reasons = why_no_answer(race, answer.routing, resolved, suggest_engines=not answer.final)
     others = () if answer.final else _what_else_might_read_it(answer, resolved)
     notes = [Remark.FETCH_FAILED(), *reasons, *others, *spending_notes(race, resolved)]
     meta = Meta(fallback_chain=[step.model_copy() for step in race.steps], notes=notes)
@@ -34,6 +37,9 @@ def page_reply(answer: PageAnswer, selection: Selection, resolved: ResolvedConfi
     meta.age_s = None if answer.age_s is None else round(answer.age_s)
     meta.notes = [Remark.STALE_PAGE(age_s=answer.age_s)] if answer.stale else []
     meta.notes += selection.notes
+    engine = resolved.find(document.provider, "fetch")
+    if resolved.network.policy and engine and engine.is_third_party:
+        meta.notes.append(Remark.REDIRECTS_UNCHECKED(engine=engine.name))
     if why := document.thin:
         meta.notes.append(Remark.THIN_PAGE(why=why[0].upper() + why[1:].rstrip(".")))
         meta.notes += _what_else_might_read_it(answer, resolved)

@@ -107,6 +107,7 @@ class Remark(Kind):
         "X had not answered in time. A server goes on waiting: repeat this call in a minute for the posts."
     )
     X_UNFILTERED = "Domain filters do not apply to posts from X."
+    POLICY_REMOVED = "Results were left out, because {rule}."
     SITE_PRIVATE = "The site is private, so no remote engine was asked."
     RULED_OUT = "provider={engine} leaves out every other engine."
     NOT_READ = "Result {rank} was not read: {why}."
@@ -117,6 +118,8 @@ class Remark(Kind):
 
     # A page
     FETCH_FAILED = "The fetch failed."
+    FORBIDDEN = "It is forbidden here, because {rule}."
+    REDIRECTS_UNCHECKED = "{engine} is remote, so the policy could check only its final address."
     STALE_PAGE = "No engine could fetch it, so this page is from the cache, {age_s:time} old."
     THIN_PAGE = "{why}, so this may be only part of it."
     INSTALL_BROWSER = "The browser engine would render it. {advice}"
@@ -293,6 +296,7 @@ class Mistake(Kind):
     LACKS_ROLE = "provider: {engine} cannot {role}. Those that can: {able}."
     CANNOT_RUN = "provider: {engine} cannot be used: {fix}."
     NOT_BASIC = "provider: {engine} cannot be used while smart search is off."
+    FORBIDDEN = "{what} cannot be searched, because {rule}."
     NO_SITE = (
         '{engine} searches one site; give its address, as in include_domains: ["https://example.com/docs/"].'
     )
@@ -319,6 +323,8 @@ class Mistake(Kind):
     NOT_A_STORE = 'must be "memory" or the URL of a store, as in SCHEME://HOST.'
     NOT_A_PROXY = "must be an http://, https:// or socks5:// address."
     NOT_A_RANGE = "must be an address, a range or a host name, such as 10.0.0.0/8 or *.corp.example."
+    NOT_A_SITE = "must be a site, such as example.com or example.com/docs."
+    NO_SITES = "an empty list would allow no site; list some, or remove the setting."
     NOT_A_CONTACT = "must be an email address or a URL, in ASCII and without parentheses."
     LIMIT_WITHOUT_TYPE = "a limit needs a type here: daily, monthly or one_time."
     NOT_EDITABLE = "the settings page cannot change it."

@@ -198,6 +198,7 @@ class _PageTransport(_Transport):
 
     async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
         trace = start_trace()
+        self._network.policy.check(str(request.url))
         route = await page_route(request.url, self._network, self._guard)
         if trace.allow and not trace.allow(str(request.url)):
             raise PageRefused("the search may not request this address")

@@ -151,6 +151,7 @@ class _PageLoad:
     async def _forward(self, browser: _BrowserConnection, head: h11.Request, body: bytes) -> None:
         headers = _end_to_end(head.headers.raw_items())
         request = httpx.Request(head.method.decode(), head.target.decode(), headers=headers, content=body)
+        self._network.policy.check(str(request.url))
         route = await self._route(request.url)
         response = await self._upstream.send(request, route, self._trace)
         self._trace.site_answered |= route is self._page and route.is_answer_from_server(response.status_code)
@@ -172,6 +173,8 @@ class _PageLoad:
             return
         browser.unread(opening)
         scheme = "https" if opening.startswith(_TLS_HANDSHAKE) else "http"
+        # A tunnel hides its paths, so the engine must apply the rules about those, through `Context.refusal`.
+        self._network.policy.check(f"{scheme}://{target}", any_page=True)
         route = await self._route(httpx.URL(f"{scheme}://{target}"))
         server = await dial(route, self._guard.names, tunnel=True)
         self._trace.sent = True

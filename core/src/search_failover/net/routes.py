@@ -5,7 +5,7 @@ import urllib.request
 from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from ipaddress import ip_address, ip_network
 from typing import NamedTuple
@@ -16,6 +16,7 @@ import httpx
 from search_failover.models.errors import NetworkError, PageError
 from search_failover.net.addresses import Address
 from search_failover.net.guard import Allowed, Guard
+from search_failover.net.policy import Policy
 from search_failover.text.variables import variable
 
 _USUAL_PORTS = {"http": 80, "https": 443, "socks5": 1080, "socks5h": 1080}
@@ -107,6 +108,7 @@ class NetworkSettings:
     allow: Allowed = ()
     contact: str | None = None
     """An address or URL at which a site's owner can reach the user."""
+    policy: Policy = field(default_factory=Policy)
 
 
 class Route(NamedTuple):

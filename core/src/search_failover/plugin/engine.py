@@ -136,6 +136,8 @@ class Context(Generic[OptionsT]):
     It goes through the page cache and the address guard. `allow(url)` is called before each real request,
     redirects included, and False refuses it. Failures are raised as a fetch engine raises them.
     """
+    refusal: Callable[[str], str | None] | None = field(default=None, repr=False)
+    """Set if the user has a policy: it gives the rule that forbids a URL, or None."""
     output_chars: int = 6000
     """The budget of a search's whole reply."""
 

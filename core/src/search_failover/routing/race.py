@@ -23,6 +23,7 @@ from search_failover.routing.attempt import AskEngine, Connectivity, RunningAtte
 from search_failover.routing.candidate_state import LEAST_USEFUL_S, RETRY_WINDOW_S, CandidateState
 from search_failover.routing.planner import Candidate, RoutingRequest, denial_of
 from search_failover.routing.runtime import CallContext
+from search_failover.text.cleaning import Forbidden
 
 T = TypeVar("T")
 _LONGEST_SLOT_WAIT_S = 0.2
@@ -228,6 +229,8 @@ class Race(Generic[T]):
             own_apis = (it for it in self._states if it.engine.traits.first_party)
             if any(error.status == 404 for it in own_apis for error in it.errors):
                 return True
+        if engine.costly and any(isinstance(error, Forbidden) for error in self._result.errors):
+            return True
         if engine.traits.crawls:
             # Indexes know a site's main pages, but often not those under one path, such as a version's.
             return not self._routing.is_under_a_path and self._found_nothing()

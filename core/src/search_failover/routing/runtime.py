@@ -64,6 +64,7 @@ class Runtime:
             timeout=engine.timeout_s,
             base_url=engine.base_url,
             child_environ=resolved.child_environ,
+            refusal=resolved.network.policy.refusal if resolved.network.policy else None,
             output_chars=resolved.config.defaults.max_output_chars,
             guarded_proxy=partial(self.clients.guarded_proxy, resolved.network)
             if engine.traits.on_machine

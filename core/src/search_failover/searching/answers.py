@@ -1,5 +1,6 @@
 """Answers one query, from the cache or from a race of the engines."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,7 +10,7 @@ from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger.cache import STALE_FOR_S, cache_key
 from search_failover.models.domains import hosts_of
 from search_failover.models.notes import Note, Remark
-from search_failover.models.values import Model, Result, Role
+from search_failover.models.values import Hit, Model, Result, Role, SearchRequest
 from search_failover.plugin.engine import Context, SearchEngine
 from search_failover.plugin.failures import safe_notes
 from search_failover.plugin.tailoring import tailor
@@ -18,7 +19,7 @@ from search_failover.routing.race import RaceResult
 from search_failover.routing.router import route
 from search_failover.routing.runtime import CallContext, current_caller
 from search_failover.searching.queries import Query
-from search_failover.text.cleaning import NoResults, clean
+from search_failover.text.cleaning import Forbidden, NoResults, clean
 from search_failover.text.secrets import Secrecy, secrecy
 
 _OPERATOR_WORDS = ("OR", "AND", "NOT")
@@ -110,7 +111,7 @@ async def _ask(
     hits = await engine.plugin.search(sent, context)
     if engine.traits.crawls and not hits:
         raise NoResults(" ".join(map(str, safe_notes(context.notes, redactor))))
-    results = clean(hits, request, redactor, context.now)
+    results = _allowed_results(call, hits, request, context, notes)
     if not query.own.exclude_domains:
         # The user's default exclusions apply to every answer, which the model need not be told each time.
         notes = [note for note in notes if note.facts.get("name") != "exclude_domains"]
@@ -122,6 +123,23 @@ async def _ask(
         may_be_stale=engine.retention == "disk" and request.freshness != "day",
         remarks=[(note.kind.name, dict(note.facts)) for note in notes],
     )
+
+
+def _allowed_results(
+    call: CallContext, hits: Sequence[Hit], request: SearchRequest, context: Context[Any], notes: list[Note]
+) -> list[Result]:
+    """The cleaned hits that the policy allows. It notes that some were removed, or raises if all were."""
+    policy = call.resolved.network.policy
+    if not policy:
+        return clean(hits, request, call.resolved.redactor, context.now)
+    if set(request.include_domains) == set(call.resolved.config.policy.only or ()):
+        request = replace(request, include_domains=())  # The policy is to answer for these.
+    results = clean(hits, request, call.resolved.redactor, context.now)
+    rules = [policy.refusal(result.url) for result in results]
+    if all(rules):
+        raise Forbidden(rules[0] or "")
+    notes += [Remark.POLICY_REMOVED(rule=rule) for rule in rules if rule][:1]
+    return [result for result, rule in zip(results, rules, strict=True) if not rule]
 
 
 async def _save(

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from search_failover.config.model import Defaults
+from search_failover.calls.lenient import MAX_DOMAINS
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.domains import domain_named, hosts_of, under
 from search_failover.models.errors import InvalidRequest
 from search_failover.models.locales import Language, language_named
@@ -36,9 +37,10 @@ class Query:
 
 
 def queries_of(
-    given: Mapping[str, Any], defaults: Defaults, providers: Sequence[str], notes: list[Note]
+    given: Mapping[str, Any], resolved: ResolvedConfig, providers: Sequence[str], notes: list[Note]
 ) -> list[Query]:
     """A `Query` for each wording and each named engine. `given` holds the call's arguments."""
+    defaults = resolved.config.defaults
     filters = {name: given[name] for name in FILTER_NAMES if name in given}
     if given.keys() & {"after", "before"} and filters.pop("freshness", None):
         notes.append(Remark.FRESHNESS_DROPPED())
@@ -54,7 +56,7 @@ def queries_of(
     queries: list[Query] = []
     for typed in dict.fromkeys([given["query"], *given.get("more_queries", ())]):
         words, sites, unwanted = _split_off_sites(typed)
-        sites |= typed_sites
+        sites = _within_policy(sites | typed_sites, resolved)
         own = SearchRequest(
             words or " ".join(hosts_of(sorted(sites))),
             given.get("max_results", defaults.max_results),
@@ -82,6 +84,18 @@ def queries_of(
         start_urls = tuple(map(_address, sites.values())) if given.get("crawl", True) else ()
         queries += (Query(typed, request, own, provider, start_urls) for provider in providers or (None,))
     return queries
+
+
+def _within_policy(sites: dict[str, str], resolved: ResolvedConfig) -> dict[str, str]:
+    """The sites to ask engines for. A search of the whole web is narrowed to a short `policy.only`."""
+    only = resolved.config.policy.only or ()
+    if not sites and len(only) <= MAX_DOMAINS:
+        return {site: site for site in only}
+    rules = {site: resolved.network.policy.refusal(f"https://{site}", any_page=True) for site in sites}
+    if sites and all(rules.values()):
+        site, rule = min(rules.items())
+        raise InvalidRequest(Mistake.FORBIDDEN(what=site, rule=rule))
+    return sites
 
 
 def _split_off_sites(query: str) -> tuple[str, dict[str, str], dict[str, str]]:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 from search_failover.config.resolved import ResolvedConfig
-from search_failover.models.notes import Note, Remark
+from search_failover.models.notes import Note, Remark, Trouble
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Meta, Result, SearchReply, SourceStatus
 from search_failover.routing.explanations import spending_notes, why_no_answer
 from search_failover.routing.planner import Audience
 from search_failover.searching.answers import SearchAnswer
 from search_failover.searching.x_search import filters_exclude_x
-from search_failover.text.cleaning import NoResults
+from search_failover.text.cleaning import Forbidden, NoResults
 from search_failover.text.snippets import fit
 
 
@@ -89,7 +89,13 @@ def _notes_on_failure(
     elif answer.still_running:
         yield from (Remark.X_RUNS_ON(), Remark.X_IS_SLOW())
     else:
-        yield from why_no_answer(answer.race, answer.routing, resolved)
+        notes = why_no_answer(answer.race, answer.routing, resolved)
+        if rule := next((error.detail for error in answer.race.errors if isinstance(error, Forbidden)), None):
+            notes = [
+                Remark.POLICY_REMOVED(rule=rule),
+                *(it for it in notes if it.kind is not Trouble.FILTERED),
+            ]
+        yield from notes
         if answer.routing.audience is Audience.THIS_MACHINE:
             yield Remark.SITE_PRIVATE()
         late = (Outcome.TIMEOUT, Outcome.BUDGET_EXHAUSTED)

@@ -31,7 +31,7 @@ async def run_search(
         resolved.forced(word, "search", "social", smart=call.smart) for word in given.get("provider", ())
     )
     providers = list(dict.fromkeys(named))
-    queries = queries_of(given, resolved.config.defaults, providers, notes)
+    queries = queries_of(given, resolved, providers, notes)
     for query in queries:
         engine = resolved.find(query.provider, "search") if query.provider else None
         if engine and engine.traits.crawls and not query.start_urls:
@@ -67,6 +67,10 @@ def _source(call: CallContext, query: Query, asked: str | None, *, alone: bool) 
     if not alone and web != x:
         return "web" if web else "x"
     about_x = not web or (not filters_exclude_x(query.request) and is_about_x(query.typed))
+    if rule := call.resolved.network.policy.refusal("https://x.com", any_page=True):
+        if not web or asked == "x":
+            raise InvalidRequest(Mistake.FORBIDDEN(what="X", rule=rule))
+        return "web"
     return asked or ("x" if about_x else "web")
 
 

@@ -36,6 +36,10 @@ class Filtered(EngineError):
     outcome = Outcome.FILTERED
 
 
+class Forbidden(Filtered):
+    """The engine worked, but the policy forbids all its results. `detail` names a rule."""
+
+
 def clean(hits: Sequence[Hit], request: SearchRequest, redactor: Redactor, now: datetime) -> list[Result]:
     """At least one result, with no limit on their number or their snippets' length."""
     if not isinstance(hits, Sequence):

@@ -32,6 +32,8 @@ export default {
   'remark.install_browser': 'browser 引擎可以渲染它。{advice}',
   'remark.url_private': '该网址是私有地址或可能含有机密，因此不会发给远程引擎。',
   'remark.url_unlisted': '该网址含有疑似机密的随机片段，因此不会发给远程引擎。如需允许，请在配置文件的 network.public 中列出该网站。',
+  'remark.forbidden': '访问策略禁止读取该页面（{rule}）。',
+  'remark.policy_removed': '部分结果因访问策略被略去（{rule}）。',
   'remark.url_unresolved': '该域名无法解析，可能属于内网，因此没有把网址发给任何远程引擎。请检查拼写和 VPN；如果是公开网站，请用 provider 指定引擎。',
   'remark.no_passage_finder': '这是页面的开头：按查询或 #片段 定位需要可用的段落插件，例如 search-failover-local。',
   'remark.unknown_fragment': '页面中没有 #{fragment}，因此从开头显示。',
