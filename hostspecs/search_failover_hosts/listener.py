@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 CHECK_EVERY_S = 1
 # Time limits are counted in checks, so that a stall of this process is not held against its clients.
 _CHECKS_FOR_A_REQUEST = 12
-_CHECKS_TO_READ_ON = 25
+_CHECKS_TO_READ_ON = 20
 _BACKLOG = 2048
 # Longer than a load balancer's usual minute, so that it is never we who close a connection it is reusing.
 _KEEP_ALIVE_S = 75

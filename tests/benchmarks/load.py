@@ -160,11 +160,13 @@ def compare(arena, contenders, rounds):
             asyncio.run(play_round(contender, arena.provider, ROUND_S))
     for it in contenders:
         shares = [rate / bare for rate, bare in zip(it.rates[1:], contenders[0].rates[1:], strict=True)]
+        costs = [ms / bare for ms, bare in zip(it.cpu_ms[1:], contenders[0].cpu_ms[1:], strict=True)]
         percentiles = statistics.quantiles(itertools.chain(*it.latencies[1:]), n=100)
         print(
             f"| {f'MCP {it.era}' if it.era else 'JSON'} | {it.name} | {statistics.median(it.rates[1:]):.0f} "
             f"| {statistics.median(shares):.0%} ({min(shares):.0%}–{max(shares):.0%}) "
-            f"| {statistics.median(it.cpu_ms[1:]):.2f} | {percentiles[49]:.2f} | {percentiles[98]:.2f} "
+            f"| {statistics.median(it.cpu_ms[1:]):.2f} | {statistics.median(costs):.2f}× "
+            f"| {percentiles[49]:.2f} | {percentiles[98]:.2f} "
             f"| {it.errors} | {it.megabytes:.0f} |",
             flush=True,
         )
@@ -187,9 +189,10 @@ def main():
     parser.add_argument("--no-litellm", action="store_true", help="do not install and run LiteLLM")
     options = parser.parse_args()
     print(
-        "| Clients | Server | Searches/s | Of bare | CPU ms each | Median s | p99 s | Errors | Resident MB |"
+        "| Clients | Server | Searches/s | Of bare | CPU ms each | CPU of bare "
+        "| Median s | p99 s | Errors | Resident MB |"
     )
-    print("|---|---|--:|--:|--:|--:|--:|--:|--:|")
+    print("|---|---|--:|--:|--:|--:|--:|--:|--:|--:|")
     if options.only in (None, "json"):
         with ExitStack() as stack:
             arena = Arena(stack)
