@@ -96,6 +96,7 @@ async def test_filters_map_to_ours_and_unknown_or_empty_ones_are_left_out(servic
             reply = await http.post(path, json=IN_EACH_DIALECT[path] | fields)
             assert reply.status_code == 200, (fields, reply.text)
             filters = asked.pop()
+            assert filters.pop("crawl") is False
             assert (filters.pop("source"), filters.pop("max_results")) == (
                 "web",
                 8 if path == "/searxng" else 5,

@@ -50,6 +50,9 @@ async def test_get_and_post_give_the_tools_replies_as_the_document_describes_the
         assert LONG_PAGE[: part["next_start_index"]] == part["content"]
         _, whole = await checked("post", "/v1/fetch", json={"url": f"{site.url}/long", "whole": True})
         assert whole["content"] == LONG_PAGE
+        several = {"url": f"{site.url}/gone", "more_urls": [f"{site.url}/short", f"{site.url}/long"]}
+        status, pages = await checked("get", "/v1/fetch", params=several)
+        assert (status, pages["content"], pages["more"][0]["content"]) == (200, "", "A short page.")
         assert (await checked("get", "/v1/status"))[1]["chains"]
 
         status, gone = await checked("get", "/v1/fetch", params={"url": f"{site.url}/gone"})
