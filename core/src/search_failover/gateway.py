@@ -25,12 +25,13 @@ from search_failover.net.guard import Guard, Resolver, system_resolver
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Engine
 from search_failover.routing import usage
+from search_failover.routing.explanations import standing_notes
 from search_failover.routing.runtime import CallContext, Runtime
 from search_failover.searching.run import run_search
 from search_failover.status import key_check
 from search_failover.status.key_check import KeyCheck
 from search_failover.status.models import Status
-from search_failover.status.report import describe, standing_notes
+from search_failover.status.report import describe
 from search_failover.text.redaction import Redactor
 
 

@@ -11,6 +11,7 @@ from search_failover.plugin.engine import Quota
 from search_failover.plugin.programs import ProgramEngine
 from search_failover.routing.planner import RoutingRequest, allows
 from search_failover.routing.race import RaceResult
+from search_failover.routing.runtime import Runtime
 
 _MOST_STEPS = 12
 _MOST_ONE_BY_ONE = 2
@@ -50,6 +51,13 @@ def spending_notes(race: RaceResult[Any], resolved: ResolvedConfig) -> list[Note
         if step.reason is Outcome.QUOTA_LOCAL and not _is_the_providers_own(step, resolved)
     )
     return [*notes, *(Remark.LOCAL_LIMIT(engine=step.provider) for step in limited)]
+
+
+def standing_notes(resolved: ResolvedConfig, runtime: Runtime) -> list[Note]:
+    """The notes that every reply carries while their cause lasts."""
+    if outage := runtime.ledger.records.outage:
+        return [*resolved.notes, Remark.STORE_OUTAGE(why=resolved.redactor.message(outage))]
+    return resolved.notes
 
 
 def _troubles(steps: list[Step], routing: RoutingRequest, resolved: ResolvedConfig) -> list[Note]:

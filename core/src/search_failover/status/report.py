@@ -18,7 +18,7 @@ from search_failover.models.outcomes import Condition, Outcome
 from search_failover.models.values import Role
 from search_failover.plugin.engine import Quota, offers_usage
 from search_failover.plugin.programs import ProgramEngine
-from search_failover.routing.explanations import best_free_key
+from search_failover.routing.explanations import best_free_key, standing_notes
 from search_failover.routing.planner import RoutingRequest, denial_of, plan
 from search_failover.routing.runtime import Runtime
 from search_failover.status.key_check import method_for
@@ -73,13 +73,6 @@ async def describe(runtime: Runtime, live: ConfigWatcher, *, smart: bool, uptime
         network=NetworkStatus(proxy=resolved.network.proxies.shown),
         next_step=_next_step(resolved) if smart else None,
     )
-
-
-def standing_notes(resolved: ResolvedConfig, runtime: Runtime) -> list[Note]:
-    """The notes that every reply carries while their cause lasts."""
-    if outage := runtime.ledger.records.outage:
-        return [*resolved.notes, Remark.STORE_OUTAGE(why=resolved.redactor.message(outage))]
-    return resolved.notes
 
 
 def _next_step(resolved: ResolvedConfig) -> Note | None:
