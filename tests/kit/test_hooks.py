@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from search_failover import ConfigError, Excerpt, Gateway, Page, hookimpl
-from search_failover.stores.sqlite import SqliteStore
+from search_failover.stores import SqliteStore
 from tests.support.clock import virtual_time
 from tests.support.fakes import FakeFetch, Plugin, engine, gateway_with
 

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from search_failover import Context, ProgramEngine, SearchRequest, installed_engines
-from search_failover.plugin.tailoring import tailor
+from search_failover.plugin.requests import adapt
 from search_failover.testing.attempts import StandIn, attempt
 from tests.kit.simulated import simulated
 from tests.providers.rig import NOW, SEARCHERS, VARIANTS, outcome, plugin
@@ -156,7 +156,7 @@ async def exchange(variant, **filters):
     key = "key" if engine.key_variable and not keyless else ""
     context = Context(provider.client(engine), key, engine.options(), NOW, 10, "https://provider.example")
     if isinstance(engine, ProgramEngine):
-        fitted, notes = tailor(request, engine, NOW, keyed=False)
+        fitted, notes = adapt(request, engine, NOW, keyed=False)
         return leaves(engine.invocation(fitted, context).instructions), list(map(str, notes)), True
     reading = await attempt(engine, request, context)
     [sent] = provider.requests

@@ -5,8 +5,7 @@ import asyncio
 import pytest
 
 from search_failover import Quota
-from search_failover.stores.base import StoreUnavailable
-from search_failover.stores.sqlite import SqliteStore
+from search_failover.stores import SqliteStore, StoreUnavailable
 from tests.support.clock import virtual_time
 from tests.support.fakes import StorePlugin, engine, gateway_with
 

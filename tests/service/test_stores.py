@@ -6,8 +6,7 @@ import pytest
 
 from search_failover import Quota, RateLimited
 from search_failover.plugin.discovery import Plugins
-from search_failover.stores.base import CacheBounds, Cursor
-from search_failover.stores.sqlite import SqliteStore
+from search_failover.stores import CacheBounds, Cursor, SqliteStore
 from tests.support.fakes import StorePlugin, engine, gateway_with, outcome, trail
 
 

@@ -48,7 +48,6 @@ if TYPE_CHECKING:
         Usage,
     )
     from search_failover.net.extensions import BROWSER_HANDSHAKE
-    from search_failover.plugin.caching import caching_of
     from search_failover.plugin.discovery import installed_engines
     from search_failover.plugin.engine import (
         ANY_FRESHNESS,
@@ -63,16 +62,6 @@ if TYPE_CHECKING:
         SearchEngine,
     )
     from search_failover.plugin.hookspecs import Excerpt, PageText, PassageFinder, Place, hookimpl
-    from search_failover.plugin.parameters import (
-        GOOGLE_FILTERS,
-        date_operators,
-        date_range,
-        day_after,
-        earliest_day,
-        google_parameters,
-        language_code,
-    )
-    from search_failover.plugin.posts import Post, post_instructions, supported_posts
     from search_failover.plugin.programs import (
         Invocation,
         ProgramEngine,
@@ -82,37 +71,52 @@ if TYPE_CHECKING:
         ProgramSearchEngine,
         Prompt,
     )
-    from search_failover.plugin.refusals import keyless_error, until_midnight, usage_body
+    from search_failover.plugin.prompts import (
+        RESULTS_SCHEMA,
+        Post,
+        last_json_object,
+        object_schema,
+        post_instructions,
+        prompt_for,
+        results_instructions,
+        supported_posts,
+        written_hits,
+    )
+    from search_failover.plugin.requests import (
+        GOOGLE_FILTERS,
+        date_operators,
+        date_range,
+        day_after,
+        earliest_day,
+        google_parameters,
+        language_code,
+    )
     from search_failover.plugin.tool_calls import ToolResult, call_tool
     from search_failover.plugin.wire import (
+        caching_of,
         dig,
         http_error,
         joined,
         json_body,
+        keyless_error,
         objects,
         page_error,
         present,
         seconds,
         site_operators,
         together,
-    )
-    from search_failover.plugin.written import (
-        RESULTS_SCHEMA,
-        last_json_object,
-        object_schema,
-        prompt_for,
-        results_instructions,
-        written_hits,
+        until_midnight,
+        usage_body,
     )
     from search_failover.status.models import AccountStatus, ProviderStatus, RoleStatus, Status
-    from search_failover.stores.base import STORE_FORMAT, CacheBounds, Cursor, Store, StoreUnavailable
+    from search_failover.stores import STORE_FORMAT, CacheBounds, Cursor, Store, StoreUnavailable
     from search_failover.version import __version__
 else:
     __getattr__ = loader(
         globals(),
-        "version models.errors models.locales models.values net.extensions stores.base plugin.hookspecs "
-        "plugin.engine plugin.wire plugin.parameters plugin.refusals plugin.tool_calls "
-        "plugin.caching plugin.written plugin.posts plugin.programs plugin.discovery status.models "
+        "version models.errors models.locales models.values net.extensions stores plugin.hookspecs "
+        "plugin.engine plugin.wire plugin.requests plugin.tool_calls "
+        "plugin.prompts plugin.programs plugin.discovery status.models "
         "gateway blocking",
     )
 

@@ -24,9 +24,8 @@ if TYPE_CHECKING:
     )
     from search_failover.config.resolved import ResolvedConfig
     from search_failover.ledger.records import DAYS_OF_TOTALS, Totals
-    from search_failover.models.notes import Fix, Mistake, Note, Remark, duration, in_words
+    from search_failover.models.notes import Fix, Mistake, Note, Remark, did_you_mean, duration, in_words
     from search_failover.models.outcomes import Condition, Outcome
-    from search_failover.models.spelling import did_you_mean
     from search_failover.models.values import Role
     from search_failover.plugin.discovery import Registry, facts
     from search_failover.plugin.engine import Traits

@@ -15,8 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 from search_failover.models.domains import domain_named
 from search_failover.models.errors import InvalidRequest
 from search_failover.models.locales import Language, country_named, language_named
-from search_failover.models.notes import Mistake, Note, Remark
-from search_failover.models.spelling import did_you_mean
+from search_failover.models.notes import Mistake, Note, Remark, did_you_mean
 from search_failover.text.plain import without_controls
 
 if TYPE_CHECKING:

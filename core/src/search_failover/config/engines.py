@@ -7,8 +7,7 @@ from search_failover.config.accounts import Account, digest, keyless_account
 from search_failover.config.model import Config, ProviderSettings, QuotaSettings, http_url, validate
 from search_failover.config.providers import ProviderEntry
 from search_failover.models.errors import ConfigError
-from search_failover.models.notes import Fix, Mistake, Note
-from search_failover.models.spelling import did_you_mean
+from search_failover.models.notes import Fix, Mistake, Note, did_you_mean
 from search_failover.plugin.engine import Engine, Options, Quota, Rate, Retention, Traits
 from search_failover.text.variables import variable
 

@@ -14,8 +14,7 @@ from search_failover.config.model import Config, validate
 from search_failover.config.project import FILE
 from search_failover.config.resolved import PROVIDERS_VARIABLE, InstallAdvice, ResolvedConfig, resolve_config
 from search_failover.models.errors import ConfigError
-from search_failover.models.notes import Fix, Mistake, Remark
-from search_failover.models.spelling import misspelt
+from search_failover.models.notes import Fix, Mistake, Remark, misspelt
 from search_failover.plugin.discovery import Plugins
 from search_failover.text.variables import variable
 

@@ -22,12 +22,11 @@ from search_failover.calls import lenient
 from search_failover.calls.arguments import MAX_RESULTS
 from search_failover.models.domains import domain_named, under
 from search_failover.models.errors import ConfigError, InvalidRequest
-from search_failover.models.notes import Mistake, Note, Phrase
-from search_failover.models.spelling import did_you_mean
+from search_failover.models.notes import Mistake, Note, Phrase, did_you_mean
 from search_failover.net.guard import allow_entry
 from search_failover.net.routes import proxy_url
 from search_failover.plugin.engine import QuotaType, Retention
-from search_failover.stores.base import MEMORY
+from search_failover.stores import MEMORY
 from search_failover.text.plain import plain
 
 ModelT = TypeVar("ModelT", bound=BaseModel)

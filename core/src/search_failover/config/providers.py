@@ -7,8 +7,7 @@ from importlib.metadata import distributions
 
 from search_failover.config.model import ProviderSettings
 from search_failover.models.errors import ConfigError
-from search_failover.models.notes import Fix, Mistake, Note
-from search_failover.models.spelling import did_you_mean, misspelt
+from search_failover.models.notes import Fix, Mistake, Note, did_you_mean, misspelt
 from search_failover.plugin.discovery import Provider, Registry, facts
 from search_failover.plugin.engine import Engine, Traits
 from search_failover.plugin.validation import NAME

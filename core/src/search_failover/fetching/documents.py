@@ -9,7 +9,7 @@ import httpx
 
 from search_failover.ledger.page_cache import Document
 from search_failover.models.values import Caching, Link, Page
-from search_failover.text.dates import read_date
+from search_failover.plugin.results import read_date
 from search_failover.text.plain import plain, shorten, without_controls
 from search_failover.text.redaction import Redactor
 from search_failover.text.snippets import MAX_TITLE_CHARS

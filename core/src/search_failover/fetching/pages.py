@@ -15,7 +15,7 @@ from search_failover.models.errors import PageBlocked, PageError, PageNotFound, 
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Page, PageRequest, Step
 from search_failover.plugin.engine import Context, FetchEngine
-from search_failover.plugin.failures import safe_notes
+from search_failover.plugin.results import safe_notes
 from search_failover.routing.planner import Audience, RoutingRequest
 from search_failover.routing.race import RaceResult
 from search_failover.routing.router import route

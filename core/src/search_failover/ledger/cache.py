@@ -12,8 +12,7 @@ from search_failover.config.model import CacheSettings
 from search_failover.ledger.ledger import Clock
 from search_failover.ledger.records import CacheRecord
 from search_failover.ledger.store_cache import StoreCache
-from search_failover.stores.base import PAGE_PREFIX, CacheBounds, Store, StoreUnavailable
-from search_failover.stores.sqlite import SqliteStore
+from search_failover.stores import PAGE_PREFIX, CacheBounds, SqliteStore, Store, StoreUnavailable
 
 STALE_FOR_S = 86400
 _FACTS_KEY = "cache/facts"

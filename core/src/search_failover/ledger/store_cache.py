@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from search_failover.background import Background
 from search_failover.ledger.records import decode, encode
-from search_failover.stores.base import Cursor, Store, StoreUnavailable
+from search_failover.stores import Cursor, Store, StoreUnavailable
 from search_failover.text.redaction import redacted_logger
 
 log = redacted_logger(__name__)

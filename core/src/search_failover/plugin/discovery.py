@@ -16,8 +16,7 @@ from search_failover.plugin import hookspecs
 from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
 from search_failover.plugin.hookspecs import Excerpt, PageText, PassageFinder, Place, hookimpl
 from search_failover.plugin.validation import checked
-from search_failover.stores.base import MEMORY, GuardedStore, Store
-from search_failover.stores.sqlite import SqliteStore
+from search_failover.stores import MEMORY, GuardedStore, SqliteStore, Store
 from search_failover.text.redaction import redacted_logger
 
 log = redacted_logger(__name__)

@@ -9,7 +9,7 @@ import pluggy
 
 from search_failover.models.values import Attempt, Call
 from search_failover.plugin.engine import FetchEngine, SearchEngine
-from search_failover.stores.base import Store
+from search_failover.stores import Store
 
 GROUP = "search_failover"
 hookspec = pluggy.HookspecMarker(GROUP)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 from search_failover.models.errors import ServerError
 from search_failover.models.values import Hit, Page, PageRequest, SearchRequest
 from search_failover.plugin.engine import Context, Engine, FetchEngine, Options, SearchEngine
-from search_failover.plugin.written import prompt_for
+from search_failover.plugin.prompts import prompt_for
 from search_failover.processes import find_program, run, scratch_folder
 
 # An agent may have this gateway among its own tools, and must not be started again by it.

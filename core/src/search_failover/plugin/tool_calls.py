@@ -10,8 +10,7 @@ from urllib.parse import urlsplit
 
 from search_failover.models.errors import AuthFailure, EngineError, QuotaExhausted, RateLimited, ServerError
 from search_failover.plugin.engine import Context
-from search_failover.plugin.refusals import UNKNOWN_LIMIT_S, keyless_error
-from search_failover.plugin.wire import dig, objects
+from search_failover.plugin.wire import UNKNOWN_LIMIT_S, dig, keyless_error, objects
 
 if TYPE_CHECKING:
     import httpx

@@ -1,8 +1,9 @@
-"""The steps that most engines share in building a request and reading a reply."""
+"""Helpers for engines that talk HTTP: they read JSON, errors, waits and caching headers."""
 
 import asyncio
 import json
 import math
+import re
 from collections.abc import Awaitable
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
@@ -19,7 +20,7 @@ from search_failover.models.errors import (
     RequestError,
     ServerError,
 )
-from search_failover.models.values import SearchRequest
+from search_failover.models.values import Caching, SearchRequest
 
 if TYPE_CHECKING:
     import httpx
@@ -33,6 +34,16 @@ _USUAL_MEANING: dict[int, type[EngineError]] = {
     422: RequestError,
     429: RateLimited,
 }
+
+_REASON_PATHS = (("error",), ("message",), ("error", "message"), ("detail", "error"))
+_DAY_S = 86400
+_LONGEST_RATE_WAIT_S = 600
+# We keep to the limits that are published, so one that is met all the same is unlikely to pass in a moment.
+UNKNOWN_LIMIT_S = 600
+
+_DIRECTIVE = re.compile(r'([\w-]+)\s*(?:=\s*"?([^\s,"]*))?')
+_VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+_TEMPORARY = (302, 303, 307)
 
 
 def json_body(response: "httpx.Response") -> dict[str, Any]:
@@ -138,3 +149,80 @@ def _retry_after(headers: "httpx.Headers") -> float | None:
         return max(0, (parsedate_to_datetime(value) - sent).total_seconds())
     except (ValueError, TypeError, OverflowError):
         return None
+
+
+def keyless_error(response: "httpx.Response", retry_after: float | None = None) -> EngineError:
+    """The error for a failed reply to a request with no key. Its text, a call to sign up, is left out."""
+    if response.status_code in (401, 403):
+        return http_error(response, kind=AuthFailure)
+    error = http_error(response, retry_after=retry_after)
+    if not isinstance(error, RateLimited):
+        return error
+    is_allowance = (error.retry_after or 0) > _LONGEST_RATE_WAIT_S
+    kind = QuotaExhausted if is_allowance else RateLimited
+    return http_error(response, kind=kind, retry_after=retry_after, cooldown=UNKNOWN_LIMIT_S)
+
+
+def usage_body(response: "httpx.Response", bad_key: int = 401) -> dict[str, Any]:
+    """The JSON object of a usage look-up. Only the status `bad_key`, with a JSON body, rejects the key.
+
+    A firewall's page, or a key that may search but not see its bill, must not take the account out.
+    """
+    body, status = json_body(response), response.status_code
+    if response.is_success:
+        return body
+    if status == bad_key and body:
+        raise http_error(response, kind=AuthFailure)
+    if status in (401, 403):  # Their messages may repeat a part of the key.
+        raise http_error(response, kind=RequestError)
+    reasons = (dig(body, *path) for path in _REASON_PATHS)
+    raise http_error(response, next((it for it in reasons if isinstance(it, str)), None))
+
+
+def until_midnight(now: datetime, utc_offset_hours: float = 0) -> float:
+    """Seconds until a daily allowance renews."""
+    return _DAY_S - (now.timestamp() + utc_offset_hours * 3600) % _DAY_S
+
+
+def caching_of(response: "httpx.Response") -> Caching:
+    """What the reply allows, and each temporary redirect on the way to it."""
+    detours = [hop for hop in response.history if hop.status_code in _TEMPORARY]
+    said = [_directives(hop.headers) for hop in (*detours, response)]
+    names = {name for directives in said for name in directives}
+    lifetimes = [_lifetime(hop.headers, it) for hop, it in zip((*detours, response), said, strict=True)]
+    # A captive portal or a login sends every address to its own page, and need not say for how long.
+    diverted = any(_site(hop.url.host) != _site(response.url.host) for hop in detours)
+    if diverted or "no-cache" in names:
+        lifetimes.append(0)
+    validators = () if response.history else _VALIDATORS.items()
+    return Caching(
+        max_age_s=min((lifetime for lifetime in lifetimes if lifetime is not None), default=None),
+        private="private" in names,
+        no_store="no-store" in names,
+        no_stale=diverted or not names.isdisjoint(("no-cache", "must-revalidate")),
+        conditions=tuple(
+            (condition, value)
+            for header, condition in validators
+            if re.fullmatch(r"[ -~]{1,200}", value := response.headers.get(header, ""))
+        ),
+    )
+
+
+def _directives(headers: "httpx.Headers") -> dict[str, str]:
+    return dict(_DIRECTIVE.findall((headers.get("cache-control") or headers.get("pragma", "")).lower()))
+
+
+def _lifetime(headers: "httpx.Headers", directives: dict[str, str]) -> float | None:
+    if "max-age" in directives:
+        return max(0, (seconds(directives["max-age"]) or 0) - (seconds(headers.get("age")) or 0))
+    if "expires" not in headers:
+        return None
+    try:
+        expires, sent = (parsedate_to_datetime(headers.get(name, "")) for name in ("expires", "date"))
+        return max(0, (expires - sent).total_seconds())
+    except (ValueError, TypeError, OverflowError):
+        return 0
+
+
+def _site(host: str) -> str:
+    return host.removeprefix("www.")

@@ -15,7 +15,7 @@ from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, Outcome
 from search_failover.models.values import Attempt
 from search_failover.net.trace import RequestTrace, current_trace
 from search_failover.plugin.engine import Context
-from search_failover.plugin.failures import safe_error, safe_usage
+from search_failover.plugin.results import safe_error, safe_usage
 from search_failover.plugin.wire import seconds
 from search_failover.routing.planner import RoutingRequest
 from search_failover.routing.runtime import CallContext

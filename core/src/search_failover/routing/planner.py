@@ -13,11 +13,11 @@ from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger import denials
 from search_failover.ledger.denials import Denial
 from search_failover.ledger.ledger import Ledger
+from search_failover.models.locales import possible_languages
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import PageRequest, Role, SearchRequest
 from search_failover.plugin.engine import FetchEngine, SearchEngine
-from search_failover.plugin.tailoring import unapplied
-from search_failover.text.scripts import possible_languages
+from search_failover.plugin.requests import unapplied
 
 
 class Audience(IntEnum):

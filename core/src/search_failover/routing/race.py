@@ -19,11 +19,11 @@ from search_failover.ledger.ledger import Reservation
 from search_failover.models.errors import EngineError, PageError, ThinPage
 from search_failover.models.outcomes import SEARCHED, Outcome
 from search_failover.models.values import SKIPPED, Step
+from search_failover.plugin.results import Forbidden
 from search_failover.routing.attempt import AskEngine, Connectivity, RunningAttempt
 from search_failover.routing.candidate_state import LEAST_USEFUL_S, RETRY_WINDOW_S, CandidateState
 from search_failover.routing.planner import Candidate, RoutingRequest, denial_of
 from search_failover.routing.runtime import CallContext
-from search_failover.text.cleaning import Forbidden
 
 T = TypeVar("T")
 _LONGEST_SLOT_WAIT_S = 0.2

@@ -20,7 +20,7 @@ from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard
 from search_failover.plugin.discovery import Plugins
 from search_failover.plugin.engine import Context
-from search_failover.stores.base import Store
+from search_failover.stores import Store
 
 if TYPE_CHECKING:
     from search_failover.routing.attempt import RunningAttempt

@@ -10,7 +10,7 @@ from search_failover.models.errors import EngineError, NetworkError, ServerError
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Usage
 from search_failover.plugin.engine import Engine, offers_usage
-from search_failover.plugin.failures import safe_error, safe_usage
+from search_failover.plugin.results import safe_error, safe_usage
 from search_failover.routing.planner import Candidate
 from search_failover.routing.runtime import Runtime
 

@@ -12,14 +12,13 @@ from search_failover.models.domains import hosts_of
 from search_failover.models.notes import Note, Remark
 from search_failover.models.values import Hit, Model, Result, Role, SearchRequest
 from search_failover.plugin.engine import Context, SearchEngine
-from search_failover.plugin.failures import safe_notes
-from search_failover.plugin.tailoring import tailor
+from search_failover.plugin.requests import adapt
+from search_failover.plugin.results import Forbidden, NoResults, clean, safe_notes
 from search_failover.routing.planner import Audience, RoutingRequest
 from search_failover.routing.race import RaceResult
 from search_failover.routing.router import route
 from search_failover.routing.runtime import CallContext, current_caller
 from search_failover.searching.queries import Query
-from search_failover.text.cleaning import Forbidden, NoResults, clean
 from search_failover.text.secrets import Secrecy, secrecy
 
 _OPERATOR_WORDS = ("OR", "AND", "NOT")
@@ -100,7 +99,7 @@ async def _ask(
     """Adapt the request to one engine, ask it, and clean its hits."""
     assert isinstance(engine.plugin, SearchEngine)
     request, redactor = query.request, call.resolved.redactor
-    sent, notes = tailor(request, engine.plugin, context.now, keyed=bool(context.key))
+    sent, notes = adapt(request, engine.plugin, context.now, keyed=bool(context.key))
     if engine.traits.crawls:
         from search_failover.fetching.crawling import read_page
 

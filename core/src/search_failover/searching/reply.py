@@ -6,11 +6,11 @@ from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.notes import Note, Remark, Trouble
 from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Meta, Result, SearchReply, SourceStatus
+from search_failover.plugin.results import Forbidden, NoResults
 from search_failover.routing.explanations import spending_notes, why_no_answer
 from search_failover.routing.planner import Audience
 from search_failover.searching.answers import SearchAnswer
 from search_failover.searching.x_search import filters_exclude_x
-from search_failover.text.cleaning import Forbidden, NoResults
 from search_failover.text.snippets import fit
 
 

@@ -10,14 +10,14 @@ from search_failover.calls.arguments import DEFAULT_MAX_LENGTH
 from search_failover.models.errors import InvalidRequest
 from search_failover.models.notes import Mistake, Note
 from search_failover.models.values import Result, Role, SearchReply
-from search_failover.plugin.posts import Post
+from search_failover.plugin.prompts import Post
+from search_failover.plugin.results import identity
 from search_failover.routing.runtime import CallContext
 from search_failover.searching.answers import SearchAnswer, search_engines
 from search_failover.searching.queries import Query, queries_of
 from search_failover.searching.reply import search_reply
 from search_failover.searching.x_detection import is_about_x
 from search_failover.searching.x_search import filters_exclude_x, search_x, search_x_or_web
-from search_failover.text.cleaning import identity
 
 _RANK_FUSION_K = 60
 

@@ -13,10 +13,8 @@ from pydantic import Field
 from search_failover.models.errors import EngineError, PageBlocked, PageError
 from search_failover.models.values import Hit, Model, Page, PageRequest, SearchRequest, Usage
 from search_failover.plugin.engine import Context, Engine, FetchEngine, SearchEngine, Traits
-from search_failover.plugin.failures import classify
-from search_failover.plugin.tailoring import tailor
-from search_failover.text.cleaning import Filtered, clean
-from search_failover.text.dates import read_date
+from search_failover.plugin.requests import adapt
+from search_failover.plugin.results import Filtered, classify, clean, read_date
 from search_failover.text.redaction import Redactor
 from search_failover.text.walls import looks_like_wall
 
@@ -118,7 +116,7 @@ async def _ask(engine: Engine, request: Request, context: Context[Any], reading:
         reading.usage = Usage.model_validate(await engine.usage(context))
         reading.found = [reading.usage.to_json()]
     elif isinstance(request, SearchRequest) and isinstance(engine, SearchEngine):
-        sent, notes = tailor(request, engine, context.now, keyed=bool(context.key))
+        sent, notes = adapt(request, engine, context.now, keyed=bool(context.key))
         context.notes += map(str, notes)
         hits = await engine.search(sent, context)
         if isinstance(hits, Sequence) and hits:

@@ -15,8 +15,8 @@ from search_failover.ledger.denials import Denial
 from search_failover.ledger.ledger import Ledger
 from search_failover.ledger.store_cache import StoreCache
 from search_failover.models.errors import InvalidRequest
+from search_failover.models.notes import did_you_mean
 from search_failover.models.outcomes import ACCOUNT_FAULTS, Outcome
-from search_failover.models.spelling import did_you_mean
 from search_failover.net.clients import REMOTE_PAGE, Clients
 from search_failover.net.guard import Guard, system_resolver
 from search_failover.plugin.discovery import Plugins

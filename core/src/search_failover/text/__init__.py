@@ -10,9 +10,9 @@ from search_failover.lazy import loader
 if TYPE_CHECKING:
     from search_failover.text.parts import LINE_ENDS, WINDOW, fence_end, line_matches, soft_end
     from search_failover.text.plain import shorten
-    from search_failover.text.queries import is_filler, query_words, spaced
+    from search_failover.text.snippets import is_filler, query_words, spaced
 else:
-    __getattr__ = loader(globals(), "text.parts text.plain text.queries")
+    __getattr__ = loader(globals(), "text.parts text.plain text.snippets")
 
 __all__ = [
     "LINE_ENDS",

@@ -1,14 +1,20 @@
-"""Turns an engine's hits into results, the same way for every engine."""
+"""Turns whatever an engine returns, raises or reports into values that are safe to store and show."""
 
+import math
 import re
 from collections.abc import Sequence
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
+
+import httpx
+from pydantic import ValidationError
 
 from search_failover.models.domains import under
 from search_failover.models.errors import EngineError, ServerError
-from search_failover.models.outcomes import Outcome
-from search_failover.models.values import Hit, Result, SearchRequest
-from search_failover.text.dates import read_date
+from search_failover.models.notes import Note, Remark
+from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
+from search_failover.models.values import Hit, Result, SearchRequest, Usage
+from search_failover.net import clients
+from search_failover.plugin.wire import http_error
 from search_failover.text.plain import plain, shorten
 from search_failover.text.redaction import Redactor
 
@@ -22,6 +28,32 @@ _URL = re.compile(
 )
 # `ref` and `from` often choose the content, so they are not here.
 _TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ec]id|igshid|ref_src|spm|vd_source)(=|$)")
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+_CALENDAR = [
+    re.compile(pattern)
+    for pattern in (
+        r"^(?P<year>\d{4})\s*[-/.年]\s*(?P<month>\d{1,2})\s*[-/.月]\s*(?P<day>\d{1,2})(?!\d)",
+        rf"\b{_DAY}[ -]{_MONTH},?[ -](?P<year>\d{{4}})\b",
+        rf"\b{_MONTH} {_DAY},? (?P<year>\d{{4}})\b",
+    )
+]
+_UNIT_HOURS = {
+    **dict.fromkeys(("sec", "秒"), 1 / 3600),
+    **dict.fromkeys(("min", "分钟"), 1 / 60),
+    **dict.fromkeys(("hour", "hr", "小时"), 1),
+    **dict.fromkeys(("day", "天"), 24),
+    **dict.fromkeys(("week", "周"), 7 * 24),
+    **dict.fromkeys(("month", "个月"), 30 * 24),
+    **dict.fromkeys(("year", "年"), 365 * 24),
+}
+_AGO = re.compile(rf"(\d{{1,4}}|an?)\s*({'|'.join(_UNIT_HOURS)})[a-z]*\s*(?:ago|前)")
+_DAYS_BACK = {"today": 0, "just now": 0, "今天": 0, "yesterday": 1, "昨天": 1}
+
+_OF_A_PAGE = (Outcome.THIN, Outcome.BLOCKED, Outcome.NOT_FOUND)
+_RAISED = (*ACCOUNT_FAULTS, *TRANSIENT, *SEARCHED, *_OF_A_PAGE, Outcome.REQUEST_ERROR)
 
 
 class NoResults(EngineError):
@@ -119,3 +151,61 @@ def _redacted(results: list[Result], redactor: Redactor) -> list[Result]:
                 if text := getattr(result, name):
                     setattr(result, name, redactor.content(text))
     return results
+
+
+def read_date(value: object, now: datetime) -> date | None:
+    """The calendar day as the provider wrote it, whatever its zone."""
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    if not isinstance(value, str):
+        return None
+    text = value[:80].strip().lower()
+    try:
+        for pattern in _CALENDAR:
+            if found := pattern.search(text):
+                month = _MONTHS.index(found["month"]) + 1 if found["month"].isalpha() else int(found["month"])
+                day = date(int(found["year"]), month, int(found["day"]))
+                # Year 1 and the Unix epoch stand in for "unknown".
+                return day if day.year > 1000 and day != date(1970, 1, 1) else None
+        if found := _AGO.fullmatch(text):
+            count = int(found[1]) if found[1].isdigit() else 1
+            return (now - timedelta(hours=count * _UNIT_HOURS[found[2]])).date()
+    except (ValueError, OverflowError):
+        return None
+    return (now - timedelta(days=_DAYS_BACK[text])).date() if text in _DAYS_BACK else None
+
+
+def classify(error: BaseException) -> EngineError:
+    return http_error(error.response) if isinstance(error, httpx.HTTPStatusError) else clients.classify(error)
+
+
+def safe_error(raised: BaseException, redactor: Redactor) -> EngineError:
+    error = classify(raised)
+    if error.outcome not in _RAISED:
+        error = ServerError(error.detail)
+    vars(error)["outcome"] = Outcome(error.outcome)
+    error.detail = redactor.message(str(error.detail))
+    error.status = error.status if isinstance(error.status, int) else None
+    error.args = (error.detail,)
+    return error
+
+
+def safe_usage(reported: object, redactor: Redactor) -> Usage | None:
+    """None for anything that is not usable figures."""
+    if reported is None:
+        return None
+    try:
+        usage = Usage.model_validate(vars(reported) if isinstance(reported, Usage) else reported)
+    except ValidationError:
+        return None
+    if not all(
+        math.isfinite(figure or 0) for figure in (usage.used, usage.limit, usage.balance, usage.prepaid)
+    ):
+        return None
+    texts = {name: getattr(usage, name) for name in ("unit", "plan", "detail")}
+    return usage.model_copy(update={name: redactor.message(text) for name, text in texts.items() if text})
+
+
+def safe_notes(notes: object, redactor: Redactor) -> list[Note]:
+    said = notes if isinstance(notes, list | tuple) else filter(None, [notes])
+    return [Remark.SAID(text=redactor.message(str(note), 300)) for note in list(said)[:10]]

@@ -1,1 +1,0 @@
-"""Places to keep the ledger. They hold bytes and know none of its rules."""
