@@ -144,6 +144,11 @@ async def test_an_error_quotes_nothing_of_a_malformed_reply(reply):
     assert "hunter2" not in failed.value.reply.model_dump_json()
 
 
+async def test_a_status_line_with_no_version_is_called_invalid():
+    with pytest.raises(CallFailed, match="not valid HTTP"):
+        await fetched(sized(b"HTTP/200 OK", PLAIN))
+
+
 async def test_the_second_try_keeps_to_the_size_limit():
     with pytest.raises(CallFailed, match="over 20 MB"):
         await fetched(raw(OK, PLAIN, b"A B: c", b"Content-Length: 30000000", body=TEXT))

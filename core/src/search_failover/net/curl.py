@@ -5,6 +5,7 @@ keeps no cookie and decodes nothing. All of that stays with the code that does i
 """
 
 import asyncio
+import re
 import ssl
 import warnings
 from collections import deque
@@ -25,6 +26,7 @@ _LEFT_TO_CURL = {b"connection", b"host", b"content-length"}
 _LEFT_TO_CHROME = {*_LEFT_TO_CURL, b"user-agent", b"accept", b"accept-encoding"}
 _CHROME_ENCODINGS = "gzip, deflate, br, zstd"
 _USE_SYSTEM_STORE = 1 << 4  # CURLSSLOPT_NATIVE_CA
+_STATUS_LINE = re.compile(rb"(HTTP/[\d.]++)\s++(\d{3})")
 _FAILURES = {
     CurlECode.COULDNT_CONNECT: "the connection failed",
     CurlECode.SSL_CONNECT_ERROR: "the TLS handshake failed",
@@ -33,6 +35,9 @@ _FAILURES = {
     CurlECode.PROXY: "the proxy could not connect",
     CurlECode.WEIRD_SERVER_REPLY: "the reply is not valid HTTP",
     CurlECode.UNSUPPORTED_PROTOCOL: "the reply is not valid HTTP",
+    CurlECode.BAD_CONTENT_ENCODING: "the reply is not valid HTTP",
+    CurlECode.WRITE_ERROR: "the reply is not valid HTTP",
+    CurlECode.PARTIAL_FILE: "the server hung up before the end of its reply",
     CurlECode.GOT_NOTHING: "the server hung up without answering",
 }
 
@@ -202,8 +207,9 @@ class _Transfer(RawBody):
         if self._has_head:
             pass  # a trailer
         elif line.upper().startswith(b"HTTP/"):
-            self._version, status, *_ = line.upper().split()
-            self._status, self._headers = int(status[:3]), []
+            if not (start := _STATUS_LINE.match(line.upper())):
+                return CURL_WRITEFUNC_ERROR
+            self._version, self._status, self._headers = start[1], int(start[2]), []
         elif line.strip():
             name, _, value = line.partition(b":")
             self._headers.append((name.strip(), value.strip()))
