@@ -81,7 +81,7 @@ def test_the_trail_is_in_words(run, installation, simulator):
     installation.configure("tavily", "brave")
     simulator["tavily"].fail("quota_exhausted")
     assert "tavily: out of quota (HTTP 432) in " in run("search", "one").stderr
-    assert "tavily: skipped, out of quota, resting for 6 hours" in run("search", "two").stderr
+    assert "tavily: skipped, out of quota, paused for 6 hours" in run("search", "two").stderr
 
 
 def test_a_refusal_of_keyless_use_is_no_rejected_key(run, installation, simulator):

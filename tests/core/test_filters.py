@@ -81,7 +81,7 @@ def test_dates_win_over_freshness_and_are_enforced_on_dated_results():
     reply = search(only, after="2026-03", before="2026-03", freshness="day")
     assert [result.url[18:] for result in reply.results] == ["2026-03-01", "2026-03-31", "None"]
     assert only.seen[0].request.freshness is None
-    assert "a cannot apply after" in reply.meta.note and "win over freshness" in reply.meta.note
+    assert "a cannot apply after" in reply.meta.note and "freshness was ignored" in reply.meta.note
 
 
 def test_a_period_and_a_date_stand_in_for_each_other():

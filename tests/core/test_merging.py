@@ -39,7 +39,7 @@ async def test_a_failed_engine_is_named_and_the_rest_are_kept():
     async with gateway_with(good, bad) as gateway:
         reply = await gateway.search("q", provider="good,bad")
         assert (len(reply.results), trail(reply)) == (8, ["bad:server_error"])
-        assert "lack those of bad. bad failed on its side (http_500)" in reply.meta.note
+        assert "bad failed, so its results are missing. bad failed on its side (http_500)" in reply.meta.note
         good.answer = []
         with pytest.raises(CallFailed):
             await gateway.search("q", provider="good,bad")

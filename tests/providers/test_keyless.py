@@ -78,9 +78,9 @@ async def test_when_all_six_refuse_the_note_says_for_how_long_and_gives_one_next
         second = await outcome(gateway.search("two"))
     assert first.meta.note == (
         "The search failed, which does not mean that nothing exists. "
-        "Without a key, these refused or are at their limit: keenable (resting for 40 min), "
-        "exa (resting for 10 min), parallel (resting for 10 min), firecrawl (resting for 60 min), "
-        "youcom (resting for 6 hours), duckduckgo (resting for 60 min). "
+        "Without a key, these refused or are at their limit: keenable (paused for 40 min), "
+        "exa (paused for 10 min), parallel (paused for 10 min), firecrawl (paused for 60 min), "
+        "youcom (paused for 6 hours), duckduckgo (paused for 60 min). "
         "Next step: get a free keenable key (https://keenable.ai/console), "
         "then run `search-failover keys add keenable` or set KEENABLE_API_KEY."
     )
@@ -111,7 +111,7 @@ async def test_no_key_is_advised_for_a_provider_that_is_out_of_reach_or_down(web
             "no_results",
             "rate_limited",
             "keenable, exa, parallel, firecrawl, youcom found nothing. "
-            "duckduckgo is rate limited (http_202 bot challenge; resting for 60 min): try again later.",
+            "duckduckgo is rate limited (http_202 bot challenge; paused for 60 min): try again later.",
         ),
     ],
 )

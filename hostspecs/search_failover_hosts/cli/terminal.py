@@ -54,5 +54,5 @@ def state(subject: AccountStatus | RoleStatus) -> Text:
         return text(f"{reason}; not checked since {failure.at.astimezone():%Y-%m-%d %H:%M}")
     if subject.cooling and not rejected:
         reason = wording.reason(subject.cooling.reason, keyless=True)
-        return text(f"{reason}, resting for {duration(subject.cooling.seconds_left)}", "yellow")
+        return text(f"{reason}, paused for {duration(subject.cooling.seconds_left)}", "yellow")
     return text(*_STATES.get(subject.condition, (subject.state, "dim")))

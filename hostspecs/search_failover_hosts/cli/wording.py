@@ -21,7 +21,7 @@ OUTCOMES = {
     Outcome.CANCELLED: "cancelled",
     Outcome.BUDGET_EXHAUSTED: "out of time",
     Outcome.QUOTA_LOCAL: "local limit reached",
-    Outcome.LOCAL_RATE: "no free rate slot",
+    Outcome.LOCAL_RATE: "would exceed its rate limit",
     Outcome.USAGE: "no credit left",
 }
 
@@ -32,7 +32,7 @@ def reason(outcome: Outcome, *, keyless: bool) -> str:
 
 def step(taken: Step) -> str:
     words = reason(taken.reason, keyless=taken.keyless)
-    rest = f", resting for {duration(taken.rest_s)}" if taken.rest_s else ""
+    rest = f", paused for {duration(taken.rest_s)}" if taken.rest_s else ""
     if taken.skipped:
         return f"skipped, {words}{rest}"
     said = (taken.detail or "").replace(f"http_{taken.status}", f"HTTP {taken.status}", 1)

@@ -40,7 +40,7 @@ class Argument:
         return not (lenient.is_blank(value) if self.read is lenient.query else lenient.is_absent(value))
 
     def schema(self) -> dict[str, Any]:
-        """Flat, with one plain type, which every host accepts."""
+        """The argument's JSON Schema. It has one plain type, which every host accepts."""
         schema: dict[str, Any] = {"type": self.kind, "description": self.help}
         if self.choices:
             schema["enum"] = list(self.choices)
@@ -197,7 +197,7 @@ class Tool:
         return {"type": "object", "properties": properties, "required": [self.subject]}
 
     def sort(self, sent: Mapping[str, object], *, from_model: bool) -> tuple[Any, dict[str, Any], list[Note]]:
-        """The subject, the options and a note of the rest, from names in any case, such as `maxResults`."""
+        """Split what was sent into the subject, the options and a note of unknown names. Case is ignored."""
         known: dict[str, Any] = {}
         unknown = []
         for word, value in sent.items():

@@ -1,4 +1,4 @@
-"""Takes arguments as models and people really send them, or says what is wrong before anything is spent.
+"""Parses each kind of argument as models and people really send it, or raises `InvalidRequest`.
 
 Each function is given an argument's name, a value that is not absent, and the notes for the reply.
 """
@@ -127,7 +127,7 @@ def last_day(name: str, value: object, notes: list[Note]) -> date:
 
 
 def country(name: str, value: object, notes: list[Note]) -> str:
-    """Empty for "any", which sets a standing choice aside."""
+    """A country code. "any" gives an empty one, which overrides the config's default."""
     word = str(value)[:60]
     if word.strip().lower() in (*_ANYWHERE, "global", "worldwide"):
         return ""
@@ -137,7 +137,7 @@ def country(name: str, value: object, notes: list[Note]) -> str:
 
 
 def language(name: str, value: object, notes: list[Note]) -> Language:
-    """With no code for "any", which sets a standing choice aside."""
+    """A language. "any" gives one with an empty code, which overrides the config's default."""
     word = str(value)[:60]
     if word.strip().lower() in _ANYWHERE:
         return Language("")

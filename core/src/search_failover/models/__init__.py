@@ -1,1 +1,1 @@
-"""What every layer speaks in: requests and replies, errors, notes and outcomes."""
+"""The types that every layer uses: requests and replies, errors, notes and outcomes."""

@@ -1,4 +1,4 @@
-"""Domain filters: a host, which covers its subdomains, and perhaps a path under it."""
+"""Reads and applies domain filters. A filter is a host, which covers its subdomains, and an optional path."""
 
 import re
 from collections.abc import Iterable

@@ -5,11 +5,11 @@ GatewayError                raised to callers
 ├── InvalidRequest
 │   └── PastTheEnd
 └── CallFailed
-EngineError                 raised by engines; the class decides cooling and failover
+EngineError                 raised by engines; the class decides the cooldown and the failover
 ├── AuthFailure, QuotaExhausted, RateLimited        about the account
 ├── EngineTimeout, NetworkError, ServerError        about the engine
 ├── RequestError                                    about this request
-└── PageError                                       about one page; never cools anything
+└── PageError                                       about one page; starts no cooldown
     └── PageBlocked, PageNotFound, PageRefused, ThinPage
 """
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class GatewayError(Exception):
-    """The gateway has no answer; the message says why and what would fix it. `note` is that as a value."""
+    """The gateway has no answer. The message says why and how to fix it; `note` holds it as a `Note`."""
 
     def __init__(self, message: Note | str = "") -> None:
         super().__init__(message)
@@ -32,7 +32,7 @@ class GatewayError(Exception):
 
 
 class ConfigError(GatewayError):
-    """The config or the key file has a mistake. `places` maps each known place to what is wrong there."""
+    """The config or the key file has a mistake. `places` maps each setting's path to its mistake."""
 
     def __init__(self, message: Note | str, places: Mapping[str, Note | str] | None = None) -> None:
         super().__init__(message)
@@ -45,7 +45,7 @@ class ConfigError(GatewayError):
 
     @property
     def mistakes(self) -> dict[str, str]:
-        """`places`, in words."""
+        """`places`, with each mistake as English text."""
         return {place: str(mistake) for place, mistake in self.places.items()}
 
 
@@ -58,7 +58,7 @@ class InvalidRequest(GatewayError):
 
 
 class PastTheEnd(InvalidRequest):
-    """`start_index` is wrong, which shows only once the page has been read."""
+    """`start_index` is past the end of the page. Unlike other mistakes, this is found after a request."""
 
 
 class CallFailed(GatewayError):
@@ -78,10 +78,10 @@ class CallFailed(GatewayError):
 
 
 class EngineError(Exception):
-    """A classified failure.
+    """A failure that an engine reports. Its class says what kind of failure it is.
 
     `retry_after` is a wait that the provider itself named, in seconds: nothing is sent before it ends.
-    `cooldown` is the engine's own estimate where the provider named none; a recheck may end it early.
+    `cooldown` is the engine's estimate if the provider named none. A trial request may end it early.
     """
 
     outcome: ClassVar[Outcome] = Outcome.SERVER_ERROR
@@ -170,7 +170,7 @@ class PageRefused(PageError):
 
 
 class ThinPage(PageError):
-    """The page is a shell for scripts. `page` is served if no engine does better."""
+    """Only part of the page was read, as when it needs scripts. `page` is served if no engine does better."""
 
     outcome = Outcome.THIN
 

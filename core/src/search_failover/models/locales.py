@@ -116,7 +116,7 @@ _WRITES = {
 
 @lru_cache(maxsize=64)
 def possible_languages(query: str) -> tuple[Language, ...]:
-    """Those of Chinese, Japanese and Korean that the query may be written in; none if it only quotes them."""
+    """Which of Chinese, Japanese and Korean the query may be in. Empty if it only quotes such words."""
     if query.isascii():
         return ()
     kana, hangul, han = (re.findall(script, query) for script in (_KANA, _HANGUL, _HAN))

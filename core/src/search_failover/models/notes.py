@@ -1,4 +1,4 @@
-"""Whatever the gateway has to say, as values: a kind and its facts.
+"""Every message of the gateway, as a value: a kind, and the facts that fill its template.
 
 Code decides by `kind`. A note becomes English only when a reply or an error is shown, and a host may word
 it in another language instead.
@@ -13,7 +13,10 @@ from typing import Any
 
 
 class Kind(Enum):
-    """A member's value is its English. `{x:aside}` brackets a fact if there is one; `{x:time}` is seconds."""
+    """A kind of message, whose value is its English template.
+
+    `{x:aside}` puts a fact in brackets if there is one, and `{x:time}` spells a number of seconds.
+    """
 
     def __call__(self, **facts: Any) -> "Note":
         return Note(self, facts)
@@ -21,6 +24,8 @@ class Kind(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """One message. `str(note)` is its English."""
+
     kind: Kind
     facts: Mapping[str, Any] = field(default_factory=dict)
     """Text, numbers, other notes, and lists of those."""
@@ -33,7 +38,7 @@ class Note:
         return f"{type(self.kind).__name__}.{self.kind.name}".lower()
 
     def to_data(self) -> dict[str, Any]:
-        """As JSON, for a host that has words of its own."""
+        """The note as JSON, for a host that translates it."""
 
         def plain(fact: Any) -> Any:
             if isinstance(fact, list | tuple):
@@ -45,7 +50,7 @@ class Note:
 
 
 def in_words(notes: Iterable[Note]) -> str | None:
-    """The notes as one paragraph, with none said twice."""
+    """The notes as one paragraph, without repeats."""
     return " ".join(dict.fromkeys(map(str, notes))) or None
 
 
@@ -88,12 +93,12 @@ class Remark(Kind):
     """A sentence in a reply's note, or among the warnings of status."""
 
     SAID = "{text}"
-    """In an engine's own words."""
+    """A sentence that an engine wrote."""
 
     # The call's arguments
     QUERY_CUT = "The query was cut to {chars} characters."
-    NUMBER_MOVED = "{name} must be from {least} to {most}, so the nearest was used."
-    FRESHNESS_DROPPED = "after and before win over freshness, which was left out."
+    NUMBER_MOVED = "{name} must be from {least} to {most}, so the nearest value was used."
+    FRESHNESS_DROPPED = "freshness was ignored, because after or before was given."
     UNKNOWN_ARGUMENTS = "Unknown arguments were ignored: {names}."
 
     # What an engine could not take
@@ -111,15 +116,13 @@ class Remark(Kind):
     PAID_FALLBACK = "{engine}, which costs money or a scarce allowance, answered as the free engines did not."
     PART_FAILED = "The search for {query!r} failed."
     PART_EMPTY = "Nothing was found for {query!r}."
-    ENGINE_PART_FAILED = "The results lack those of {engine}."
+    ENGINE_PART_FAILED = "{engine} failed, so its results are missing."
     X_FAILED = "X could not be searched."
     WEB_FAILED = "The web could not be searched."
     X_DEGRADED = "X could not be searched, so the web was asked: it is second-hand and cannot see inside X."
     X_ALONE = "Only X was searched; source=web searches the web."
     X_IS_SLOW = "X engines are slow; defaults.social_budget_ms sets how long they may take."
-    X_RUNS_ON = (
-        "X had not answered in time. A server goes on waiting: repeat this call in a minute for the posts."
-    )
+    X_RUNS_ON = "X had not answered in time. The search goes on: repeat this call in a minute for the posts."
     X_UNFILTERED = "Domain filters do not apply to posts from X."
     POLICY_REMOVED = "Results were left out, because {rule}."
     SITE_PRIVATE = "The site is private, so no remote engine was asked."
@@ -171,7 +174,7 @@ class Remark(Kind):
         "Next step: get a free {engine} key{url:aside}, then run `search-failover keys add {engine}` "
         "or set {variable}."
     )
-    ENGINE_OUT = "{engine} is out: {fix}."
+    ENGINE_OUT = "{engine} cannot be used: {fix}."
     LOCAL_LIMIT = (
         "To go past the local limit of {engine}, raise its quota.limit in the config, "
         "or run `search-failover reset {engine} --counts`."
@@ -194,7 +197,7 @@ class Remark(Kind):
 
 @unique
 class Trouble(Kind):
-    """What became of one engine in a call that failed. Most are named as the `Outcome` that they explain."""
+    """What happened to one engine in a failed call. Most are named as the `Outcome` that they explain."""
 
     NO_RESULTS = "{engine} found nothing."
     FILTERED = "{engine} found nothing within the domain or date filter: loosen it."
@@ -212,7 +215,7 @@ class Trouble(Kind):
     USAGE = "{engine} has no credit left: top it up or add an account."
     QUOTA_LOCAL = "{engine} reached its local limit{detail:aside}."
     RATE_LIMITED = "{engine} is rate limited{detail:aside}: try again later."
-    LOCAL_RATE = "{engine} had no free rate slot in time{detail:aside}: try again shortly."
+    LOCAL_RATE = "{engine} would have exceeded its rate limit{detail:aside}: try again shortly."
     KEYLESS_REFUSED = "{engine} refuses keyless use from this address{detail:aside}."
     KEYLESS_LIMIT = "{engine} is at its limit for keyless use{detail:aside}."
     TIMEOUT = "{engine} timed out{detail:aside}."
@@ -230,9 +233,9 @@ class Trouble(Kind):
 class Phrase(Kind):
     """A part of another note."""
 
-    RESTING = "resting for {wait_s:time}"
+    RESTING = "paused for {wait_s:time}"
     ENGINE_AND_REST = "{engine}{rest:aside}"
-    DETAIL_AND_REST = "{detail}; resting for {wait_s:time}"
+    DETAIL_AND_REST = "{detail}; paused for {wait_s:time}"
     TOO_SLOW = "it took too long"
     NO_READER = "no engine on this machine may read it"
     FAILED = "{detail}"
@@ -246,7 +249,7 @@ class Phrase(Kind):
 
 @unique
 class Fix(Kind):
-    """Why an engine is out, with what would bring it in."""
+    """Why an engine cannot be used, and how to change that."""
 
     SAID = "{text}"
     """In the engine's own words."""

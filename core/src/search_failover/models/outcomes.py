@@ -1,4 +1,4 @@
-"""What can become of an engine during a call, and the states that an engine or account can be in."""
+"""How an attempt can end, and the states that an engine or account can be in."""
 
 from enum import StrEnum, auto
 
@@ -32,7 +32,7 @@ class Outcome(StrEnum):
 
 
 SEARCHED = frozenset({Outcome.NO_RESULTS, Outcome.FILTERED})
-"""The engine worked, though it has no answer."""
+"""The engine worked, but found nothing."""
 TRANSIENT = frozenset({Outcome.TIMEOUT, Outcome.NETWORK, Outcome.SERVER_ERROR})
 ACCOUNT_FAULTS = frozenset({Outcome.AUTH_FAILURE, Outcome.QUOTA_EXHAUSTED, Outcome.RATE_LIMITED})
 
@@ -51,6 +51,6 @@ class Condition(StrEnum):
     SPENT = auto()
     """The provider says that it has no credit."""
     AT_LIMIT = auto()
-    """It has reached the limit that is kept here."""
+    """It has reached the quota that this gateway counts."""
     UNCONFIGURED = auto()
     OFF = auto()

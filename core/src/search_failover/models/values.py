@@ -19,7 +19,7 @@ FRESHNESS_DAYS: dict[Freshness, int] = {"day": 1, "week": 7, "month": 30, "year"
 
 @dataclass(frozen=True, slots=True)
 class SearchRequest:
-    """What an engine is asked, already cut to the limits and filters that it declares."""
+    """A search as an engine receives it, already adapted to the limits and filters that it declares."""
 
     query: str
     max_results: int = 8
@@ -41,7 +41,7 @@ class SearchRequest:
 
     @property
     def is_narrowed(self) -> bool:
-        """Whether a filter rules pages out, as a country or a language does not."""
+        """Whether a filter excludes some pages. A country or a language only changes their order."""
         return any(
             (self.include_domains, self.exclude_domains, self.freshness, self.after, self.before, self.topic)
         )
@@ -49,9 +49,11 @@ class SearchRequest:
 
 @dataclass(frozen=True, slots=True)
 class PageRequest:
+    """A page that a fetch engine is asked for."""
+
     url: str
     conditions: tuple[tuple[str, str], ...] = ()
-    """Headers that ask the site for the page only if it is no longer the one that this engine last read."""
+    """The headers of a conditional request, such as `If-None-Match`, for the copy that is cached."""
     with_links: bool = False
     """Whether `Page.links` and `Page.scripts` are wanted."""
     crawling: bool = False
@@ -71,15 +73,15 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class Caching:
-    """What a site allows to be done with a copy of its page."""
+    """How a site allows its page to be cached."""
 
     max_age_s: float | None = None
     private: bool = False
-    """It stays in this process's memory."""
+    """Whether it must stay in this process's memory."""
     no_store: bool = False
     no_stale: bool = False
     conditions: tuple[tuple[str, str], ...] = ()
-    """For the next `PageRequest`."""
+    """The headers with which the next `PageRequest` revalidates the page."""
 
 
 class Link(NamedTuple):
@@ -91,8 +93,10 @@ class Link(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Page:
+    """A page as a fetch engine read it."""
+
     markdown: Any
-    """The text; anything else counts as a page with none."""
+    """The text. A value that is not a string counts as an empty page."""
     title: str | None = None
     url: str | None = None
     """The address after redirects, if known."""
@@ -110,7 +114,7 @@ class Page:
     links: Sequence[Link] | None = None
     """Every link of the page, menus included, if the request was `with_links`."""
     scripts: Sequence[str] = ()
-    """Likewise, the addresses of its scripts."""
+    """The addresses of its scripts, if the request was `with_links`."""
 
 
 class Model(BaseModel):
@@ -137,6 +141,8 @@ class Usage(Model):
 
 
 class Result(Model):
+    """One search result, as the caller receives it."""
+
     title: str
     url: str
     snippet: str | None = None
@@ -147,7 +153,7 @@ class Result(Model):
 
 
 class Step(Model):
-    """What became of one engine, or one of its accounts, during a call."""
+    """What happened to one engine, or one of its accounts, during a call."""
 
     provider: str
     outcome: str
@@ -156,7 +162,7 @@ class Step(Model):
     detail: str | None = None
     started_ms: int = Field(default=0, exclude=True)
     rest_s: float | None = Field(default=None, exclude=True)
-    """How long it is now held back, if that is known."""
+    """The seconds of its cooldown, if known."""
     status: int | None = Field(default=None, exclude=True)
     """The HTTP status of its failure."""
     keyless: bool = Field(default=False, exclude=True)
@@ -176,6 +182,8 @@ class SourceStatus(Model):
 
 
 class Meta(Model):
+    """How a call went: who answered, who was tried first, and the notes."""
+
     provider_used: str | None = None
     fallback_chain: list[Step] = Field(default_factory=list)
     cache_hit: bool = False
@@ -184,13 +192,13 @@ class Meta(Model):
     stale: bool | None = None
     note: str | None = None
     notes: list[InstanceOf[Note]] = Field(default_factory=list, exclude=True)
-    """`note`, as values."""
+    """The sentences of `note`, each as a `Note`."""
     sources: list[SourceStatus] | None = None
     truncated: bool = Field(default=False, exclude=True)
     winner: Step | None = Field(default=None, exclude=True)
 
     def add_notes(self, notes: list[Note]) -> None:
-        """Also puts all of them into words."""
+        """Add to `notes`, and write `note` again."""
         self.notes += notes
         self.note = in_words(self.notes)
 
@@ -204,7 +212,7 @@ class SearchReply(Model):
     meta: Meta
 
     def to_text(self) -> str:
-        """As the MCP tool sends it."""
+        """The text that the MCP tool returns."""
         return self.to_json()
 
 

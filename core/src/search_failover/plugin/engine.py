@@ -1,4 +1,4 @@
-"""What an engine declares and implements."""
+"""The base classes of engines, the limits that they declare, and the context that they are given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
@@ -65,9 +65,9 @@ class QueryLimit:
 
 @dataclass(frozen=True, slots=True)
 class Filters:
-    """What an engine applies of the `SearchRequest` fields of the same names.
+    """The filters of a `SearchRequest` that an engine can apply.
 
-    Each is the values that it takes, the most domains that it takes, or true for any value.
+    Each field holds the values that it accepts, the most domains that it accepts, or True for any value.
     """
 
     freshness: tuple[Freshness, ...] = ()
@@ -86,7 +86,7 @@ class Filters:
         return len(value) <= declared if isinstance(declared, int) else value in declared
 
     def with_one_list(self, request: SearchRequest) -> "Filters":
-        """For a provider that takes domains to include or to exclude, but not both."""
+        """These filters, for a provider that takes domains to include or to exclude but not both."""
         return replace(self, exclude_domains=0) if request.include_domains else self
 
 
@@ -156,7 +156,7 @@ class Context(Generic[OptionsT]):
 
 
 class Engine(ABC):
-    """The facts of a provider. Engines of one name, one for each role, share their accounts."""
+    """The facts that describe a provider. It has one engine for each role, and they share accounts."""
 
     name: ClassVar[str]
     role: ClassVar[Role]
@@ -175,7 +175,7 @@ class Engine(ABC):
     stored_keys_only: ClassVar[bool] = False
     """Takes no key from its variable, which users set for other programs."""
     base_url_variable: ClassVar[str | None] = None
-    """Set by an engine with no host of its own: it is out until this or `base_url` is set."""
+    """Set by an engine with no host of its own: it is not used until this or `base_url` is set."""
 
     opt_in: ClassVar[bool] = False
     """Off until the config lists it, and never a hedge: for engines that cost money."""
@@ -229,6 +229,8 @@ def offers_usage(engine: Engine) -> bool:
 
 
 class SearchEngine(Engine):
+    """An engine that searches the web, or X if its role is `social`."""
+
     role: ClassVar[Role] = "search"
     query_limit: ClassVar[QueryLimit] = QueryLimit()
     filters: ClassVar[Filters] = Filters()
@@ -252,15 +254,19 @@ class SearchEngine(Engine):
 
 
 class FetchEngine(Engine):
+    """An engine that reads a page."""
+
     role: ClassVar[Role] = "fetch"
     on_machine: ClassVar[bool] = False
     """Reads pages from this machine: its client is guarded, and it is trusted with private URLs."""
     first_party: ClassVar[bool] = False
     """Is the API of the very site that it `claims`, so it may be told that site's ids and hashes."""
     leads: ClassVar[bool] = False
-    """Is in the chain unless switched off, and ahead of the rest unless the config places it."""
+    """Is used unless switched off, and is asked first unless the config gives it a place."""
     hedged: ClassVar[bool] = True
+    """Whether the next engine starts beside it when it is slow."""
     cooled: ClassVar[bool] = True
+    """Whether its failures start a cooldown."""
     renders: ClassVar[bool] = False
     """Runs the page's scripts, which is slow: asked only for a page that came thin or blocked."""
     floor: ClassVar[bool] = False

@@ -16,13 +16,15 @@ _NESTED = "SEARCH_FAILOVER_NESTED"
 
 
 class Prompt(Enum):
-    """Stands among the arguments where core is to put the prompt."""
+    """A placeholder among a program's arguments, which core replaces with the prompt."""
 
     TEXT = "the prompt itself"
     FILE = "the path of a private file that holds it, which keeps it out of the process list"
 
 
 class Invocation(NamedTuple):
+    """How to call the program for one request."""
+
     instructions: str
     """The prompt's beginning. Core adds the query or URL, quoted, so that it is never a flag or a command."""
     arguments: Sequence[str | Prompt]
@@ -37,7 +39,7 @@ class ProgramOutput(NamedTuple):
 
     @property
     def complaint(self) -> str:
-        """The exit code and the most telling line of stderr. Core redacts it, and only then cuts it."""
+        """The exit code and the most informative line of stderr. Core redacts it, and only then cuts it."""
         lines = self.stderr.strip().splitlines() or ["no usable answer"]
         telling = next((line for line in lines if line.lower().startswith("error")), lines[-1])
         return f"exit {self.exit_code}: {telling}"
@@ -82,11 +84,11 @@ class ProgramEngine(Engine):
 class ProgramSearchEngine(ProgramEngine, SearchEngine):
     @abstractmethod
     def invocation(self, request: SearchRequest, context: Context[Any]) -> Invocation:
-        """How to ask. Leave the query out: core adds it."""
+        """How to call the program. Leave the query out: core adds it."""
 
     @abstractmethod
     def parse(self, output: ProgramOutput, request: SearchRequest, context: Context[Any]) -> Sequence[Hit]:
-        """Called whatever the exit code. Returns and raises as `search` does."""
+        """Read the output, whatever the exit code. Returns and raises as `search` does."""
 
     async def search(self, request: SearchRequest, context: Context[Any]) -> Sequence[Hit]:
         output = await self._run(self.invocation(request, context), request.query, context)
@@ -96,11 +98,11 @@ class ProgramSearchEngine(ProgramEngine, SearchEngine):
 class ProgramFetchEngine(ProgramEngine, FetchEngine):
     @abstractmethod
     def invocation(self, request: PageRequest, context: Context[Any]) -> Invocation:
-        """How to ask. Leave the URL out: core adds it."""
+        """How to call the program. Leave the URL out: core adds it."""
 
     @abstractmethod
     def parse(self, output: ProgramOutput, request: PageRequest, context: Context[Any]) -> Page:
-        """Called whatever the exit code. Returns and raises as `fetch` does."""
+        """Read the output, whatever the exit code. Returns and raises as `fetch` does."""
 
     async def fetch(self, request: PageRequest, context: Context[Any]) -> Page:
         output = await self._run(self.invocation(request, context), request.url, context)

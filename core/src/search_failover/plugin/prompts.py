@@ -113,6 +113,8 @@ def written_hits(answer: Any, text: Any = None) -> list[Hit]:
 
 
 class Post(NamedTuple):
+    """A post on X, as its link identifies it."""
+
     id: int
     handle: str | None
 

@@ -13,7 +13,7 @@ from search_failover.plugin.wire import present
 
 # Operators may not squeeze the user's own words below this.
 _LEAST_ROOM = 32
-_WHEN_LOST = {
+_NOTE_IF_DROPPED = {
     "freshness": Remark.FRESHNESS_IGNORED,
     "include_domains": Remark.DOMAINS_ENFORCED,
     "exclude_domains": Remark.DOMAINS_ENFORCED,
@@ -41,7 +41,7 @@ GOOGLE_FILTERS = Filters(
     country=COUNTRY_NAMES.keys() - {"AX", "BL", "BQ", "CW", "GG", "IM", "JE", "ME", "MF", "SS", "SX"},
     language=frozenset(_GOOGLE_LANGUAGES.split()),
 )
-"""What a provider of Google's results can apply."""
+"""The filters that a provider of Google's results can apply."""
 
 
 def unapplied(request: SearchRequest, filters: Filters) -> list[str]:
@@ -58,33 +58,34 @@ def unapplied(request: SearchRequest, filters: Filters) -> list[str]:
 def adapt(
     request: SearchRequest, engine: SearchEngine, now: datetime, *, keyed: bool
 ) -> tuple[SearchRequest, list[Note]]:
+    """The request within the engine's filters and query limit, and a note for each thing left out."""
     filters, limit = engine.filters_for(request, keyed), engine.query_limit
     lost = unapplied(request, filters)
-    fitted = _within(request, filters, lost, now)
-    operators = engine.operators(fitted, now)
-    least = min(_LEAST_ROOM, len(_cut(request.query, "", limit)))
+    adapted = _with_filters_of_engine(request, filters, lost, now)
+    operators = engine.operators(adapted, now)
+    least = min(_LEAST_ROOM, len(_shortened(request.query, "", limit)))
     for name in ("exclude_domains", "include_domains"):
-        if getattr(fitted, name) and len(_cut(request.query, operators, limit)) < least:
+        if getattr(adapted, name) and len(_shortened(request.query, operators, limit)) < least:
             dropped: dict[str, Any] = {name: ()}
-            fitted = replace(fitted, **dropped)
-            operators = engine.operators(fitted, now)
+            adapted = replace(adapted, **dropped)
+            operators = engine.operators(adapted, now)
             lost.append(name)
-    words = _cut(request.query, operators, limit)
+    words = _shortened(request.query, operators, limit)
 
     notes = (
         [Remark.QUERY_CUT_FOR_ENGINE(chars=len(words), engine=engine.name)] if words != request.query else []
     )
     notes += [
-        _WHEN_LOST.get(name, Remark.FILTER_IGNORED)(
+        _NOTE_IF_DROPPED.get(name, Remark.FILTER_IGNORED)(
             engine=engine.name, name=name, value=str(getattr(request, name))
         )
         for name in lost
     ]
-    return replace(fitted, query=f"{words} {operators}".rstrip()), notes
+    return replace(adapted, query=f"{words} {operators}".rstrip()), notes
 
 
 def _as_sent(request: SearchRequest, name: str) -> Any:
-    """Engines are given bare hosts. An excluded path is left to core, or its whole site would go."""
+    """A filter's value for an engine. Engines take bare hosts, so only core applies an excluded path."""
     if name == "include_domains":
         return hosts_of(request.include_domains)
     if name == "exclude_domains":
@@ -92,7 +93,9 @@ def _as_sent(request: SearchRequest, name: str) -> Any:
     return getattr(request, name)
 
 
-def _within(request: SearchRequest, filters: Filters, lost: list[str], now: datetime) -> SearchRequest:
+def _with_filters_of_engine(
+    request: SearchRequest, filters: Filters, lost: list[str], now: datetime
+) -> SearchRequest:
     sent: dict[str, Any] = {name: None if name in lost else _as_sent(request, name) for name in FILTER_NAMES}
     # Part of an include list would hide the other domains; part of an exclude list still helps.
     sent["include_domains"] = sent["include_domains"] or ()
@@ -116,7 +119,7 @@ def _within(request: SearchRequest, filters: Filters, lost: list[str], now: date
     return replace(request, **sent)
 
 
-def _cut(query: str, operators: str, limit: QueryLimit) -> str:
+def _shortened(query: str, operators: str, limit: QueryLimit) -> str:
     if limit.words:
         query = " ".join(query.split()[: max(0, limit.words - len(operators.split()))])
     room = limit.chars - (len(operators) + 1 if operators else 0)
@@ -131,7 +134,7 @@ def _cut(query: str, operators: str, limit: QueryLimit) -> str:
 
 
 def google_parameters(request: SearchRequest, now: datetime) -> dict[str, str]:
-    """Those of `tbs`, `gl` and `hl` that the request needs."""
+    """The request's dates, country and language as Google's `tbs`, `gl` and `hl`."""
     period = request.freshness and f"qdr:{request.freshness[0]}"
     return present(
         tbs=date_range(request, now, "cdr:1,cd_min:{:%m/%d/%Y},cd_max:{:%m/%d/%Y}") or period,
@@ -159,7 +162,7 @@ def earliest_day(request: SearchRequest, now: datetime) -> date | None:
 
 
 def day_after(day: date | None) -> date | None:
-    """`before` for a provider that leaves the last day out."""
+    """The next day, which is `before` for a provider whose range excludes its end."""
     return day and day + timedelta(1)
 
 

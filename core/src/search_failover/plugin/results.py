@@ -52,8 +52,8 @@ _UNIT_HOURS = {
 _AGO = re.compile(rf"(\d{{1,4}}|an?)\s*({'|'.join(_UNIT_HOURS)})[a-z]*\s*(?:ago|前)")
 _DAYS_BACK = {"today": 0, "just now": 0, "今天": 0, "yesterday": 1, "昨天": 1}
 
-_OF_A_PAGE = (Outcome.THIN, Outcome.BLOCKED, Outcome.NOT_FOUND)
-_RAISED = (*ACCOUNT_FAULTS, *TRANSIENT, *SEARCHED, *_OF_A_PAGE, Outcome.REQUEST_ERROR)
+_PAGE_FAULTS = (Outcome.THIN, Outcome.BLOCKED, Outcome.NOT_FOUND)
+_ALLOWED_OUTCOMES = (*ACCOUNT_FAULTS, *TRANSIENT, *SEARCHED, *_PAGE_FAULTS, Outcome.REQUEST_ERROR)
 
 
 class NoResults(EngineError):
@@ -73,7 +73,7 @@ class Forbidden(Filtered):
 
 
 def clean(hits: Sequence[Hit], request: SearchRequest, redactor: Redactor, now: datetime) -> list[Result]:
-    """At least one result, with no limit on their number or their snippets' length."""
+    """The hits as results, filtered and without duplicates. Raises if none is left, and trims nothing."""
     if not isinstance(hits, Sequence):
         raise ServerError("invalid_response")
     if not hits:
@@ -127,7 +127,7 @@ def _within_filters(place: str, day: date | None, request: SearchRequest) -> boo
 
 
 def identity(url: str) -> tuple[str, ...]:
-    """Equal for two spellings of one result's address."""
+    """A key that is equal for two spellings of one address."""
     parsed = _parse_url(url)
     return _identity(parsed, _ascii_host(parsed["host"])) if parsed else (url,)
 
@@ -154,7 +154,7 @@ def _redacted(results: list[Result], redactor: Redactor) -> list[Result]:
 
 
 def read_date(value: object, now: datetime) -> date | None:
-    """The calendar day as the provider wrote it, whatever its zone."""
+    """The day that a provider wrote, in its own time zone; or None if the value names no single day."""
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value
     if not isinstance(value, str):
@@ -180,8 +180,9 @@ def classify(error: BaseException) -> EngineError:
 
 
 def safe_error(raised: BaseException, redactor: Redactor) -> EngineError:
+    """Any exception of an engine, as an `EngineError` with no key in it."""
     error = classify(raised)
-    if error.outcome not in _RAISED:
+    if error.outcome not in _ALLOWED_OUTCOMES:
         error = ServerError(error.detail)
     vars(error)["outcome"] = Outcome(error.outcome)
     error.detail = redactor.message(str(error.detail))
@@ -191,7 +192,7 @@ def safe_error(raised: BaseException, redactor: Redactor) -> EngineError:
 
 
 def safe_usage(reported: object, redactor: Redactor) -> Usage | None:
-    """None for anything that is not usable figures."""
+    """The usage figures that an engine reported, without keys; or None if they are malformed."""
     if reported is None:
         return None
     try:
@@ -207,5 +208,6 @@ def safe_usage(reported: object, redactor: Redactor) -> Usage | None:
 
 
 def safe_notes(notes: object, redactor: Redactor) -> list[Note]:
+    """The notes that an engine wrote, shortened and without keys."""
     said = notes if isinstance(notes, list | tuple) else filter(None, [notes])
     return [Remark.SAID(text=redactor.message(str(note), 300)) for note in list(said)[:10]]

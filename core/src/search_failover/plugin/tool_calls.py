@@ -1,4 +1,4 @@
-"""One keyless call to a tool of a hosted MCP server, with no session around it."""
+"""Calls one tool of a provider's hosted MCP server, without a key or a session."""
 
 import json
 import re
@@ -38,7 +38,7 @@ class ToolResult:
         return content if isinstance(content, dict) and not self.failed else None
 
     def error(self) -> EngineError:
-        """The error for a result that is no answer. A refusal's text, a call to sign up, is left out."""
+        """The error for a result that is not an answer. A refusal's text is left out, being an advert."""
         for words, kind in _REFUSALS.items():
             if re.search(words, self.text[:500], re.IGNORECASE):
                 return kind(cooldown=UNKNOWN_LIMIT_S if kind is RateLimited else None)

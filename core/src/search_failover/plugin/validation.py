@@ -24,20 +24,20 @@ _VARIABLE = re.compile(r"[A-Z][A-Z0-9_]*")
 
 
 def checked(engine: object, kind: type[Engine]) -> Engine:
-    """Facts are read on every call, for every engine, so one that would break a call is caught here."""
+    """The engine, if its facts are valid. An invalid one would break every call, so it raises instead."""
     if not isinstance(engine, kind):
         raise TypeError(f"{engine!r} is not an instance of {kind.__name__}")
-    if faults := _broken(_faults(engine)):
+    if faults := _broken(_essential_rules(engine)):
         raise ValueError("; ".join(f"{getattr(engine, 'name', type(engine).__name__)}.{it}" for it in faults))
     return engine
 
 
 def fact_mistakes(engine: Engine) -> list[str]:
-    """Why the runtime would refuse the engine or, failing that, what it would put up with."""
-    return _broken(_faults(engine)) or [*_broken(_oddities(engine)), *_misspellings(engine)]
+    """The errors for which the engine would be rejected or, if there are none, its lesser mistakes."""
+    return _broken(_essential_rules(engine)) or [*_broken(_lesser_rules(engine)), *_misspellings(engine)]
 
 
-def _faults(engine: Engine) -> dict[str, bool]:
+def _essential_rules(engine: Engine) -> dict[str, bool]:
     rules = {
         "name must be lower-case letters, digits, - or _": _fits(NAME, getattr(engine, "name", None)),
         "aliases must be a tuple of names": _all_are(str, engine.aliases),
@@ -81,7 +81,7 @@ def _quota_rules(fact: str, quota: object) -> dict[str, bool]:
     }
 
 
-def _oddities(engine: Engine) -> dict[str, bool]:
+def _lesser_rules(engine: Engine) -> dict[str, bool]:
     freshness = engine.filters.freshness if isinstance(engine, SearchEngine) else ()
     return {
         "aliases must be a tuple of names": all(_fits(NAME, alias) for alias in engine.aliases),
@@ -102,7 +102,7 @@ def _oddities(engine: Engine) -> dict[str, bool]:
 
 
 def _misspellings(engine: Engine) -> Iterator[str]:
-    """A misspelt fact is no error to Python: the default stays in force."""
+    """Attributes that look like misspelt facts, which would silently leave the default in force."""
     contract = [base for base in type(engine).__mro__ if base.__module__.startswith("search_failover.")]
     known = {name for base in contract for name in dir(base) if not name.startswith("_")} | {"name"}
     for name in sorted(set(dir(engine)) - known):

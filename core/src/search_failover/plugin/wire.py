@@ -38,7 +38,7 @@ _USUAL_MEANING: dict[int, type[EngineError]] = {
 _REASON_PATHS = (("error",), ("message",), ("error", "message"), ("detail", "error"))
 _DAY_S = 86400
 _LONGEST_RATE_WAIT_S = 600
-# We keep to the limits that are published, so one that is met all the same is unlikely to pass in a moment.
+# We keep to published limits, so a 429 means an unpublished one, which is unlikely to pass quickly.
 UNKNOWN_LIMIT_S = 600
 
 _DIRECTIVE = re.compile(r'([\w-]+)\s*(?:=\s*"?([^\s,"]*))?')
@@ -67,7 +67,7 @@ def dig(value: Any, *path: str) -> Any:
 
 
 def objects(items: Any) -> list[dict[str, Any]]:
-    """`items` as a list of objects. A stray item becomes `{}`, so that it spoils only itself."""
+    """`items` as a list of objects. A stray item becomes `{}`, so that the others are still read."""
     if not isinstance(items, list):
         raise ServerError("invalid_response")
     return [item if isinstance(item, dict) else {} for item in items]
@@ -81,7 +81,7 @@ def joined(passages: Any) -> str | None:
 
 
 def seconds(value: Any) -> float | None:
-    """A wait that a provider named, unless it is negative, endless or junk."""
+    """A wait that a provider named, in seconds; or None if it is negative, infinite or not a number."""
     try:
         wait = float(value)
     except (TypeError, ValueError, OverflowError):
@@ -130,7 +130,7 @@ def present(**fields: Any) -> dict[str, Any]:
 
 
 async def together(*steps: Awaitable[Any]) -> list[Any]:
-    """The results of steps taken side by side, or the error of the first of them that failed."""
+    """Run the steps concurrently. Returns their results, or raises the first error once all have ended."""
     # Unlike a plain `gather`, this leaves nothing running after a failure.
     results = await asyncio.gather(*steps, return_exceptions=True)
     for result in results:
@@ -152,7 +152,7 @@ def _retry_after(headers: "httpx.Headers") -> float | None:
 
 
 def keyless_error(response: "httpx.Response", retry_after: float | None = None) -> EngineError:
-    """The error for a failed reply to a request with no key. Its text, a call to sign up, is left out."""
+    """The error for a failed reply to a request with no key. Its text is left out, being an advert."""
     if response.status_code in (401, 403):
         return http_error(response, kind=AuthFailure)
     error = http_error(response, retry_after=retry_after)
@@ -166,7 +166,7 @@ def keyless_error(response: "httpx.Response", retry_after: float | None = None) 
 def usage_body(response: "httpx.Response", bad_key: int = 401) -> dict[str, Any]:
     """The JSON object of a usage look-up. Only the status `bad_key`, with a JSON body, rejects the key.
 
-    A firewall's page, or a key that may search but not see its bill, must not take the account out.
+    A firewall's page, or a key that may search but not see its bill, must not disable the account.
     """
     body, status = json_body(response), response.status_code
     if response.is_success:
@@ -185,13 +185,13 @@ def until_midnight(now: datetime, utc_offset_hours: float = 0) -> float:
 
 
 def caching_of(response: "httpx.Response") -> Caching:
-    """What the reply allows, and each temporary redirect on the way to it."""
-    detours = [hop for hop in response.history if hop.status_code in _TEMPORARY]
-    said = [_directives(hop.headers) for hop in (*detours, response)]
+    """How the page may be cached: the strictest of its own headers and those of temporary redirects."""
+    temporary = [hop for hop in response.history if hop.status_code in _TEMPORARY]
+    said = [_directives(hop.headers) for hop in (*temporary, response)]
     names = {name for directives in said for name in directives}
-    lifetimes = [_lifetime(hop.headers, it) for hop, it in zip((*detours, response), said, strict=True)]
+    lifetimes = [_lifetime(hop.headers, it) for hop, it in zip((*temporary, response), said, strict=True)]
     # A captive portal or a login sends every address to its own page, and need not say for how long.
-    diverted = any(_site(hop.url.host) != _site(response.url.host) for hop in detours)
+    diverted = any(_site(hop.url.host) != _site(response.url.host) for hop in temporary)
     if diverted or "no-cache" in names:
         lifetimes.append(0)
     validators = () if response.history else _VALIDATORS.items()

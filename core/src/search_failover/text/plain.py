@@ -1,4 +1,4 @@
-"""Turns foreign text into text that is only text."""
+"""Removes markup and control characters from untrusted text, and shortens it."""
 
 import html
 import re
@@ -18,12 +18,12 @@ _ENTITY = re.compile(r"&#?\w{1,32};")
 
 
 def without_controls(text: str) -> str:
-    """Without terminal escapes, direction overrides or lone surrogates; tabs and line feeds stay."""
+    """The text without terminal escapes, direction overrides or lone surrogates."""
     return text if text.replace("\n", "").isprintable() else _CONTROL.sub("", text)
 
 
 def plain(text: str) -> str:
-    """One line, without tags, entities or control characters."""
+    """The text on one line, without tags, entities or control characters."""
     if "<" in text:
         text = _without_tags(_SCRIPT.sub(" ", text))
     if "&" in text:
@@ -37,7 +37,7 @@ def plain(text: str) -> str:
 
 
 def _without_tags(text: str) -> str:
-    """Only what is plainly markup goes, so that `List<Link>` and "the <div> element" survive."""
+    """Remove only what is clearly markup, so that `List<Link>` and "the <div> element" survive."""
     closed = {tag["name"].lower() for tag in _TAG.finditer(text) if tag["closing"]}
 
     def strip(tag: re.Match[str]) -> str:

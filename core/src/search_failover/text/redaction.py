@@ -1,4 +1,4 @@
-"""The one place where keys are taken out of text."""
+"""Removes keys from results, messages and logs."""
 
 import logging
 import re
@@ -21,6 +21,8 @@ _in_use: "weakref.WeakSet[Redactor]" = weakref.WeakSet()
 
 
 class Redactor:
+    """Masks a set of keys wherever they appear."""
+
     def __init__(self, keys: Iterable[str] = ()) -> None:
         spellings = {form for key in keys if len(key) >= _SHORTEST_KEY for form in (key, quote(key, safe=""))}
         self._keys = sorted(spellings, key=len, reverse=True)
@@ -31,13 +33,13 @@ class Redactor:
         return any(key in text for key in self._keys)
 
     def content(self, text: str) -> str:
-        """Results and pages lose our own keys only: a page may well be about tokens."""
+        """Mask our own keys in a result or a page. Other tokens stay, since a page may be about them."""
         for key in self._keys:
             text = text.replace(key, MASK)
         return text
 
     def message(self, text: str, limit: int = 200) -> str:
-        """An error's text, on one line. It is cut last, so that no half of a key survives."""
+        """Mask anything like a credential in an error's text, and only then shorten it to one line."""
         return shorten(_CREDENTIALS.sub(MASK, self.content(plain(self.content(text)[:8000]))), limit)
 
 

@@ -38,6 +38,8 @@ _PIECE = re.compile(r"[A-Za-z0-9]+")
 
 
 class Secrecy(IntEnum):
+    """How likely a URL is to hold a secret."""
+
     OPEN = 0
     RANDOM = 1
     """It holds a long random-looking value, which may be all that guards the page."""
@@ -49,7 +51,7 @@ class _Name(Enum):
     """What a parameter's name says about its value."""
 
     HARMLESS = auto()
-    TELLING = auto()
+    SECRET = auto()
     KEY_LIKE = auto()
     CODE_LIKE = auto()
     OTHER = auto()
@@ -60,7 +62,7 @@ _NAMES = {
     _Name.HARMLESS: r"""(next_?|prev_?)?page_?token | cursor | [um]tm_\w+ | \w*clid | [gw]braid | srsltid
         | gad_\w+ | _g[al] | _*hs(enc|mi|tc|sc|fp) | hs_cta_tracking | mc_[ce]id | mkt_tok | igsh(id)? | si
         | spm(_\w+)? | vd_source | trk\w* | tracking_?id | click_?id | p[df]_rd_\w+ | ved | ei | ref_src""",
-    _Name.TELLING: r"""(.*_)?(sig|jwt|pwd|pass|passcode|hmac|otp|hdnts|hdnea)
+    _Name.SECRET: r"""(.*_)?(sig|jwt|pwd|pass|passcode|hmac|otp|hdnts|hdnea)
         | .*(signature|token_*|secret|password|passwd|credentials?|authorization|tempauth|sess(ion)?_?id)
         | .*(api|access|auth|secret|private|rl|resource)_?key(_?id)?
         | .*(access|auth|oob|login|reset|verification|confirmation|activation|invit(e|ation))_?code""",
@@ -81,7 +83,7 @@ _WEB_TOKEN = re.compile(r"(?<![\w-])eyJ[\w-]++\.eyJ")
 _ONE_VALUE = re.compile(r"[\w+/=.:~|!*$-]+", re.ASCII)
 # Sixteen digits, or hex that has both digits and letters.
 _NUMBER = re.compile(r"[0-9a-f]{16}|(?=[a-f]*+\d)(?=\d*+[a-f])[0-9a-f]+$", re.IGNORECASE)
-_AFTER_TELLING_SEGMENT = re.compile(
+_AFTER_SECRET_SEGMENT = re.compile(
     r"[/_-](?:token|password|reset|verify|confirm|activate|invite|magic-?link)/([^/?#]+)", re.IGNORECASE
 )
 # Channels, playlists and tracks have long ids that are meant to be passed around.
@@ -113,7 +115,7 @@ def for_provider(url: str) -> str:
 
 
 def _decoded(text: str) -> str:
-    """Byte by byte: all that matters about other scripts is that they are not ASCII."""
+    """Decode percent escapes byte by byte, since only their ASCII characters matter here."""
     for _ in range(_MOST_NESTING):
         if "%" in text:
             text = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), text)
@@ -125,7 +127,7 @@ def _of_part(part: str) -> Secrecy:
     kind = _kind_of(name[-_LONGEST_NAME:]) if value else _Name.OTHER
     if kind is _Name.HARMLESS:
         return Secrecy.OPEN
-    if kind is _Name.TELLING or (kind in _SHORTEST_VALUE and _looks_generated(value, _SHORTEST_VALUE[kind])):
+    if kind is _Name.SECRET or (kind in _SHORTEST_VALUE and _looks_generated(value, _SHORTEST_VALUE[kind])):
         return Secrecy.SECRET
     return _of_text(part)
 
@@ -133,8 +135,8 @@ def _of_part(part: str) -> Secrecy:
 def _of_text(text: str) -> Secrecy:
     if not holds_random_value(text) or not holds_random_value(_MEDIA_ID.sub("", text)):
         return Secrecy.OPEN
-    told = any(map(holds_random_value, _AFTER_TELLING_SEGMENT.findall(text)))
-    return Secrecy.SECRET if told else Secrecy.RANDOM
+    is_labelled = any(map(holds_random_value, _AFTER_SECRET_SEGMENT.findall(text)))
+    return Secrecy.SECRET if is_labelled else Secrecy.RANDOM
 
 
 @lru_cache(maxsize=1024)
@@ -144,14 +146,14 @@ def _kind_of(name: str) -> _Name:
 
 
 def _looks_generated(value: str, shortest: int) -> bool:
-    """Beside a name that hints at a secret, a shorter value counts."""
+    """Whether a value looks generated, given that its name already hints at a secret."""
     if len(value) >= shortest and _ONE_VALUE.fullmatch(value) and (_NUMBER.match(value) or is_jumbled(value)):
         return True
     return holds_random_value(value)
 
 
 def holds_random_value(text: str) -> bool:
-    """Whether some part of the text is too long to guess, and reads as no words do."""
+    """Whether some part of the text is too long to guess, and looks nothing like words."""
     has_long_run = b"a" * _SHORTEST_MIXED_CASE in text.encode(errors="replace").translate(_AS_LETTERS)
     if (has_long_run and any(map(_is_random_run, _LONG_RUN.findall(text)))) or _UUID.search(text):
         return True

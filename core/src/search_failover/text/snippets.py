@@ -49,12 +49,12 @@ def query_words(query: str) -> tuple[str, ...]:
 
 
 def spaced(text: str) -> str:
-    """In lower case, with a space at each end and for each character that is no ASCII letter or digit."""
+    """The text in lower case, padded with spaces, and with a space for all but ASCII letters and digits."""
     return f" {text} ".encode("ascii", "replace").translate(_ONLY_LETTERS).decode()
 
 
 def fit(results: list[Result], query: str, budget: int) -> bool:
-    """Shorten in place; short snippets stay whole and long ones share the rest. True if anything was cut."""
+    """Shorten the results in place to fit the budget, the longest first. Returns whether any was cut."""
     cut = any(len(result.title) > MAX_TITLE_CHARS for result in results)
     for result in results if cut else ():
         result.title = shorten(result.title, MAX_TITLE_CHARS)
@@ -74,7 +74,7 @@ def fit(results: list[Result], query: str, budget: int) -> bool:
 
 
 def _best_sentences(text: str, query: str, limit: int) -> str:
-    """Every search pays for this, so it visits only the sentences that match or are kept."""
+    """The sentences that best match the query. For speed, it visits only those that match or are kept."""
     lines = _as_lines(text)
     scores = _scores(text, lines, query)
     room = limit - len(_GAP)
@@ -98,7 +98,7 @@ def _best_sentences(text: str, query: str, limit: int) -> str:
 
 
 def _as_lines(text: str) -> str:
-    """With a line feed for the last character of each sentence, so that offsets stay as they are."""
+    """The text with a line feed as the last character of each sentence, so that offsets are unchanged."""
     for end in _SENTENCE_ENDS:
         if end[0] in text:  # far quicker than a search for two characters
             text = text.replace(end, end[:-1] + "\n")
@@ -106,7 +106,7 @@ def _as_lines(text: str) -> str:
 
 
 def _scores(text: str, lines: str, query: str) -> dict[int, float]:
-    """By the start of each sentence that has a term. Rare terms and short sentences score more."""
+    """A score for each matching sentence, by its offset. Rare terms and short sentences score more."""
     words = spaced(text)
     present = []
     for word in query_words(query):

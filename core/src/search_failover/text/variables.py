@@ -1,4 +1,4 @@
-"""Environment values as hosts and shells really pass them."""
+"""Reads environment variables, allowing for the quotes and templates that hosts and shells leave in."""
 
 import re
 from collections.abc import Mapping
@@ -7,7 +7,7 @@ _UNEXPANDED = re.compile(r"\$\{.*\}|\$\w+|\{env:\w+\}|%\w+%")
 
 
 def bare(value: str) -> str:
-    """Without surrounding space, or the quotes that cmd.exe and env files leave on."""
+    """The value without surrounding space, or the quotes that cmd.exe and env files leave on."""
     return value.strip().strip("\"'\ufeff").strip()
 
 

@@ -1,4 +1,4 @@
-"""Recognises a bot wall by its words, whichever engine fetched it."""
+"""Recognises a bot check or a login page by its words, whichever engine fetched it."""
 
 import re
 
@@ -49,7 +49,7 @@ _TRACE = (
 
 
 def looks_like_wall(title: str | None, markdown: str) -> bool:
-    """One sign marks a page of a few lines, and two a short one. A longer page is never a wall."""
+    """Whether the page is a wall: a tiny page with one sign of it, or a short page with two."""
     if len(markdown) > 5 * _LONGEST_WALL:
         return False
     text = _LINK_TARGET.sub("", markdown)

@@ -13,7 +13,7 @@ export default {
   'remark.smart_off': 'Smart search is off under Behaviour, so other engines are not used.',
   'remark.missing_keys': 'Other engines lack a key: press “Add account”.',
   'remark.best_free_key': 'Best next step: get a free {engine} key, and press “Add account”.',
-  'remark.engine_out': '{engine} is out: {fix}.',
+  'remark.engine_out': '{engine} cannot be used: {fix}.',
   'remark.local_limit': 'To go past the limit kept here for {engine}, press “Try again now” beside it.',
   'remark.preference_cannot_run': '{engine} is meant to be always first for {role:role}, but cannot run: {fix}.',
 

@@ -1,4 +1,4 @@
-"""A page as a row of short blocks, each of which knows the block that owns it."""
+"""A page as a list of short blocks. A heading, term or table header "owns" the blocks under it."""
 
 import re
 from dataclasses import dataclass, field
@@ -20,7 +20,7 @@ def block_size(sample: str) -> int:
 
 
 def is_too_dense(steps: int, position: int) -> bool:
-    """A block for every few characters would cost too much, so such a page is partly read in stretches."""
+    """Whether a page has so many tiny blocks that, to bound the time, some must be read as plain text."""
     return steps > _FREE_STEPS + position // _CHARS_A_STEP
 
 

@@ -54,7 +54,7 @@ def rank(
     wanted: int,
     urls: Sequence[str] = (),
 ) -> list["Ranking"]:
-    """Scores that compare across pages, for about `wanted` places in each, from block `first` on."""
+    """Score about `wanted` places in each page, from block `first` on. Scores compare across pages."""
     pages = [Ranking(structure, query, first, targets=targets) for structure in structures]
     total = sum(len(structure.blocks) for structure in structures)
     holders = [sum(counts) for counts in zip(*(page.holders for page in pages), strict=True)]
@@ -80,7 +80,7 @@ def _terms_in(found: list[dict[int, float]], index: int) -> _Counts:
 
 
 class Ranking:
-    """What a query finds in one page."""
+    """The scores of one page's blocks for a query."""
 
     def __init__(self, structure: Structure, query: str, first: int, *, targets: bool) -> None:
         self.structure = structure
@@ -95,7 +95,7 @@ class Ranking:
         self.holders: list[float] = []
         """For each term, how many blocks have it."""
         self.has_a_term = any(index >= first for places in self.places.values() for index in places)
-        """Near words only add to a match. They never make one."""
+        """Whether the page has a word of the query itself. Synonyms alone do not make a match."""
         self._blocks, self._query, self._first = structure.blocks, query, first
         self._texts = structure.texts_with_targets if targets else structure.texts
         self._terms = terms_of(query)
@@ -151,16 +151,18 @@ class Ranking:
                     self.named[index] = name.sure or self.named.get(index, False)
 
     def _likely(self, wanted: int) -> list[int]:
-        """The blocks whose own words promise most. Only these, and those around them, are scored in full."""
-        promise = dict(self._name_bonus)
+        """The blocks whose own words match best. Only these and their neighbours are scored in full."""
+        estimates = dict(self._name_bonus)
         for index, bonus in self._literal_bonus.items():
-            promise[index] = promise.get(index, 0) + bonus
+            estimates[index] = estimates.get(index, 0) + bonus
         for weight, counts in zip(self._weights, self._found, strict=True):
             for index, count in counts.items():
-                promise[index] = promise.get(index, 0) + (weight if count >= 1 else weight * count)
+                estimates[index] = estimates.get(index, 0) + (weight if count >= 1 else weight * count)
         if self._first:
-            promise = {i: worth for i, worth in promise.items() if self._blocks.entry(i).stop > self._first}
-        return heapq.nlargest(wanted, promise, key=promise.__getitem__)
+            estimates = {
+                i: worth for i, worth in estimates.items() if self._blocks.entry(i).stop > self._first
+            }
+        return heapq.nlargest(wanted, estimates, key=estimates.__getitem__)
 
     @lazy
     def lead(self) -> dict[int, float]:

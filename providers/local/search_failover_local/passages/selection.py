@@ -106,7 +106,7 @@ class Selection:
 
 
 def squeezed(structure: Structure, index: int, query: str, limit: int) -> str:
-    """For a budget too small for a block and its owners: the nearest owner, and the words around a match."""
+    """A block's nearest owner and the words around a match, for a budget too small for all of it."""
     blocks = structure.blocks
     head = GAP + _label(blocks.starts[index]) + "\n\n"
     if (owner := blocks.owners[index]) >= 0:

@@ -18,7 +18,7 @@ _LARGEST_REMEMBERED = 2_000_000
 
 
 class Structure:
-    """What can be known of a page before any query. It is shared between threads, and never changed."""
+    """A parsed page, ready for any query. It is shared between threads, and never changed."""
 
     def __init__(self, blocks: Blocks, *, is_markdown: bool) -> None:
         self.blocks = blocks
