@@ -9,8 +9,10 @@ import pytest
 
 from search_failover.hosting import FETCH, SEARCH
 from search_failover_hosts.server.http import MAX_CALLS_VARIABLE
+from search_failover_local.slots import SLOTS
 from tests.service.scenery import LONG_PAGE
 from tests.service.servers import until
+from tests.simulator import Reply
 
 SEARCHES = {
     "/v1/search": "query",
@@ -22,6 +24,16 @@ SEARCHES = {
 
 def search(http, path, words="tides", **options):
     return http.post(path, json={SEARCHES[path]: words}, **options)
+
+
+async def test_a_fetch_that_never_gets_its_turn_is_busy(service, web, site, monkeypatch):
+    monkeypatch.setitem(SLOTS, "quick child", 0)
+    site.pages["/a.pdf"] = Reply(200, "%PDF-1.4", {"content-type": "application/pdf"})
+    async with service() as http:
+        await http.get("/v1/fetch", params={"url": f"{site.url}/short"})
+        reply = await http.get("/v1/fetch", params={"url": f"{site.url}/a.pdf", "budget_ms": 600})
+    assert (reply.status_code, reply.json()["code"], reply.headers["retry-after"]) == (503, "busy", "5")
+    assert "local had too many requests at once" in reply.json()["error"]
 
 
 async def test_get_and_post_give_the_tools_replies_as_the_document_describes_them(service, web, site):

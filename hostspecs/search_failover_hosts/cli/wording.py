@@ -21,7 +21,7 @@ OUTCOMES = {
     Outcome.CANCELLED: "cancelled",
     Outcome.BUDGET_EXHAUSTED: "out of time",
     Outcome.QUOTA_LOCAL: "local limit reached",
-    Outcome.LOCAL_RATE: "would exceed its rate limit",
+    Outcome.LOCAL_RATE: "too many requests at once",
     Outcome.USAGE: "no credit left",
 }
 

@@ -215,7 +215,7 @@ class Trouble(Kind):
     USAGE = "{engine} has no credit left: top it up or add an account."
     QUOTA_LOCAL = "{engine} reached its local limit{detail:aside}."
     RATE_LIMITED = "{engine} is rate limited{detail:aside}: try again later."
-    LOCAL_RATE = "{engine} would have exceeded its rate limit{detail:aside}: try again shortly."
+    LOCAL_RATE = "{engine} had too many requests at once{detail:aside}: try again shortly."
     KEYLESS_REFUSED = "{engine} refuses keyless use from this address{detail:aside}."
     KEYLESS_LIMIT = "{engine} is at its limit for keyless use{detail:aside}."
     TIMEOUT = "{engine} timed out{detail:aside}."

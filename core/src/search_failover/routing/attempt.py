@@ -74,6 +74,7 @@ class RunningAttempt(Generic[T]):
         self._learn_from_cancel = False
         self._resends = 0
         self._ended: float | None = None
+        self._limit: _TimeLimit | None = None
         self.started = self._now()
         self.task = call.runtime.background.spawn(self._run())
 
@@ -85,6 +86,11 @@ class RunningAttempt(Generic[T]):
     def unsent(self) -> bool:
         """Whether its request is known not to have left this machine."""
         return self.trace.started and not self.trace.sent
+
+    @property
+    def mostly_queued(self) -> bool:
+        """Whether it has spent most of its time waiting for its turn on this machine."""
+        return self._limit is not None and 2 * self._limit.paused_s > self._now() - self.started
 
     def cancel(self, outcome: Outcome, *, learn: bool = False) -> None:
         """Stop the attempt. With `learn`, the ledger notes how long the engine had taken so far."""
@@ -123,11 +129,12 @@ class RunningAttempt(Generic[T]):
     async def _ask_in_time(self) -> T:
         async with asyncio.timeout(None) as timeout:
             limit = _TimeLimit(timeout, self._context.timeout, self.trace if self._site else None)
-            self._context.queued = limit.paused
+            self._limit, self._context.queued = limit, limit.paused
             try:
                 return await self._ask(self._engine, self._context)
             finally:
                 limit.end()
+                self.trace.reserve_resend = None  # It makes a reference cycle.
 
     async def _reserve_resend(self) -> bool:
         """Whether a request whose connection broke may be sent again. The second one is counted too."""
@@ -203,6 +210,12 @@ class _TimeLimit:
         self._loop = asyncio.get_running_loop()
         self._timer: asyncio.TimerHandle | None = self._loop.call_later(seconds, self._run_out)
         self._ended = False
+        self._paused_at: float | None = None
+        self._past_pauses_s = 0.0
+
+    @property
+    def paused_s(self) -> float:
+        return self._past_pauses_s + (0 if self._paused_at is None else self._loop.time() - self._paused_at)
 
     @contextmanager
     def paused(self) -> Iterator[None]:
@@ -212,9 +225,11 @@ class _TimeLimit:
             return
         left_s = timer.when() - self._loop.time()
         timer.cancel()
+        self._paused_at = self._loop.time()
         try:
             yield
         finally:
+            self._past_pauses_s, self._paused_at = self.paused_s, None
             if not self._ended:
                 self._timer = self._loop.call_later(left_s, self._run_out)
 

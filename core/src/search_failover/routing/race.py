@@ -100,6 +100,7 @@ class Race(Generic[T]):
                 self._running.popitem()[0].cancel(Outcome.CANCELLED)
             for state in self._states:
                 state.stop_waiting_for_slot()
+            del self._asking  # Its traceback refers to this race, and the cycle would outlast the call.
         return await self._conclude()
 
     async def _ask_engines(self) -> None:
@@ -315,8 +316,9 @@ class Race(Generic[T]):
 
     def _run_out_of_time(self) -> None:
         # The budget for X is all the time that its engines ever get, so passing it is their own failure.
-        outcome = Outcome.TIMEOUT if self._routing.role == "social" else Outcome.BUDGET_EXHAUSTED
+        too_slow = Outcome.TIMEOUT if self._routing.role == "social" else Outcome.BUDGET_EXHAUSTED
         for attempt in self._running:
+            outcome = Outcome.LOCAL_RATE if attempt.mostly_queued else too_slow
             self._result.steps.append(self._step(attempt, outcome))
             self._connectivity.online |= not attempt.unsent
             attempt.cancel(outcome)
