@@ -27,6 +27,7 @@ _LEFT_TO_CHROME = {*_LEFT_TO_CURL, b"user-agent", b"accept", b"accept-encoding"}
 _CHROME_ENCODINGS = "gzip, deflate, br, zstd"
 _USE_SYSTEM_STORE = 1 << 4  # CURLSSLOPT_NATIVE_CA
 _STATUS_LINE = re.compile(rb"(HTTP/[\d.]++)\s++(\d{3})")
+_HEADER_NAME = re.compile(rb"[!-~]++")
 _FAILURES = {
     CurlECode.COULDNT_CONNECT: "the connection failed",
     CurlECode.SSL_CONNECT_ERROR: "the TLS handshake failed",
@@ -212,7 +213,9 @@ class _Transfer(RawBody):
             self._version, self._status, self._headers = start[1], int(start[2]), []
         elif line.strip():
             name, _, value = line.partition(b":")
-            self._headers.append((name.strip(), value.strip()))
+            # Browsers ignore a header with an invalid name, and Python 3.15's cookie jar raises on one.
+            if _HEADER_NAME.fullmatch(name := name.strip()):
+                self._headers.append((name, value.strip()))
         elif self._status >= 200:
             self._has_head = True
             self._progress.set()
