@@ -87,6 +87,26 @@ def test_duplicates_merge_in_first_place_with_the_longer_text():
     ]
 
 
+@pytest.mark.parametrize(
+    ("other", "is_copy"),
+    [
+        ("http://en.shop.example/cart", True),
+        ("https://en.shop.example/cart/", True),
+        ("https://www.en.shop.example/cart", True),
+        ("https://m.en.shop.example/cart", True),
+        ("https://en.m.shop.example/cart?srsltid=AfmBOo", True),
+        ("https://en.shop.m.example/cart", False),
+        ("https://en.mshop.example/cart", False),
+        ("https://de.shop.example/cart", False),
+        ("https://en.shop.example/Cart", False),
+        ("https://en.shop.example:8443/cart", False),
+    ],
+)
+def test_copies_of_a_page_are_one_result(other, is_copy):
+    results = cleaned(Hit("https://en.shop.example/cart"), Hit(other))
+    assert [result.url for result in results] == ["https://en.shop.example/cart", other][: 2 - is_copy]
+
+
 def test_domain_filters_are_enforced_by_host():
     urls = [
         "https://docs.python.org/",

@@ -8,7 +8,7 @@ import pytest
 from search_failover import CallFailed, ConfigError, Hit, InvalidRequest, ServerError
 from search_failover_hosts.accounts.key_file import KeyFile
 from tests.support.clock import virtual_time
-from tests.support.fakes import HANG, engine, gateway_with, outcome, trail
+from tests.support.fakes import HANG, FakeFetch, engine, gateway_with, outcome, trail
 
 
 def hits(letters, snippet=""):
@@ -150,3 +150,16 @@ async def test_an_engine_that_is_no_longer_installed_is_left_out_with_its_instal
         reply = await gateway.search("q")
     assert reply.meta.provider_used == "a"
     assert f"{name}, which is not installed" in reply.meta.note and command in reply.meta.note
+
+
+@virtual_time
+async def test_with_read_each_query_has_its_best_page_read():
+    lists = {"one": hits("axy"), "two": hits("bxy"), "three": hits("cyx")}
+    reader = engine("reader", kind=FakeFetch, floor=True)
+    async with gateway_with(
+        engine("index", answer=lambda seen: lists[seen.request.query]), reader
+    ) as gateway:
+        merged = await gateway.search("one", more_queries=["two", "three"], max_results=4)
+        read = await gateway.search("one", more_queries=["two", "three"], max_results=4, read=3)
+    assert (titles(merged), titles(read)) == ("xyab", "abcx")
+    assert sorted(seen.request.url for seen in reader.seen) == [hit.url for hit in hits("abc")]

@@ -27,7 +27,9 @@ _URL = re.compile(
     re.IGNORECASE,
 )
 # `ref` and `from` often choose the content, so they are not here.
-_TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ec]id|igshid|ref_src|spm|vd_source)(=|$)")
+# `www.example.com`, `m.example.com` and `en.m.example.com` serve the same pages, but `m.me` is a site.
+_MIRROR = re.compile(r"(?:^www\.|(?<![^.])m\.)(?=[^.]+\.)")
+_TRACKING = re.compile(r"(utm_\w+|fbclid|gclid|msclkid|mc_[ec]id|igshid|ref_src|srsltid|spm|vd_source)(=|$)")
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
@@ -136,7 +138,7 @@ def _identity(url: re.Match[str], host: str) -> tuple[str, ...]:
     port = "" if url["port"] in (None, "80", "443") else url["port"]
     query = (pair for pair in (url["query"] or "").split("&") if pair and not _TRACKING.match(pair))
     route = url["fragment"] if (url["fragment"] or "").startswith(("/", "!")) else ""
-    return host, port, url["path"] or "/", route, *query
+    return _MIRROR.sub("", host), port, (url["path"] or "").removesuffix("/"), route, *query
 
 
 def _text(value: object) -> str:

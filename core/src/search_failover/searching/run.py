@@ -46,6 +46,8 @@ async def run_search(
         answers = [answer for some in await asyncio.gather(*searches) for answer in some]
 
     merged, most = _merge(answers), queries[0].request.max_results
+    if given.get("read") and len(queries) > 1:
+        merged = _each_best_first(merged, answers)
     results, words = merged[:most], " ".join(dict.fromkeys(query.request.query for query in queries))
     reading_notes: list[Note] = []
     if top := results[: given.get("read", 0)]:
@@ -98,7 +100,7 @@ def _merge(answers: Sequence[SearchAnswer]) -> list[Result]:
     scores: dict[Hashable, float] = defaultdict(float)
     for is_from_x, results in lists:
         for rank, result in enumerate(results, 1):
-            page = post.id if (post := Post.at(result.url)) else identity(result.url)
+            page = _page_of(result)
             scores[page] += 1 / (_RANK_FUSION_K + rank)
             if page not in merged or is_from_x:  # A post is kept as X gave it.
                 merged[page] = result.model_copy()
@@ -106,3 +108,16 @@ def _merge(answers: Sequence[SearchAnswer]) -> list[Result]:
             kept.snippet = max(kept.snippet, result.snippet, key=lambda snippet: len(snippet or ""))
             kept.published_date = kept.published_date or result.published_date
     return [merged[page] for page in sorted(scores, key=scores.__getitem__, reverse=True)]
+
+
+def _each_best_first(merged: list[Result], answers: Sequence[SearchAnswer]) -> list[Result]:
+    """Move each query's best result to the front, so that reading the top pages leaves no query out."""
+    places: dict[Hashable, int] = {}
+    for typed in dict.fromkeys(answer.query.typed for answer in answers):
+        for best in _merge([answer for answer in answers if answer.query.typed == typed])[:1]:
+            places.setdefault(_page_of(best), len(places))
+    return sorted(merged, key=lambda result: places.get(_page_of(result), len(places)))
+
+
+def _page_of(result: Result) -> Hashable:
+    return post.id if (post := Post.at(result.url)) else identity(result.url)
