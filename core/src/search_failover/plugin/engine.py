@@ -136,6 +136,8 @@ class Context(Generic[OptionsT]):
     It goes through the page cache and the address guard. `allow(url)` is called before each real request,
     redirects included, and False refuses it. Failures are raised as a fetch engine raises them.
     """
+    call_state: dict[str, Any] = field(default_factory=dict, repr=False)
+    """For an engine that `crawls`: what it keeps here is shared by all the queries of one call."""
     refusal: Callable[[str], str | None] | None = field(default=None, repr=False)
     """Set if the user has a policy: it gives the rule that forbids a URL, or None."""
     output_chars: int = 6000

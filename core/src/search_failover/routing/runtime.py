@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger.cache import Cache
 from search_failover.ledger.ledger import Clock, Ledger
-from search_failover.ledger.page_cache import PageCache
+from search_failover.ledger.page_cache import Document, PageCache
 from search_failover.ledger.store_cache import StoreCache
 from search_failover.models.outcomes import Outcome
 from search_failover.net.clients import API_REPLY, REMOTE_PAGE, Clients
@@ -96,3 +96,7 @@ class CallContext:
     """False if only the basic engines may serve it."""
     overtime_s: float = 0
     """How long attempts that have started may go on after the deadline."""
+    crawled: dict[str, Document] = field(default_factory=dict)
+    """The pages that a crawl has read, by address. The call reuses them even if they may not be cached."""
+    crawl_state: dict[str, Any] = field(default_factory=dict)
+    """For `Context.call_state`."""

@@ -103,7 +103,7 @@ async def _ask(
     if engine.traits.crawls:
         from search_failover.fetching.crawling import read_page
 
-        context.read_page = partial(read_page, call)
+        context.read_page, context.call_state = partial(read_page, call), call.crawl_state
         sent = replace(sent, start_urls=query.start_urls, exclude_domains=request.exclude_domains)
         # It keeps under its start address by itself, which may be a page or lead to another host.
         request = replace(request, include_domains=())

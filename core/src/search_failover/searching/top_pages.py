@@ -74,6 +74,8 @@ def _excerpt_notes(by_rank: dict[int, Excerpt]) -> Iterator[Note]:
 
 async def _read(call: CallContext, address: str) -> PageAnswer:
     routing = RoutingRequest("fetch", smart=call.smart, lightly=True)
+    if document := call.crawled.get(address):
+        return PageAnswer(routing, document)
     try:
         url = httpx.URL(address)
     except (httpx.InvalidURL, ValueError):

@@ -6,6 +6,7 @@ Other engines may import the names in `__all__`, to tokenize, stem and score tex
 from search_failover_local.passages.choosing import excerpts
 from search_failover_local.passages.fragments import locate
 from search_failover_local.passages.links import without_targets
+from search_failover_local.passages.literals import Literal, literals_in
 from search_failover_local.passages.outlines import outline
 from search_failover_local.passages.ranking import Ranking, rank
 from search_failover_local.passages.records import columns
@@ -14,6 +15,7 @@ from search_failover_local.passages.terms import Term, Texts, stem_of, terms_of
 from search_failover_local.passages.vocabulary import is_vague, synonyms
 
 __all__ = [
+    "Literal",
     "Ranking",
     "Structure",
     "Term",
@@ -21,6 +23,7 @@ __all__ = [
     "columns",
     "excerpts",
     "is_vague",
+    "literals_in",
     "locate",
     "outline",
     "rank",
