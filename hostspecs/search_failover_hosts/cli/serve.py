@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from search_failover import Gateway
 
 # At Python's default, the collector keeps rescanning the objects of calls that are merely waiting.
-_COLLECT_AFTER_OBJECTS = 20_000
+_COLLECT_AFTER_OBJECTS = 50_000
 
 
 def serve(address: tuple[str, int] | None, *, smart: bool | None, without: Collection[str]) -> None:

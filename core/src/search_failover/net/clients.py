@@ -119,9 +119,13 @@ class _Client(httpx.AsyncClient):
     async def send(self, request: httpx.Request, **options: Any) -> httpx.Response:
         token = _sending.set(True)
         try:
-            return await super().send(request, **options)
+            response = await super().send(request, **options)
         finally:
             _sending.reset(token)
+        if response.is_closed:
+            # httpx's stream refers back to its response, which would keep the body until a collection.
+            response.stream = httpx.ByteStream(b"")
+        return response
 
 
 def _filter_httpx_log(record: logging.LogRecord) -> bool:
