@@ -41,7 +41,8 @@ async def test_a_shell_is_read_with_all_that_its_scripts_write(site, chain):
     site.pages = {"/": app(source), "/in/frame": frame, "/data": slowly(text("Late data."), 0.3)}
     remote = engine("remote", kind=FakeFetch)
     reply = await chain(remote).fetch(site.url)
-    assert (reply.meta.provider_used, trail(reply), reply.meta.note) == ("browser", ["local:thin"], None)
+    assert (reply.meta.provider_used, trail(reply)) == ("browser", ["local:thin"])
+    assert [note.facts["text"][:16] for note in reply.meta.notes] == ["The page's video"]
     framed = f"In [a frame](http://frames.example:{site.port}/in/next)."
     wanted = (
         STORY.strip(),

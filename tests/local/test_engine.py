@@ -160,7 +160,7 @@ async def test_a_shell_is_served_with_a_note_when_nothing_can_render_it_unless_i
     reply = await fetch(shell.format('<meta name="description" content="Plan your tides.">'))
     assert (reply.content, reply.meta.fallback_chain[0].outcome) == ("Plan your tides.", "thin")
     assert "JavaScript" in reply.meta.note
-    with pytest.raises(CallFailed, match=r"only a shell for scripts.*install"):
+    with pytest.raises(CallFailed, match=r"only part of the page.*needs JavaScript.*[Ii]nstall"):
         await fetch(shell.format(""))
 
 

@@ -145,5 +145,5 @@ async def test_a_process_that_loses_every_race_goes_on_from_memory(join):
 
     async with gateway:
         way.swap = outrun
-        assert "nearer processes" in (await gateway.search("q")).meta.note
+        assert "write contention" in (await gateway.search("q")).meta.note
         del way.swap

@@ -71,7 +71,7 @@ class CandidateState:
     async def reserve(self) -> Reservation | Denial:
         """A reservation for an account that has not been tried yet, or else the denial that ends first."""
         planned, cost = self.candidate.denial, self.candidate.cost
-        if planned and planned.reason is Outcome.REQUEST_ERROR:
+        if planned and (planned.reason is Outcome.REQUEST_ERROR or self._should_back_off(planned)):
             return planned
         denials = []
         for account in order_accounts(self.engine, self._ledger, self._ledger.clock(), cost):
@@ -134,6 +134,11 @@ class CandidateState:
         if self.slot_wanted_at is not None:
             self._call.runtime.slot_queues[self._id] -= 1
         self.slot_wanted_at, self.slot_at = None, 0
+
+    def _should_back_off(self, denial: Denial) -> bool:
+        """Whether it lately got a 429 that named no wait. Asking again soon is only done to save money."""
+        is_bare_429 = denial.reason is Outcome.RATE_LIMITED and denial.breaker and denial.breaker.failures
+        return bool(is_bare_429) and not self.candidate.saves_money
 
     def _retry_after_named_wait(self, reason: Outcome, wait_s: float, now: float) -> None:
         if reason in (Outcome.RATE_LIMITED, *TRANSIENT) and wait_s <= RETRY_WINDOW_S:
