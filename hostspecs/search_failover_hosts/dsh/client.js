@@ -89,7 +89,7 @@ window.__ModuleLoader__.load({
       const id = 'failover-search'
       const SessionSwitch = ({ sessionId }) => sessionId ? h(Switch, { key: sessionId, sessionId }) : null
       ctx.slots.inject('conversation.input.left', () => seat('conversation.input.left', { id, order: 50 }, SessionSwitch))
-      // A seat that this version of DSH lacks is never offered, so Settings is left only for a detail page.
+      // Only a DSH that has a detail page offers this slot. The page then moves there from Settings.
       const leaveSettings = ctx.slots.inject('settings.section', () =>
         seat('settings.section', { id, order: 50, label: () => TITLE }, Settings),
       )

@@ -14,7 +14,7 @@ const joined = (notes) => notes.filter(Boolean).join('\n\n')
 
 export async function webSearch({ arguments: args, signal }, next, ours) {
   const asked = args?.queries
-  // DSH words the refusal of bad arguments.
+  // Bad arguments go on to DSH, which has its own message for them.
   if (!Array.isArray(asked) || !asked.length || asked.length > MAX_QUERIES || !asked.every(isText)) return next()
   const calls = inCalls([...new Set(asked)])
   const outcomes = await Promise.allSettled(calls.map((call) => ours('search', call)))
@@ -35,7 +35,7 @@ export async function webSearch({ arguments: args, signal }, next, ours) {
   })
 }
 
-/** The server merges the queries of one call. More than it takes share the cap between two calls. */
+/** The server merges the queries of one call. If there are too many, two calls share the limit on results. */
 function inCalls(queries) {
   if (queries.length === 1) return [{ query: queries[0] }]
   const half = Math.ceil(queries.length / 2)

@@ -50,7 +50,7 @@ def install(launch: Launch, profiles: Sequence[str], *, dry_run: bool) -> None:
 
 
 def uninstall(profiles: Sequence[str], *, dry_run: bool) -> bool:
-    """Whether there was anything to remove."""
+    """Removes the bundle, and returns whether it was installed."""
     chosen = [profile for profile in installed_profiles() if not profiles or profile in profiles]
     _run_plugin_commands([[profile, "remove", PACKAGE] for profile in chosen], dry_run=dry_run)
     if not dry_run and not installed_profiles():

@@ -23,7 +23,7 @@ _CACHE_FOLDERS = {".cache", "cache", "caches", "archive-v0"}
 _PROXY_VARIABLES = ("HTTPS_PROXY", "https_proxy", "ALL_PROXY", "all_proxy", "HTTP_PROXY", "http_proxy")
 
 _Offer = tuple[str, Path, Callable[[], object]]
-"""A variable, the file that would keep its value, and the act of keeping it."""
+"""A variable's name, the file that could store its value, and a function that stores it."""
 
 
 def launch_for(gateway: Gateway) -> Launch:
@@ -44,7 +44,7 @@ def looks_temporary(command: str) -> bool:
 
 
 def left_out(gateway: Gateway) -> list[str]:
-    """A warning for each engine whose address this shell has and the host's file will not."""
+    """A warning for each engine's address that is set in this shell but is not copied to the host's file."""
     variables = {engine.name: engine.base_url_variable for engine in gateway.engines}
     return [
         f"{name} holds a password, so the server does not get it. "
@@ -55,7 +55,7 @@ def left_out(gateway: Gateway) -> list[str]:
 
 
 def offer_to_store(gateway: Gateway, command: str) -> None:
-    """Ask about each key or proxy that only the environment has; elsewhere, name them and `command`."""
+    """Offers to store each key or proxy that only the environment has. With no terminal, it names them."""
     offers = [*_key_offers(gateway), *_proxy_offers(gateway)]
     if not offers:
         return
@@ -86,7 +86,7 @@ def _own_command() -> str:
 
 
 def _locations() -> dict[str, str]:
-    """The variables without which the server would use other files than this command does."""
+    """The variables that make the server use the same files as this command."""
     here = Locations.of(os.environ)
     return {
         name: str(Path(_value(name)).expanduser().absolute())
@@ -96,7 +96,7 @@ def _locations() -> dict[str, str]:
 
 
 def _certificates() -> dict[str, str]:
-    """The server starts in another folder. SSL_CERT_DIR may list several."""
+    """Makes paths absolute, since the server starts in another folder. SSL_CERT_DIR may list several."""
     return {
         name: os.pathsep.join(str(Path(path).absolute()) for path in paths.split(os.pathsep) if path)
         for name in ("SSL_CERT_FILE", "SSL_CERT_DIR")

@@ -25,7 +25,7 @@ RequestId = int | str | None
 
 
 class _Envelope(BaseModel):
-    """The little of a message that is needed here. Judging the rest is left to the SDK."""
+    """The few fields of a message that are needed here. The SDK validates the rest."""
 
     method: str = ""
     id: RequestId = None
@@ -92,7 +92,7 @@ class Endpoint:
 
 
 class _Reply:
-    """Follows how much of a reply is sent, since even a cancelled call's must be brought to an end."""
+    """Tracks how much of a response has been sent, so that a cancelled call's response can be closed."""
 
     def __init__(self, send: Send) -> None:
         self._send = send
@@ -104,7 +104,7 @@ class _Reply:
         self._ended = message["type"] == "http.response.body" and not message.get("more_body")
 
     async def end(self) -> None:
-        """With no message: clients report an answer to a call that they cancelled as an error."""
+        """Closes the response empty, since clients report an answer to a cancelled call as an error."""
         if not self._started:
             headers = [(b"content-type", b"text/event-stream")]
             await self._send({"type": "http.response.start", "status": 200, "headers": headers})
@@ -130,7 +130,7 @@ def _replaying(body: bytes, receive: Receive) -> Receive:
 
 
 def _naming_a_session(send: Send) -> Send:
-    """The name is stored nowhere. It only keeps one client from cancelling another's request."""
+    """Adds a session id, which is stored nowhere. It keeps one client from cancelling another's request."""
 
     async def send_with_name(message: Message) -> None:
         if message["type"] == "http.response.start":

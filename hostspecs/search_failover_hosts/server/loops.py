@@ -1,7 +1,7 @@
 """Keeps a gateway from being its own engine.
 
 Requests carry nothing that would tell one gateway from another, since providers could track that. Nor does
-the address help: a proxy may rewrite it, or lead to another replica. So the judging is by our own config.
+the address help: a proxy may rewrite it, or lead to another replica. So it goes by its own config.
 """
 
 from search_failover import Gateway

@@ -117,7 +117,7 @@ class Service:
         return caller
 
     async def _serve_api(self, request: _Request, api: Api, context: RequestContext) -> Response | None:
-        """None if the client has hung up."""
+        """The API's response, or None if the client has hung up."""
         refuse_a_loop(request.headers.get("user-agent", ""), api, self._gateway)
         if not (route := api.routes.get(request.path.removeprefix(api.prefix))):
             raise ApiError(ErrorCode.NO_SUCH_PATH, api.not_found)
@@ -136,7 +136,7 @@ class Service:
         return None
 
     async def _serve_other(self, request: _Request, context: RequestContext, send: Send) -> Response | None:
-        """None if it has been sent."""
+        """The response for a path outside the APIs, or None if MCP has already sent it."""
         request.expect(_OTHER_METHODS[request.path])
         if request.path == "/healthz":
             return PlainTextResponse("ok")

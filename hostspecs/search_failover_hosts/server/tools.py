@@ -1,4 +1,4 @@
-"""What a model is told about the tools."""
+"""The MCP tools' descriptions and schemas."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""What the page may ask. Only `reveal` ever answers with a key, and none sends the config itself."""
+"""The settings page's API. Only `reveal` ever answers with a key, and none sends the config itself."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""What the page is told, as values that it puts into its own words. No key or password is among them."""
+"""The data that the API sends to the page, which does the wording. It holds no key or password."""
 
 from collections.abc import Mapping
 from dataclasses import asdict

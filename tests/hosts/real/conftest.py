@@ -24,6 +24,7 @@ CACHE = Path(
 PACKAGES = {
     "codex": ("@openai/codex", "0.177.4"),
     "opencode": ("opencode-ai", "1.19.5"),
+    "opencode2": ("@opencode/cli", "2.2.5"),
     "gemini": ("@google/gemini-cli", "0.72.0"),
     "dsh": ("@deepseek-ai/dsh", "0.1.0-rc.8"),
     "pnpm": ("pnpm", "10.34.11"),
