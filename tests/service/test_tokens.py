@@ -50,8 +50,13 @@ def test_the_command_shows_a_token_once_and_keeps_only_its_hash(installation, to
         ("add", "a\n"),
         ("add", token),
         ("remove", token),
+        ("limit", token, "5"),
+        ("limit", "ci", "1.000"),
     ):
         assert token not in run(*arguments, exit_code=2).output
+    for typed, daily in (("None", None), ("0", 0), ("300", 300)):
+        run("limit", "ci", typed)
+        assert tokens.tokens()[0].daily == daily
     assert "stays closed" in run("remove", "ci").stdout
     assert tokens.tokens() == []
 
