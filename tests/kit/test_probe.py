@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from pydantic import SecretStr
 
 from search_failover import Hit, InvalidRequest, Options, SearchEngine, SearchRequest, installed_engines
-from search_failover.testing import Probe, Setup, capture, replay
+from search_failover.testing import Finding, Probe, Setup, capture, replay
 from search_failover_hosts.cli.probe import probe
 from tests.kit.record import record
 from tests.simulator import Reply
@@ -26,7 +26,9 @@ def tavily(installation, simulator, monkeypatch):
 
 
 async def findings():
-    return {finding.scenario.name: finding async for finding in Probe("tavily").run(FOLDER)}
+    findings = [finding async for finding in Probe("tavily").run(FOLDER)]
+    assert all(isinstance(finding, Finding) for finding in findings)
+    return {finding.scenario.name: finding for finding in findings}
 
 
 def test_probe_spends_what_it_said_and_writes_cassettes_that_replay(installation, tavily):

@@ -20,7 +20,7 @@ objects page_error post_instructions present prompt_for results_instructions sea
 supported_posts together until_midnight usage_body written_hits
 """
 TESTING = """
-FetchConformance Finding Probe ProgramFetchConformance ProgramSearchConformance Reply Scenario
+FetchConformance ProgramFetchConformance ProgramSearchConformance Reply Scenario
 SearchConformance Setup capture replay scenarios
 """
 

@@ -101,6 +101,11 @@ class Gateway:
             return self._plugins.engines
 
     @property
+    def resolved(self) -> ResolvedConfig:
+        """For hosts: the settings, keys and engines in effect."""
+        return self._live.current()
+
+    @property
     def config(self) -> Config:
         """The settings in effect."""
         return self._live.current().config
@@ -160,7 +165,7 @@ class Gateway:
 
     async def check_key(self, engine: str, key: str) -> KeyCheck:
         """Ask whether the provider takes a key that need not be stored yet, if that can be asked for free."""
-        call = self._key_check_context()
+        call = self.account_context()
         configured = call.resolved.main_engine(engine)
         account = keyed_account(configured.name, as_key(key), "new", "file")
         resolved = replace(call.resolved, redactor=Redactor([account.key]))
@@ -168,7 +173,7 @@ class Gateway:
 
     async def check_account(self, engine: str, label: str | None = None, *, spend: bool = False) -> KeyCheck:
         """Check a stored account's key. Where there is no free look-up, `spend` allows one search."""
-        call = self._key_check_context()
+        call = self.account_context()
         configured = call.resolved.main_engine(engine)
         return await key_check.check(call, configured, configured.account(label), spend=spend)
 
@@ -216,16 +221,16 @@ class Gateway:
             raise GatewayError(Remark.TOTALS_UNAVAILABLE(why=resolved.redactor.message(outage)))
         return runtime.ledger.daily_totals(days)
 
+    def account_context(self) -> CallContext:
+        """The context for checking or probing one account. It starts no usage look-ups of the others."""
+        runtime, resolved = self._current()
+        budget_ms = max(resolved.config.defaults.total_budget_ms, resolved.config.defaults.social_budget_ms)
+        return CallContext(runtime, resolved, asyncio.get_running_loop().time() + budget_ms / 1000, False)
+
     def _context(self, resolved: ResolvedConfig, given: Mapping[str, Any], deadline: float) -> CallContext:
         smart = given.get("smart", resolved.config.defaults.smart_search)
         use_cache = resolved.config.cache.enabled and given.get("use_cache", True)
         return CallContext(self._runtime(resolved, smart=smart), resolved, deadline, use_cache, smart)
-
-    def _key_check_context(self) -> CallContext:
-        """The context for checking one account, which starts no usage look-ups of the others."""
-        runtime, resolved = self._current()
-        budget_ms = max(resolved.config.defaults.total_budget_ms, resolved.config.defaults.social_budget_ms)
-        return CallContext(runtime, resolved, asyncio.get_running_loop().time() + budget_ms / 1000, False)
 
     def _runtime(self, resolved: ResolvedConfig, *, smart: bool) -> Runtime:
         if (loop := asyncio.get_running_loop()) is not self._loop:

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from search_failover.calls.arguments import FETCH, MAX_RESULTS, SEARCH, Argument, Tool
     from search_failover.calls.tool_text import ToolText, call_tool, tool_error
     from search_failover.config.accounts import KeyFileContents, StoredAccount, as_key, read_key_file
+    from search_failover.config.engines import ConfiguredEngine
     from search_failover.config.files import Locations, blaming, blank_comments, read_config, read_json
     from search_failover.config.model import Config, ProviderSettings
     from search_failover.config.providers import (
@@ -23,13 +24,14 @@ if TYPE_CHECKING:
         trailing,
     )
     from search_failover.config.resolved import ResolvedConfig
+    from search_failover.ledger.denials import Denial
     from search_failover.ledger.records import DAYS_OF_TOTALS, Totals
     from search_failover.models.notes import Fix, Mistake, Note, Remark, did_you_mean, duration, in_words
-    from search_failover.models.outcomes import Condition, Outcome
+    from search_failover.models.outcomes import ACCOUNT_FAULTS, Condition, Outcome
     from search_failover.models.values import Role
     from search_failover.plugin.discovery import Registry, facts
     from search_failover.plugin.engine import Traits
-    from search_failover.routing.runtime import current_caller
+    from search_failover.routing.runtime import CallContext, current_caller
     from search_failover.status.key_check import KeyCheck
     from search_failover.status.models import Verdict
     from search_failover.text.plain import without_controls
@@ -39,18 +41,23 @@ else:
         globals(),
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
         "calls.tool_text config.files plugin.engine config.model config.accounts "
-        "config.providers config.resolved ledger.records routing.runtime status.key_check status.models",
+        "config.providers config.resolved ledger.records ledger.denials "
+        "routing.runtime status.key_check status.models",
     )
 
 __all__ = [
+    "ACCOUNT_FAULTS",
     "DAYS_OF_TOTALS",
     "EVERY_OTHER",
     "FETCH",
     "MAX_RESULTS",
     "SEARCH",
     "Argument",
+    "CallContext",
     "Condition",
     "Config",
+    "ConfiguredEngine",
+    "Denial",
     "Fix",
     "KeyCheck",
     "KeyFileContents",

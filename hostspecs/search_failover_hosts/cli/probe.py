@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from search_failover.testing import Probe
 from search_failover_hosts.cli.runtime import run
 from search_failover_hosts.install.advice import installer, shell_command
+from search_failover_hosts.probing import Probe
 
 _VCRPY = "vcrpy>=10,<11"
 _COLOURS = {"right": "green", "misread": "red", "inconclusive": "yellow", "unanswered": "red"}

@@ -47,8 +47,8 @@ class ResolvedConfig:
     """Every provider, in the configured order."""
     engines: dict[Role, list[ConfiguredEngine]]
     """Every engine of each role, in order, whether or not it can run."""
-    chains: dict[Role, list[ConfiguredEngine]]
-    """Those that a call may use without naming them."""
+    automatic: dict[Role, list[ConfiguredEngine]]
+    """The engines of each role that a call may use without naming them."""
     preferred: dict[Role, str]
     notes: list[Note]
     """Shown with every reply."""
@@ -83,7 +83,7 @@ class ResolvedConfig:
         """The provider that a call forces, if it can serve one of these roles."""
         name = self.name_of("provider", word)
         if not (engine := self.find(name, *roles)):
-            able = [engine.name for role in roles for engine in self.chains[role]] or "none"
+            able = [engine.name for role in roles for engine in self.automatic[role]] or "none"
             raise InvalidRequest(Mistake.LACKS_ROLE(engine=name, role=roles[0], able=able))
         if engine.absence:
             raise InvalidRequest(Mistake.CANNOT_RUN(engine=name, fix=engine.absence))
@@ -140,7 +140,7 @@ def resolve_config(
             overlay = ProjectOverlay(project, config, registry)
         by_role = {role: overlay.apply(role, engines) for role, engines in by_role.items()}
         config, order, project_notes = overlay.config, list(overlay.entries or entries), overlay.notes
-    chains = {role: [it for it in engines if it.is_automatic] for role, engines in by_role.items()}
+    automatic = {role: [it for it in engines if it.is_automatic] for role, engines in by_role.items()}
     preferred, notes = _preferences(config, by_role, registry)
     secrets = {account.key for accounts in keys.values() for account in accounts}
     secrets |= {account.key for account in stored}
@@ -149,7 +149,7 @@ def resolve_config(
         registry=registry,
         order=order,
         engines=by_role,
-        chains=chains,
+        automatic=automatic,
         preferred=preferred,
         notes=[
             *_absentees(_entries_of_variable(environ) or config.providers or (), registry, install_advice),
@@ -161,7 +161,7 @@ def resolve_config(
         network=replace(network, policy=Policy(config.policy.deny, config.policy.only)),
         child_environ=_without_secrets(environ, registry, secrets) | _proxy_variables(config),
         install_advice=install_advice,
-        fingerprint=_fingerprint(config, chains),
+        fingerprint=_fingerprint(config, automatic),
     )
 
 
@@ -256,10 +256,10 @@ def _proxy_variables(config: Config) -> dict[str, str]:
     return dict.fromkeys(("HTTPS_PROXY", "HTTP_PROXY", "https_proxy", "http_proxy"), proxy) if proxy else {}
 
 
-def _fingerprint(config: Config, chains: dict[Role, list[ConfiguredEngine]]) -> str:
+def _fingerprint(config: Config, automatic: dict[Role, list[ConfiguredEngine]]) -> str:
     settings = [
         (engine.name, engine.base_url, engine.options, engine.retention)
-        for engines in chains.values()
+        for engines in automatic.values()
         for engine in engines
     ]
     return hashlib.sha256(

@@ -102,7 +102,7 @@ def allows(routing: RoutingRequest, engine: ConfiguredEngine) -> bool:
 
 def plan(routing: RoutingRequest, resolved: ResolvedConfig, ledger: Ledger, now: float) -> list[Candidate]:
     """The engines that may serve the request, in the order in which to ask them."""
-    listed = resolved.engines[routing.role] if routing.provider else resolved.chains[routing.role]
+    listed = resolved.engines[routing.role] if routing.provider else resolved.automatic[routing.role]
     engines = [engine for engine in listed if not engine.absence and allows(routing, engine)]
     preferred = resolved.preferred.get(routing.role)
     if routing.request and not any(it.traits.on_machine and not it.traits.renders for it in engines):

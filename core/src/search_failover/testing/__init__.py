@@ -1,20 +1,19 @@
 """The engine author's kit: a conformance suite for pytest, and cassettes, which also need vcrpy."""
 
+from importlib.metadata import entry_points
+from typing import Any
+
 from search_failover.testing.attempts import Reply, Setup
-from search_failover.testing.cassettes import capture, replay
+from search_failover.testing.cassettes import Scenario, capture, replay, scenarios
 from search_failover.testing.conformance import (
     FetchConformance,
     ProgramFetchConformance,
     ProgramSearchConformance,
     SearchConformance,
 )
-from search_failover.testing.probing import Finding, Probe
-from search_failover.testing.scenarios import Scenario, scenarios
 
 __all__ = [
     "FetchConformance",
-    "Finding",
-    "Probe",
     "ProgramFetchConformance",
     "ProgramSearchConformance",
     "Reply",
@@ -25,3 +24,10 @@ __all__ = [
     "replay",
     "scenarios",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """`Probe` and `Finding` come from the distribution that has the `probe` command."""
+    for entry in entry_points(group=__name__, name=name):
+        return entry.load()
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

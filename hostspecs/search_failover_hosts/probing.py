@@ -1,30 +1,23 @@
 """Puts an engine's scenarios to its real provider, on the user's own account, and judges the readings."""
 
 import asyncio
-import os
-import time
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal
 
-from search_failover.config.engines import ConfiguredEngine
-from search_failover.config.live import ConfigWatcher
-from search_failover.ledger.denials import Denial
-from search_failover.ledger.ledger import Ledger
-from search_failover.ledger.store_cache import StoreCache
-from search_failover.models.errors import InvalidRequest
-from search_failover.models.notes import did_you_mean
-from search_failover.models.outcomes import ACCOUNT_FAULTS, Outcome
-from search_failover.net.clients import REMOTE_PAGE, Clients
-from search_failover.net.guard import Guard, system_resolver
-from search_failover.plugin.discovery import Plugins
-from search_failover.plugin.programs import ProgramEngine
-from search_failover.testing.attempts import Setup
-from search_failover.testing.cassettes import Capture, capture
-from search_failover.testing.scenarios import Scenario, scenarios
-from search_failover.version import __version__
+from search_failover import Gateway, InvalidRequest, ProgramEngine, __version__
+from search_failover.hosting import (
+    ACCOUNT_FAULTS,
+    CallContext,
+    ConfiguredEngine,
+    Denial,
+    Outcome,
+    did_you_mean,
+)
+from search_failover.testing import Scenario, Setup, capture, scenarios
+from search_failover.testing.cassettes import Capture
 
 Verdict = Literal["right", "misread", "inconclusive", "unanswered"]
 WRONG_KEY = "search-failover-probe-made-up-key"
@@ -33,6 +26,8 @@ _LONGEST_WAIT_S = 60
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """How the engine read the reply to one scenario."""
+
     scenario: Scenario
     verdict: Verdict
     remark: str
@@ -40,21 +35,15 @@ class Finding:
 
 
 class Probe:
-    """Making one sends nothing. It raises a `GatewayError` if the engine cannot be probed as configured."""
+    """A plan to record one engine's replies. Making it sends nothing, and may raise a `GatewayError`."""
 
     def __init__(self, engine: str, account: str | None = None) -> None:
-        self._plugins = Plugins()
-        self._live = ConfigWatcher(None, dict(os.environ), self._plugins, ())
-        self._resolved = self._live.current()
+        self._gateway = Gateway(refresh_usage=False)
+        resolved = self._gateway.resolved
         if not engine.strip():
             raise InvalidRequest("Name the engine to probe.")
-        self.name = self._resolved.name_of("engine", engine)
-        engines = [
-            configured
-            for engines in self._resolved.engines.values()
-            for configured in engines
-            if configured.name == self.name
-        ]
+        self.name = resolved.name_of("engine", engine)
+        engines = [it for role in resolved.engines.values() for it in role if it.name == self.name]
         usable = _usable(engines)
         accounts = {known.label: known for known in usable[0].accounts}
         if account is not None and account not in accounts:
@@ -77,30 +66,27 @@ class Probe:
 
     async def run(self, folder: Path) -> AsyncIterator[Finding]:
         """Write cassettes into `folder`. A role's remaining scenarios are dropped once one gets no answer."""
-        records = StoreCache(
-            self._plugins.open_store(self._resolved.config.store, self._live.locations.ledger)
-        )
-        ledger, clients = Ledger(records, time.time), Clients(Guard(system_resolver))
         stopped: set[ConfiguredEngine] = set()
-        try:
+        async with self._gateway:
+            call = self._gateway.account_context()
             for engine, scenario in self._steps.values():
                 if engine in stopped:
                     continue
-                if denial := await self._admit(ledger, engine, scenario):
+                if denial := await self._reserve(call, engine, scenario):
                     finding = Finding(scenario, "unanswered", f"not sent: {denial.reason} ({denial.detail})")
                 else:
-                    finding = await self._record(clients, engine, scenario, folder)
+                    finding = await self._record(call, engine, scenario, folder)
                 yield finding
                 if finding.verdict == "unanswered" and scenario.request:
                     stopped.add(engine)
-        finally:
-            await clients.aclose()
-            await records.aclose()
 
-    async def _admit(self, ledger: Ledger, engine: ConfiguredEngine, scenario: Scenario) -> Denial | None:
-        """A probe keeps to the account's limits and is counted, like any other request."""
+    async def _reserve(
+        self, call: CallContext, engine: ConfiguredEngine, scenario: Scenario
+    ) -> Denial | None:
+        """Counts the request against the account's limits like any other, or says what forbids it."""
         if scenario.request is None or scenario.wrong_key:
             return None
+        ledger = call.runtime.ledger
         while True:
             await ledger.records.refresh()
             denial = await ledger.reserve(engine, self._account, _cost(engine, scenario), despite_outage=True)
@@ -111,7 +97,7 @@ class Probe:
             await asyncio.sleep(denial.left_s)
 
     async def _record(
-        self, clients: Clients, engine: ConfiguredEngine, scenario: Scenario, folder: Path
+        self, call: CallContext, engine: ConfiguredEngine, scenario: Scenario, folder: Path
     ) -> Finding:
         now = datetime.now(UTC).replace(microsecond=0)
         setup = Setup(
@@ -122,9 +108,10 @@ class Probe:
             timeout=engine.timeout_s,
         )
         key = WRONG_KEY if scenario.wrong_key else self._account.key
-        captured = await capture(engine.plugin, setup, clients.api(self._resolved.network, REMOTE_PAGE), key)
+        http = call.runtime.context(call.resolved, engine, self._account).http
+        captured = await capture(engine.plugin, setup, http, key)
         verdict, remark = _judge(scenario, captured)
-        remark = self._resolved.redactor.message(captured.scrubber.text(remark), 400)
+        remark = call.resolved.redactor.message(captured.scrubber.text(remark), 400)
         if not captured.replies or verdict == "inconclusive":
             return Finding(scenario, verdict, remark)
 
