@@ -76,8 +76,8 @@ def program_folder(name):
             )
         else:
             run(["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund"])
-        if name == "opencode":
-            run(["node", "node_modules/opencode-ai/postinstall.mjs"])
+        if name.startswith("opencode"):
+            run(["node", f"node_modules/{package}/postinstall.mjs"])
         (folder / "installed").touch()
     return folder / "node_modules/.bin"
 

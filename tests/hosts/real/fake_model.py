@@ -5,6 +5,7 @@ It also stands in for DeepSeek's official search, and serves one page.
 
 import json
 import threading
+import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 PAGE = "<title>Tides</title><article><h1>Tides</h1>" + "<p>The moon pulls the sea up twice a day.</p>" * 30
@@ -27,6 +28,8 @@ class FakeModel(ThreadingHTTPServer):
         self.tool, self.arguments = None, {}
         self.results = []
         """What the host showed the model after each call."""
+        self.repeat_until = ""
+        """In chat completions, it calls again until a result holds this."""
         self.official_searches = 0
         self.official_status = 200
 
@@ -46,7 +49,9 @@ class FakeModel(ThreadingHTTPServer):
         delta, reason = {"content": "DONE"}, "stop"
         if last["role"] == "tool":
             self.results.append(last["content"])
-        elif request.get("tools"):
+        if again := last["role"] == "tool" and self.repeat_until not in last["content"]:
+            time.sleep(2)
+        if (again and len(self.results) < 10) or (last["role"] != "tool" and request.get("tools")):
             function = {"name": self.tool, "arguments": json.dumps(self.arguments)}
             call = {"index": 0, "id": f"c{len(self.results)}", "type": "function", "function": function}
             delta, reason = {"tool_calls": [call]}, "tool_calls"

@@ -85,13 +85,17 @@ def test_codex_installs_the_plugin_from_the_marketplace_file(codex):
     assert list(codex.home.glob(".codex/plugins/**/skills/search-failover/SKILL.md"))
 
 
-def test_opencode_connects_after_install_and_its_model_gets_our_results(machine, model, scope):
+def with_opencode(machine, model, program, **more):
     switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD", "CLAUDE_CODE")
-    machine.get("opencode", **{f"OPENCODE_DISABLE_{name}": "1" for name in switches})
+    machine.get(program, **{f"OPENCODE_DISABLE_{name}": "1" for name in switches})
     options = {"baseURL": model.url, "apiKey": "x"}
     fake = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
-    settings = json.dumps({"model": "fake/m", "provider": {"fake": fake}}, indent=2)
+    settings = json.dumps({"model": "fake/m", "provider": {"fake": fake}, **more}, indent=2)
     machine.write(".config/opencode/opencode.jsonc", f"// mine\n{settings}")
+
+
+def test_opencode_connects_after_install_and_its_model_gets_our_results(machine, model, scope):
+    with_opencode(machine, model, "opencode")
     machine.ours("install", "opencode", *scope)
     listing = machine.run("opencode", "mcp", "list")
     assert "✓ search-failover" in listing
@@ -99,6 +103,17 @@ def test_opencode_connects_after_install_and_its_model_gets_our_results(machine,
     model.will_call("search-failover_search", query="tides")
     machine.run("opencode", "run", "hi")
     assert OUR_RESULT in model.results[0]
+
+
+@pytest.mark.parametrize("mcp", [{}, {"servers": {}}], ids=["old layout", "new layout"])
+def test_opencode_2_gets_our_results_from_an_entry_in_either_place(machine, model, mcp):
+    with_opencode(machine, model, "opencode2", mcp=mcp)
+    machine.ours("install", "opencode")
+    # It offers MCP tools only to scripts, and begins its first turn before the servers have started.
+    model.will_call("execute", code='return await tools["search-failover"].search({query: "tides"})')
+    model.repeat_until = OUR_RESULT
+    machine.run("opencode", "run", "--standalone", "--auto", "hi")
+    assert OUR_RESULT in model.results[-1]
 
 
 def test_gemini_connects_after_install_and_its_model_gets_our_results(machine, model, scope):
