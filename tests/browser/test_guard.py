@@ -4,10 +4,13 @@ import asyncio
 import select
 import socket
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 import pytest
 
+from search_failover import CallFailed
+from search_failover_browser import Browser
 from tests.browser.rig import app, needs_browser, script
 from tests.support.fakes import outcome, trail
 from tests.support.site import Site, redirect
@@ -117,3 +120,29 @@ async def test_a_public_page_reaches_no_private_address_even_an_allowed_one(targ
     assert reached(targets) == set()
     # Nor does the browser ask for anything of its own.
     assert {urlsplit(address).hostname for address, _ in proxy.requests} == {"public.example"}
+
+
+async def test_the_browser_itself_refuses_the_paths_that_a_policy_forbids(site, chain, warm, monkeypatch):
+    """Inside TLS the proxy sees no path, so here only the browser is told the policy."""
+
+    def with_policy(request, context):
+        context = replace(context, refusal=lambda url: "no payroll" if "/pay" in url else None)
+        return Browser.fetch(warm, request, context)
+
+    monkeypatch.setattr(warm, "fetch", with_policy)
+    paths = {name: f"/pay/{number}" for number, name in enumerate(CHANNELS)}
+    tries = "".join(
+        f"{{ const to = location.host + '{paths[name]}', url = `http://${{to}}`; {code} }}\n"
+        for name, code in CHANNELS.items()
+    )
+    site.pages = {
+        "/": app(f"{HELPERS}{tries.replace('?${url}', '')} fetch('/open')"),
+        "/worker.js": script("fetch('/pay/worker')"),
+        "/redirect": redirect("/pay/redirect"),
+    }
+    await chain().fetch(site.url, provider="browser")
+    asked = {path for path, _ in site.requests}
+    assert {"/open", "/worker.js", "/redirect"} <= asked
+    with pytest.raises(CallFailed, match="no payroll"):
+        await chain().fetch(f"{site.url}/redirect", provider="browser")
+    assert [path for path, _ in site.requests if path.startswith("/pay")] == []

@@ -12,6 +12,7 @@ import pytest
 from search_failover.plugin.validation import fact_mistakes
 from search_failover_browser import Browser, BrowserOptions
 from search_failover_browser.finding import find_browser
+from search_failover_browser.folders import temporary_folder
 from tests.browser.rig import STORY, app, needs_browser
 from tests.support.fakes import outcome, trail
 from tests.support.site import redirect
@@ -139,3 +140,33 @@ async def test_killing_the_gateway_leaves_no_browser_and_no_profile(site, instal
         gateway.kill()
         await all_end(started)
     assert not list(scratch.glob("playwright*"))
+
+
+@needs_browser
+async def test_the_next_start_sweeps_what_a_killed_browser_left(site, installation, tmp_path_factory):
+    site.pages["/"], scratch = app("show(STORY)"), tmp_path_factory.mktemp("t")
+    installation.configure({"name": "browser", "timeout_ms": 60_000}, network={"allow": ["127.0.0.1"]})
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    environ = {**os.environ, "TMPDIR": str(scratch)}
+    left = []
+    for _ in range(2):
+        with subprocess.Popen(
+            [sys.executable, "-c", FETCH_AND_STAY, site.url], env=environ, **pipes
+        ) as gateway:
+            assert gateway.stdout.readline().strip() == b"browser"
+            started = [psutil.Process(gateway.pid), *psutil.Process(gateway.pid).children(recursive=True)]
+            for stop in (psutil.Process.suspend, psutil.Process.kill):
+                for process in started:
+                    with suppress(psutil.NoSuchProcess):
+                        stop(process)
+        left.append(set(scratch.iterdir()))
+    assert left[0]
+    assert not left[0] & left[1]
+
+
+def test_a_folder_that_is_in_use_is_not_swept(tmp_path_factory, monkeypatch):
+    tmp_path = tmp_path_factory.mktemp("t")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with temporary_folder() as first, temporary_folder() as second:
+        assert set(tmp_path.iterdir()) == {first, second}
+    assert not list(tmp_path.iterdir())

@@ -41,7 +41,7 @@ async def test_the_tools_are_small_flat_and_forgiving(installation, simulator, s
         listing = await client.list_tools()
         assert client.server_info.version == version("search-failover")
         assert [tool.name for tool in listing.tools] == ["search", "fetch", "status"]
-        assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 3800
+        assert len(listing.model_dump_json(by_alias=True, exclude_none=True).encode()) < 4200
         for tool in listing.tools:
             assert tool.annotations.read_only_hint
             assert tool.output_schema is None

@@ -59,6 +59,8 @@ def test_a_broken_config_is_a_text_too(configured, home):
 @pytest.mark.parametrize("tool", [SEARCH, FETCH], ids=lambda tool: tool.name)
 def test_their_descriptions_and_arguments_are_the_mcp_tools(tool):
     declared = tool.schema()["properties"]
+    if "format" in declared:
+        declared["format"]["enum"].remove("image")  # they return only text
     for function in TWINS[tool.name]:
         schema = TypeAdapter(function).json_schema()
         assert inspect.getdoc(function) == tool.description

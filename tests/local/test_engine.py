@@ -164,7 +164,9 @@ async def test_a_shell_is_served_with_a_note_when_nothing_can_render_it_unless_i
         await fetch(shell.format(""))
 
 
-@pytest.mark.parametrize(("content_type", "size"), [("image/png", 0), ("text/html", 2000), ("", 2000)])
+@pytest.mark.parametrize(
+    ("content_type", "size"), [("video/mp4", 0), ("image/png", 2000), ("text/html", 2000), ("", 2000)]
+)
 async def test_binary_content_is_refused_before_the_rest_arrives(fetch, content_type, size):
     answered = threading.Event()
 

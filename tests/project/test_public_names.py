@@ -8,7 +8,8 @@ import search_failover.testing
 CORE = """
 ANY_FRESHNESS AccountStatus Attempt AuthFailure BROWSER_HANDSHAKE COUNTRY_NAMES CacheBounds Caching Call
 CallFailed ConfigError Context Cursor Engine EngineError EngineTimeout Excerpt FRESHNESS_DAYS FetchEngine
-FetchReply Filters GOOGLE_FILTERS Gateway GatewayError Hit InvalidRequest Invocation Link Meta NetworkError
+FetchReply Filters GOOGLE_FILTERS Gateway GatewayError Hit Image InvalidRequest Invocation Link Meta
+NetworkError
 Options Page PageBlocked PageError PageNotFound PageRefused PageRequest
 PageText PassageFinder Place Post ProgramEngine
 ProgramFetchEngine ProgramOptions ProgramOutput ProgramSearchEngine Prompt ProviderStatus QueryLimit Quota

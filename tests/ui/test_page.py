@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 from search_failover import Gateway
 from search_failover_hosts.listener import Listener
 from search_failover_hosts.ui.app import SettingsPage
+from tests.local.test_pictures import flag, saved
 from tests.service.scenery import LONG_PAGE
 from tests.simulator import Reply
 from tests.support.site import text
@@ -502,6 +503,10 @@ def test_the_trial_reads_pages_and_fetches_a_url(page, url, installation, add, s
     button(page, "Fetch a URL").click()
     submit(page, query=f"{site.url}/guide")
     expect(page.locator("#outcome")).to_contain_text(re.compile("local read .*# Guide", re.S))
+    site.pages["/flag"] = Reply(200, saved(flag()), {"content-type": "image/png"})
+    page.get_by_label("Show it as a picture").check()
+    submit(page, query=f"{site.url}/flag")
+    expect(page.locator(".results img")).to_have_js_property("naturalWidth", 60)
 
 
 def test_unused_engines_are_folded_under_the_next_step_and_one_is_given_an_address(

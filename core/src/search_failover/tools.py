@@ -13,6 +13,7 @@ from search_failover.blocking import shared_worker
 from search_failover.calls.arguments import FETCH, SEARCH, Argument, FetchToolOptions, SearchToolOptions, Tool
 from search_failover.calls.tool_text import call_tool
 from search_failover.gateway import Gateway
+from search_failover.models.notes import Remark
 
 __all__ = ["web_fetch", "web_fetch_async", "web_search", "web_search_async"]
 
@@ -22,9 +23,9 @@ _TYPES = {"string": str, "integer": int, "boolean": bool, "array": list[str]}
 
 def _annotation(argument: Argument, *, required: bool) -> Any:
     kind: Any = _TYPES[argument.kind]
-    if argument.choices:
+    if choices := [choice for choice in argument.choices if choice != "image"]:
         # A Literal would have the framework refuse spellings that the gateway takes, such as "past week".
-        kind = Annotated[str, WithJsonSchema({"type": "string", "enum": list(argument.choices)})]
+        kind = Annotated[str, WithJsonSchema({"type": "string", "enum": choices})]
     return Annotated[kind if required else kind | None, Field(description=argument.help)]
 
 
@@ -56,7 +57,11 @@ def _described_as(tool: Tool) -> Callable[[F], F]:
 
 
 async def _text_of(gateway: Gateway, tool: Tool, subject: str, options: Mapping[str, object]) -> str:
-    return (await call_tool(tool, {tool.subject: subject, **options}, getattr(gateway, tool.name))).text
+    result = await call_tool(tool, {tool.subject: subject, **options}, getattr(gateway, tool.name))
+    if result.reply and result.images:
+        result.reply.meta.add_notes([Remark.TEXT_ONLY()])
+        return result.reply.to_text()
+    return result.text
 
 
 @_described_as(SEARCH)

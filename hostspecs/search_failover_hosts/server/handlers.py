@@ -1,4 +1,4 @@
-"""Turns MCP tool calls into gateway calls, and replies into one text block."""
+"""Turns MCP tool calls into gateway calls, and replies into one text block and any pictures."""
 
 import asyncio
 import itertools
@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
-from mcp.types import INVALID_PARAMS, CallToolRequestParams, CallToolResult, ListToolsResult, TextContent
+from mcp.types import (
+    INVALID_PARAMS,
+    CallToolRequestParams,
+    CallToolResult,
+    ImageContent,
+    ListToolsResult,
+    TextContent,
+)
 
 from search_failover import ConfigError
 from search_failover.hosting import FETCH, SEARCH, Locations, ToolText, call_tool, read_json, tool_error
@@ -112,6 +119,9 @@ async def _report_progress(context: ServerRequestContext[None]) -> None:
 
 def _for_mcp(result: ToolText, *, structured: bool) -> CallToolResult:
     sent = CallToolResult(content=[TextContent(type="text", text=result.text)], is_error=result.is_error)
+    sent.content += (
+        ImageContent(type="image", data=it.base64, mime_type=it.media_type) for it in result.images
+    )
     # For bridges only: a host that is given both channels may show the model the wrong one.
     if structured and (reply := result.reply):
         sent.structured_content = reply.model_dump(mode="json", exclude_none=True)

@@ -75,6 +75,7 @@ class _Trial(BaseModel):
     query: str
     provider: str | None = None
     read: bool = False
+    format: str | None = None
 
 
 class Api:
@@ -179,7 +180,9 @@ class Api:
         )
 
     async def _fetch(self, body: _Trial) -> Json:
-        return await _tried(self._gateway.fetch(body.query, provider=body.provider, use_cache=False))
+        return await _tried(
+            self._gateway.fetch(body.query, provider=body.provider, format=body.format, use_cache=False)
+        )
 
     async def _remember(self, looks: Looks) -> Json:
         looks.save(self.looks_file)

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from search_failover import ConfigError, Engine, FetchReply, Gateway, SearchReply, Step
+from search_failover import ConfigError, Engine, FetchReply, Gateway, Image, SearchReply, Step
 from search_failover.hosting import Note
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.checkup import without_credentials
@@ -26,6 +26,8 @@ def plain(value: object) -> Any:
     """As JSON, with the typed fields that a model's own JSON leaves out."""
     if isinstance(value, Note):
         return value.to_data()
+    if isinstance(value, Image):
+        return value.model_dump(mode="json")
     if isinstance(value, BaseModel | Mapping):
         return {name: plain(item) for name, item in dict(value).items() if item is not None}
     if isinstance(value, list | tuple):

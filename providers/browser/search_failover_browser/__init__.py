@@ -35,7 +35,8 @@ class Browser(FetchEngine):
 
     def __init__(self) -> None:
         self._worker: Worker | None = None
-        self._keeper: Keeper | None = None
+        # Whether a browser loads images is set when it starts, so screenshots have one of their own.
+        self._keepers: dict[bool, Keeper] = {}
         self._turns: WeakKeyDictionary[object, dict[int, asyncio.Semaphore]] = WeakKeyDictionary()
 
     def missing(self, options: BrowserOptions, environ: Mapping[str, str]) -> str | None:
@@ -56,11 +57,9 @@ class Browser(FetchEngine):
             async with context.guarded_proxy(request.url) as proxy:
                 worker = self._worker = self._worker or Worker()
                 with context.queued():
-                    await worker.run(self._start(context))
+                    await worker.run(self._start(request, context))
                 # The attempt's clock belongs to this thread.
-                return await worker.run(
-                    self._render(request.url, proxy, replace(context, queued=nullcontext))
-                )
+                return await worker.run(self._render(request, proxy, replace(context, queued=nullcontext)))
         finally:
             turns.release()
 
@@ -71,26 +70,25 @@ class Browser(FetchEngine):
 
     # These run in the worker, where the time that Playwright takes to load holds up no other call.
 
-    async def _start(self, context: Context[BrowserOptions]) -> None:
+    async def _start(self, request: PageRequest, context: Context[BrowserOptions]) -> None:
         from search_failover_browser.keeper import Keeper
 
         options, environ = context.options, context.child_environ
         if not (path := find_browser(options.path, environ)):
             raise ServerError("the browser is no longer installed")
-        self._keeper = self._keeper or Keeper()
-        await self._keeper.start(path, environ, options.idle_s)
+        keeper = self._keepers.setdefault(request.as_image, Keeper(with_images=request.as_image))
+        await keeper.start(path, environ, options.idle_s)
 
-    async def _render(self, url: str, proxy: str, context: Context[BrowserOptions]) -> Page:
+    async def _render(self, request: PageRequest, proxy: str, context: Context[BrowserOptions]) -> Page:
         from search_failover_browser.rendering import render
 
-        assert self._keeper
-        async with self._keeper.tab(proxy, context.http.headers.get("user-agent", "")) as tab:
-            return await render(tab, url, context)
+        keeper = self._keepers[request.as_image]
+        async with keeper.tab(proxy, context.http.headers.get("user-agent", ""), context.refusal) as tab:
+            return await render(tab, request, context)
 
     async def _stop(self) -> None:
-        if keeper := self._keeper:
-            self._keeper = None
-            await keeper.aclose()
+        keepers, self._keepers = self._keepers, {}
+        await asyncio.gather(*(keeper.aclose() for keeper in keepers.values()))
 
 
 @hookimpl

@@ -4,27 +4,29 @@ import asyncio
 from collections.abc import AsyncIterator, Coroutine, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from importlib.resources import files
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from playwright.async_api import Browser, BrowserContext, Error, async_playwright
+from playwright.async_api import BrowserContext, Error, async_playwright
 from playwright.async_api import Page as Tab
 
 from search_failover import PageError, ServerError
-from search_failover_browser.launching import launch
+from search_failover_browser.folders import temporary_folder
+from search_failover_browser.gate import Refusal
+from search_failover_browser.launching import Launched, launch
+from search_failover_browser.screenshots import SIDE
 
 _WATCH = files(__package__).joinpath("watch.js").read_text(encoding="utf-8")
 _ANSWER_WITHIN_S = 10
-_DUMPS = "BREAKPAD_DUMP_LOCATION"
 
 
 class _Run:
     """One browser process, from its start until `over` is set."""
 
-    def __init__(self, path: str, idle_s: float) -> None:
+    def __init__(self, path: str, idle_s: float, *, with_images: bool) -> None:
         self.path = path
+        self.with_images = with_images
         self.idle_s = idle_s
-        self.started: asyncio.Future[tuple[Browser, str]] = asyncio.get_running_loop().create_future()
+        self.started: asyncio.Future[Launched] = asyncio.get_running_loop().create_future()
         self.over = asyncio.Event()
         self._tabs = 0
         self._idle: asyncio.TimerHandle | None = None
@@ -32,15 +34,14 @@ class _Run:
     async def live(self, environ: Mapping[str, str]) -> None:
         try:
             async with AsyncExitStack() as stack:
-                # A dump of a crashed page would lie among the user's own, which their browser may upload.
-                dumps = stack.enter_context(TemporaryDirectory(prefix="browser-", ignore_cleanup_errors=True))
+                folder = stack.enter_context(temporary_folder())
                 playwright = await stack.enter_async_context(async_playwright())
-                browser, user_agent = await launch(playwright, self.path, {**environ, _DUMPS: dumps})
-                browser.on("disconnected", lambda _: self.over.set())
-                self.started.set_result((browser, user_agent))
+                launched = await launch(playwright, self.path, environ, folder, with_images=self.with_images)
+                launched.browser.on("disconnected", lambda _: self.over.set())
+                self.started.set_result(launched)
                 self.count_tabs(0)
                 await self.over.wait()
-                await browser.close()
+                await launched.browser.close()
         except Exception as error:
             if not self.started.done():
                 known = isinstance(error, ServerError)
@@ -59,7 +60,8 @@ class _Run:
 class Keeper:
     """Starts the browser when it is needed, and again after it has idled, crashed or hung."""
 
-    def __init__(self) -> None:
+    def __init__(self, *, with_images: bool) -> None:
+        self._with_images = with_images
         self._run: _Run | None = None
         self._chores: set[asyncio.Task[Any]] = set()
 
@@ -67,7 +69,7 @@ class Keeper:
         if self._run and self._run.path != path:
             self._run.over.set()
         if not self._run or self._run.over.is_set():
-            self._run = _Run(path, idle_s)
+            self._run = _Run(path, idle_s, with_images=self._with_images)
             self._see_through(self._run.live(environ))
         run = self._run
         # A caller that gives up must not stop a start that others are waiting for.
@@ -76,12 +78,12 @@ class Keeper:
         run.count_tabs(0)
 
     @asynccontextmanager
-    async def tab(self, proxy: str, product: str) -> AsyncIterator[Tab]:
+    async def tab(self, proxy: str, product: str, refusal: Refusal | None) -> AsyncIterator[Tab]:
         """A tab that shares nothing with any other, whose traffic all goes to `proxy`."""
         assert self._run
         run = self._run
         run.count_tabs(1)
-        opening = self._see_through(_open_profile(run, proxy, product))
+        opening = self._see_through(_open_profile(run, proxy, product, refusal))
         try:
             profile = await asyncio.shield(opening)
             tab = await profile.new_page()
@@ -91,7 +93,7 @@ class Keeper:
             raise PageError("the browser stopped") from None
         finally:
             # The caller has its answer, and need not wait for this.
-            self._see_through(_close_profile(run, opening))
+            self._see_through(_close_profile(run, opening, refusal))
 
     async def aclose(self) -> None:
         if self._run:
@@ -105,25 +107,32 @@ class Keeper:
         return task
 
 
-async def _open_profile(run: _Run, proxy: str, product: str) -> BrowserContext:
-    browser, user_agent = await run.started
+async def _open_profile(run: _Run, proxy: str, product: str, refusal: Refusal | None) -> BrowserContext:
+    browser, user_agent, gate = await run.started
     async with asyncio.timeout(_ANSWER_WITHIN_S):
+        if refusal:
+            await gate.enforce(refusal)
         profile = await browser.new_context(
             proxy={"server": proxy, "bypass": "<-loopback>"},
             user_agent=f"{user_agent} {product}".strip(),
             accept_downloads=False,
             reduced_motion="reduce",
             # Narrower than this, many pages fold their text away.
-            viewport={"width": 1280, "height": 900},
+            viewport={"width": SIDE, "height": SIDE if run.with_images else 900},
         )
         await profile.add_init_script(_WATCH)
+        if refusal:
+            # The gate does not see WebSockets.
+            await profile.route_web_socket(lambda url: bool(refusal(f"http{url[2:]}")), lambda it: it.close())
     return profile
 
 
-async def _close_profile(run: _Run, opening: asyncio.Task[BrowserContext]) -> None:
+async def _close_profile(run: _Run, opening: asyncio.Task[BrowserContext], refusal: Refusal | None) -> None:
     try:
         async with asyncio.timeout(_ANSWER_WITHIN_S):
             await (await opening).close()
+        if refusal:
+            (await run.started).gate.lift(refusal)
     except Exception:
         run.over.set()  # A browser that can neither open nor close a profile is of no more use.
     finally:

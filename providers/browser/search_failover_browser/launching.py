@@ -5,12 +5,15 @@ import re
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
-from typing import Any
+from pathlib import Path
+from tempfile import gettempdir
+from typing import NamedTuple
 
-from playwright.async_api import Browser, CDPSession, Error, Playwright
+from playwright.async_api import Browser, Error, Playwright
 
 from search_failover import ServerError
+from search_failover_browser.folders import note_profile
+from search_failover_browser.gate import Gate
 
 _START_MS = 20_000
 _FEATURES_OFF = (
@@ -35,60 +38,54 @@ _SWITCHES = (
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--disable-quic",
-    "--blink-settings=imagesEnabled=false",
-    "--disable-remote-fonts",
     "--disable-gpu",
     "--disable-3d-apis",
     "--js-flags=--max-old-space-size=1024",
     f"--disable-features={','.join(_FEATURES_OFF)}",
 )
+_TEXT_ONLY = ("--blink-settings=imagesEnabled=false", "--disable-remote-fonts")
 # Playwright lifts these protections for the sake of tests.
 _PROTECTIONS = [
     "--disable-popup-blocking",
     "--disable-ipc-flooding-protection",
     "--enable-unsafe-swiftshader",
 ]
-_JUDGED = [
-    *({"resourceType": never_loaded} for never_loaded in ("Image", "Media", "Ping")),
-    {"resourceType": "Document", "requestStage": "Response"},
-]
-_ANOTHER_PROGRAMS = re.compile(r"(?!https?:)[^/?#:]*:", re.IGNORECASE)
+_PROFILE = re.compile(r"playwright_chromium\w*profile-\w+")
 
 
-async def launch(playwright: Playwright, path: str, environ: Mapping[str, str]) -> tuple[Browser, str]:
-    """The browser and its `User-Agent`. It ends by itself when its pipe to this process closes."""
+class Launched(NamedTuple):
+    browser: Browser
+    user_agent: str
+    gate: Gate
+
+
+async def launch(
+    playwright: Playwright, path: str, environ: Mapping[str, str], folder: Path, *, with_images: bool
+) -> Launched:
+    """Start the browser. It ends by itself when its pipe to this process closes."""
     # Chromium refuses to start its sandbox as root.
     sandboxed = sys.platform == "win32" or os.geteuid() != 0
     try:
         browser = await playwright.chromium.launch(
             executable_path=path,
-            args=_SWITCHES,
+            args=_SWITCHES if with_images else _SWITCHES + _TEXT_ONLY,
             ignore_default_args=_PROTECTIONS,
+            artifacts_dir=folder,
             chromium_sandbox=sandboxed,
-            env=dict(environ),
+            # A dump of a crashed page would lie among the user's own, which their browser may upload.
+            env={**environ, "BREAKPAD_DUMP_LOCATION": str(folder)},
             timeout=_START_MS,
         )
         await _spend_the_launch_permit(browser)
         session = await browser.new_browser_cdp_session()
-        # Unlike a route, this holds for every frame and worker, and delays no script or data.
-        session.on("Fetch.requestPaused", partial(_judge, session))
-        await session.send("Fetch.enable", {"patterns": _JUDGED})
-        return browser, (await session.send("Browser.getVersion"))["userAgent"]
+        gate = Gate(session, with_images=with_images)
+        await gate.watch()
+        if profile := _PROFILE.search((await session.send("SystemInfo.getInfo"))["commandLine"]):
+            note_profile(folder, Path(gettempdir(), profile[0]))
+        return Launched(browser, (await session.send("Browser.getVersion"))["userAgent"], gate)
     except Error:
         needs = "; it must be able to run with its sandbox" if sandboxed else ""
         raise ServerError(f"{path} did not start{needs}") from None
-
-
-async def _judge(session: CDPSession, paused: dict[str, Any]) -> None:
-    """Lets only a document through, unless it redirects to another program, which counts as a click."""
-    headers = paused.get("responseHeaders", ())
-    targets = [header["value"] for header in headers if header["name"].lower() == "location"]
-    request = {"requestId": paused["requestId"]}
-    with suppress(Error):
-        if paused["resourceType"] == "Document" and not any(map(_ANOTHER_PROGRAMS.match, targets)):
-            await session.send("Fetch.continueRequest", request)
-        else:
-            await session.send("Fetch.failRequest", request | {"errorReason": "Aborted"})
 
 
 async def _spend_the_launch_permit(browser: Browser) -> None:

@@ -29,14 +29,17 @@ class _Wait(NamedTuple):
 class Traffic:
     """Follows one tab's requests, those of its frames and workers included."""
 
-    def __init__(self, tab: Tab, url: str) -> None:
+    def __init__(self, tab: Tab, url: str, *, with_images: bool) -> None:
         self.status = 200
         """Of the document that is shown."""
+        self.destination = url
+        """The address to which the tab last set out."""
         self.documents = 0
         self.failures = 0
         """Of the site's own scripts and data, for that document."""
         self.changed_at = time.monotonic()
         self._tab = tab
+        self._awaited = (*_SHAPES_THE_TEXT, "image", "font") if with_images else _SHAPES_THE_TEXT
         self._site = self._first_site = _site_of(url)
         self._pending: dict[Request | WebSocket, _Wait] = {}
         self._arriving: Response | None = None
@@ -79,7 +82,9 @@ class Traffic:
         return _site_of(request.url) == self._site
 
     def _begin(self, request: Request) -> None:
-        if request.resource_type in _SHAPES_THE_TEXT and request.url.startswith("http"):
+        if request.is_navigation_request() and not request.frame.parent_frame:
+            self.destination = request.url
+        if request.resource_type in self._awaited and request.url.startswith("http"):
             self._wait_for(request, _OWN_PATIENCE_S if self._is_own(request) else _FOREIGN_PATIENCE_S)
 
     def _opened(self, socket: WebSocket) -> None:

@@ -10,6 +10,15 @@ class Download(NamedTuple):
     url: str
     with_links: bool = False
     """Whether to list all of an HTML page's links as well, in `Converted.links`."""
+    as_image: bool = False
+    """Whether a picture of the document is wanted, in `Converted.picture`."""
+    fragment: str = ""
+    """With `as_image`: the place to show, such as `page=12`."""
+
+
+class Picture(NamedTuple):
+    data: bytes
+    media_type: str
 
 
 class Link(NamedTuple):
@@ -35,6 +44,7 @@ class Converted(NamedTuple):
     """Every link of an HTML page, menus included, if the download asked for them."""
     scripts: tuple[str, ...] = ()
     """With `links`: the addresses of the page's scripts, which show what generated it."""
+    picture: Picture | None = None
 
 
 class Moved(NamedTuple):

@@ -16,7 +16,9 @@ from search_failover import (
     Page,
     PageBlocked,
     PageError,
+    PageRefused,
     PageRequest,
+    ThinPage,
     caching_of,
     page_error,
 )
@@ -55,10 +57,7 @@ async def read_page(request: PageRequest, context: Context[Options], extensions:
             async with AsyncExitStack() as held:
                 if not (fetched := await _download(url, conditions, extensions, context, held)):
                     return Page(None, unchanged=True)
-                download, response = (
-                    fetched.download._replace(with_links=request.with_links),
-                    fetched.response,
-                )
+                download, response = _as_requested(fetched.download, request), fetched.response
                 outcome = await convert_aside(download, context.child_environ, context.queued)
             outcome = _refresh_by_header(response, outcome) or outcome
             caching = _caching(response, refreshed=refreshes > 0)
@@ -70,6 +69,19 @@ async def read_page(request: PageRequest, context: Context[Options], extensions:
             context.notes.append(f"This page may be incomplete: {sign}.")
             caching = Caching(no_store=True)
         return replace(page_from(outcome, download.url, context), caching=caching)
+
+
+def _as_requested(download: Download, request: PageRequest) -> Download:
+    """The download with what is wanted of it. Raises if that is a picture which cannot be made here."""
+    if request.as_image:
+        kind = kind_of(download.media_type, download.charset, download.content)
+        if kind == "office":
+            raise PageRefused("only a picture, a PDF, a web page or an SVG can be shown as an image")
+        if kind not in ("pdf", "picture", "gzip"):
+            raise ThinPage(Page(None), "its source; a screenshot needs a browser")
+    return download._replace(
+        with_links=request.with_links, as_image=request.as_image, fragment=request.fragment
+    )
 
 
 async def _download(

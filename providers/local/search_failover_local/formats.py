@@ -10,12 +10,15 @@ from typing import Literal
 from search_failover_local import decode_text
 from search_failover_local.documents import Converted, Download, Moved, Refused, Unreadable
 
-Kind = Literal["html", "fragment", "pdf", "office", "gzip", "notebook", "feed", "text"]
+Kind = Literal["html", "fragment", "pdf", "picture", "office", "gzip", "notebook", "feed", "text"]
 SNIFF_BYTES = 1024
 HTML_FRAGMENT = "text/html; fragment"
 """The media type of HTML that is all content. No server's type keeps its parameters, so none can claim it."""
 
 _MOST_UNPACKED_BYTES = 50_000_000  # the most that a sitemap may hold
+_SVG_NOTE = 'This is the source of an SVG drawing. To see it, fetch it with format: "image".'
+_HEAVY = ("pdf", "picture", "office", "gzip")
+_PICTURE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP", re.DOTALL)
 _GZIP = b"\x1f\x8b\x08"
 _CONTAINERS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")  # zip, OLE, RTF
 # `video/mp2t` is what many servers call a TypeScript file.
@@ -39,6 +42,9 @@ def kind_of(media_type: str, charset: str | None, head: bytes) -> Kind:
     head = head[:SNIFF_BYTES]
     if head.lstrip().startswith(b"%PDF-") or (media_type == "application/pdf" and b"%PDF-" in head):
         return "pdf"
+    # Until its first bytes come, any picture may turn out to be of a kind that is read.
+    if _PICTURE_START.match(head) or (not head and media_type.startswith("image/")):
+        return "picture"
     if head.startswith(_CONTAINERS):
         return "office"
     if head.startswith(_GZIP):
@@ -59,7 +65,7 @@ def kind_of(media_type: str, charset: str | None, head: bytes) -> Kind:
 
 def needs_own_process(download: Download) -> bool:
     """Whether reading even a small file of this kind may take any time, or crash its reader."""
-    return kind_of(download.media_type, download.charset, download.content) in ("pdf", "office", "gzip")
+    return kind_of(download.media_type, download.charset, download.content) in _HEAVY
 
 
 def convert(download: Download) -> Converted | Moved:
@@ -74,9 +80,13 @@ def convert(download: Download) -> Converted | Moved:
 
             return read_fragment(download)
         case "pdf":
-            from search_failover_local.pdf import read_pdf
+            from search_failover_local.pdf import picture_of_page, read_pdf
 
-            return read_pdf(download)
+            return picture_of_page(download) if download.as_image else read_pdf(download)
+        case "picture":
+            from search_failover_local.pictures import read_picture
+
+            return read_picture(download)
         case "office":
             from search_failover_local.office import read_office
 
@@ -102,6 +112,8 @@ def _not_text(media_type: str) -> Unreadable:
     """Another engine may know a document's format, but none makes text of media, programs or archives."""
     if _DOCUMENT_TYPE.search(media_type):
         return Unreadable(f"this document ({media_type[:80]}) is damaged, or of a kind that is not supported")
+    if media_type.startswith("image/"):
+        return Refused(f"this binary content ({media_type[:60]}) is not a PNG, JPEG, WebP or GIF picture")
     return Refused(f"binary content ({media_type[:60] or 'of no declared type'}) cannot be read as text")
 
 
@@ -131,4 +143,5 @@ def _read_text(download: Download) -> Converted:
     """Markdown, JSON, source code and the like pass through as written."""
     text = decode_text(download.content, download.charset).replace("\f", "\n")
     title = _MARKDOWN_TITLE.match(text[:4000]) if download.media_type.endswith("markdown") else None
-    return Converted(text, title[1].strip(" \"'") if title else None)
+    notes = (_SVG_NOTE,) if download.media_type == "image/svg+xml" else ()
+    return Converted(text, title[1].strip(" \"'") if title else None, notes=notes)

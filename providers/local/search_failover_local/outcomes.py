@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from search_failover import Context, Link, Page, PageBlocked, PageError, PageRefused, ThinPage
+from search_failover import Context, Image, Link, Page, PageBlocked, PageError, PageRefused, ThinPage
 from search_failover_local.documents import Converted, Moved, Refused, Unreadable, Wall
 
 _ERRORS: dict[type[Unreadable], type[PageError]] = {Wall: PageBlocked, Refused: PageRefused}
@@ -35,6 +35,7 @@ def page_from(outcome: Converted | Moved, url: str, context: Context[Any]) -> Pa
         outcome.anchors,
         outcome.pages,
         next_page=outcome.next_page,
+        image=Image(**outcome.picture._asdict()) if outcome.picture else None,
         links=None if outcome.links is None else [Link(*link) for link in outcome.links],
         scripts=outcome.scripts,
     )

@@ -143,6 +143,15 @@ class _FetchOptions(TypedDict, total=False):
     more_urls: Annotated[
         Sequence[str] | None, Argument("array", "Up to 4 more pages, sharing max_length.", lenient.urls)
     ]
+    format: Annotated[
+        str | None,
+        _choice(
+            "image also shows a picture, a PDF's #page=N or a screenshot.",
+            "markdown",
+            "image",
+            also={"md": "markdown", "screenshot": "image", "picture": "image"},
+        ),
+    ]
     start_index: Annotated[int | None, _number("Where to start, default 0.", 0, LONGEST_PAGE)]
     provider: Annotated[
         str | None, Argument("string", "Force one engine, with no fallback. Normally omit.", lenient.engines)

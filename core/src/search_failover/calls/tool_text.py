@@ -13,7 +13,7 @@ from search_failover.models.errors import CallFailed, GatewayError, PastTheEnd
 from search_failover.models.notes import Note, in_words
 
 if TYPE_CHECKING:
-    from search_failover.models.values import FetchReply, SearchReply
+    from search_failover.models.values import FetchReply, Image, SearchReply
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +25,11 @@ class ToolText:
     text: str
     is_error: bool
     reply: "SearchReply | FetchReply | None" = None
+
+    @property
+    def images(self) -> "list[Image]":
+        """The pictures that were asked for, in the order of their pages."""
+        return [page.image for page in getattr(self.reply, "each_page", ()) if page.image]
 
 
 async def call_tool(

@@ -13,7 +13,7 @@ from search_failover.ledger.cache import page_key
 from search_failover.ledger.page_cache import GONE, Copy, Document, Purpose
 from search_failover.models.errors import PageBlocked, PageError, PageNotFound, PageRefused, ThinPage
 from search_failover.models.outcomes import Outcome
-from search_failover.models.values import Page, PageRequest, Step
+from search_failover.models.values import Image, Page, PageRequest, Step
 from search_failover.plugin.engine import Context, FetchEngine
 from search_failover.plugin.results import safe_notes
 from search_failover.routing.planner import Audience, RoutingRequest
@@ -62,7 +62,8 @@ async def get_page(
     if rule := call.resolved.network.policy.refusal(str(page)):
         step = Step(provider="policy", outcome=Outcome.REQUEST_ERROR.value, detail=rule)
         return PageAnswer(routing, race=RaceResult(steps=[step], errors=[PageRefused(rule)]), forbidden=rule)
-    key = page_key(call.resolved.fingerprint, routing.smart, str(page))
+    address = f"{page} image {routing.fragment}" if routing.as_image else str(page)
+    key = page_key(call.resolved.fingerprint, routing.smart, address)
     caller = current_caller.get()
     earlier = await runtime.pages.newest(key, caller)
 
@@ -140,7 +141,12 @@ class _Fetch:
             known = None
         address = str(self.url) if engine.traits.on_machine else for_provider(str(self.url))
         request = PageRequest(
-            address, known.caching.conditions if known else (), routing.with_links, bool(routing.crawl)
+            address,
+            known.caching.conditions if known else (),
+            with_links=routing.with_links,
+            crawling=bool(routing.crawl),
+            as_image=routing.as_image,
+            fragment=routing.fragment,
         )
         thin = None
         try:
@@ -199,6 +205,11 @@ class _Fetch:
             chars, lambda: document_of(page, engine.name, self.url, notes, redactor, context.now)
         )
         self.call.resolved.network.policy.check(document.url)
+        if self.routing.as_image and document.markdown:
+            if not isinstance(page.image, Image):
+                raise PageError("the engine sent no picture")
+            # A picture is kept only in this process's memory.
+            document.image, document.caching = page.image, replace(document.caching, private=True)
         if self.routing.with_links:
             document.links = document.links or []
         caching = document.caching

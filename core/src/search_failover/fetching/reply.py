@@ -54,6 +54,7 @@ def page_reply(answer: PageAnswer, selection: Selection, resolved: ResolvedConfi
         next_page=document.next_page,
         outline=selection.outline,
         columns=selection.columns,
+        image=document.image,
         meta=meta,
         content=selection.content,
     )
@@ -61,7 +62,9 @@ def page_reply(answer: PageAnswer, selection: Selection, resolved: ResolvedConfi
 
 def _what_else_might_read_it(answer: PageAnswer, resolved: ResolvedConfig) -> Iterator[Note]:
     """Why no remote engine was asked, and how to get one that renders pages."""
-    if answer.routing.audience is Audience.THIS_MACHINE:
+    if answer.routing.as_image:
+        yield Remark.IMAGES_MADE_HERE()
+    elif answer.routing.audience is Audience.THIS_MACHINE:
         yield Remark.URL_PRIVATE()
     elif answer.routing.audience is Audience.ITS_OWN_SITE:
         yield Remark.URL_UNLISTED()

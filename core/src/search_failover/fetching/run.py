@@ -25,6 +25,7 @@ _CHANGE_MATTERS_S = 3600
 async def run_fetch(call: CallContext, given: Mapping[str, Any]) -> tuple[FetchReply, bool]:
     """The reply, and whether it is a failure. `given` holds the call's arguments."""
     routing = RoutingRequest("fetch", smart=call.smart, lightly=given.get("lightly", False))
+    routing = replace(routing, as_image=given.get("format") == "image")
     if named := given.get("provider"):
         if len(named) > 1:
             raise InvalidRequest(Mistake.TOO_MANY(name="provider", most=1, things="engine for a fetch"))
@@ -58,6 +59,8 @@ async def _read(
     """Get one page and, unless that fails, say where it is to be read."""
     fragment = "" if start or page_of(url).fragment else str(url).partition("#")[2]
     purpose = Purpose.READING_ON if start else Purpose.LOOKING_INSIDE if query or fragment else Purpose.PLAIN
+    if routing.as_image:
+        routing = replace(routing, fragment=fragment)
     answer = await get_page(call, url, routing, purpose)
     if not answer.document:
         return answer, None

@@ -16,7 +16,7 @@ from enum import Enum, auto
 
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.cache import STALE_FOR_S, Cache
-from search_failover.models.values import Caching, Link, Model
+from search_failover.models.values import Caching, Image, Link, Model
 
 FOLLOW_UP_S = 300
 GONE = "gone"
@@ -45,6 +45,7 @@ class Document(Model):
     links: list[Link] | None = None
     """None unless they were asked for when it was downloaded."""
     scripts: tuple[str, ...] = ()
+    image: Image | None = None
     thin: str | None = None
     """If this is only part of the page, the reason."""
     caching: Caching
@@ -54,7 +55,11 @@ class Document(Model):
     @property
     def size(self) -> int:
         """About how many characters it holds."""
-        return len(self.markdown) + _CHARS_A_LINK * len(self.links or ())
+        return (
+            len(self.markdown)
+            + _CHARS_A_LINK * len(self.links or ())
+            + len(self.image.data if self.image else b"")
+        )
 
     def lifetime_s(self, settings: CacheSettings) -> float:
         max_age_s = 0 if self.caching.no_store else self.caching.max_age_s

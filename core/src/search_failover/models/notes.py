@@ -139,6 +139,8 @@ class Remark(Kind):
     REDIRECTS_UNCHECKED = "{engine} is remote, so the policy could check only its final address."
     STALE_PAGE = "No engine could fetch it, so this page is from the cache, {age_s:time} old."
     THIN_PAGE = "{why}, so this may be only part of it."
+    IMAGES_MADE_HERE = "No remote engine is asked for a picture."
+    TEXT_ONLY = "This tool returns only text, so the picture is left out."
     INSTALL_BROWSER = "The browser engine would render it. {advice}"
     URL_PRIVATE = "The URL is private or may carry a secret, so it is never sent to a remote engine."
     URL_UNLISTED = (

@@ -1,11 +1,20 @@
 """The values that pass between callers, core and engines."""
 
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
-from pydantic import BaseModel, ConfigDict, Field, InstanceOf, SerializerFunctionWrapHandler, model_serializer
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    InstanceOf,
+    SerializerFunctionWrapHandler,
+    field_serializer,
+    model_serializer,
+)
 
 from search_failover.models.notes import Note, in_words
 from search_failover.models.outcomes import Outcome
@@ -58,6 +67,10 @@ class PageRequest:
     """Whether `Page.links` and `Page.scripts` are wanted."""
     crawling: bool = False
     """The user did not ask for this page itself, so the engine must not pose as a browser to get it."""
+    as_image: bool = False
+    """Whether `Page.image` is wanted. Only engines that are `on_machine` are asked for one."""
+    fragment: str = ""
+    """With `as_image`: the place to show, such as `usage` or `page=12`."""
 
 
 @dataclass(slots=True)
@@ -115,6 +128,8 @@ class Page:
     """Every link of the page, menus included, if the request was `with_links`."""
     scripts: Sequence[str] = ()
     """The addresses of its scripts, if the request was `with_links`."""
+    image: "Image | None" = None
+    """A picture of the page, if the request was `as_image`."""
 
 
 class Model(BaseModel):
@@ -123,6 +138,25 @@ class Model(BaseModel):
     def to_json(self) -> str:
         """Compact JSON, without absent fields."""
         return self.model_dump_json(exclude_none=True)
+
+
+class Image(Model):
+    """A picture for a model to look at. In JSON, its `data` is in base64."""
+
+    model_config = ConfigDict(val_json_bytes="base64")
+    MOST_BYTES: ClassVar[int] = 740_000
+    """This keeps it under 1 MB in base64 too."""
+
+    data: bytes = Field(repr=False)
+    media_type: str
+
+    @property
+    def base64(self) -> str:
+        return b64encode(self.data).decode()
+
+    @field_serializer("data", when_used="json")
+    def _in_the_standard_alphabet(self, data: bytes) -> str:
+        return self.base64
 
 
 class Usage(Model):
@@ -231,6 +265,8 @@ class FetchReply(Model):
     """With a part that begins among a table's rows: the names of its columns."""
     meta: Meta
     content: str = ""
+    image: Image | None = None
+    """With `format: "image"`: the picture."""
     more: "list[FetchReply] | None" = None
     """The replies for `more_urls`, in order."""
 
@@ -246,8 +282,9 @@ class FetchReply(Model):
 
     def to_text(self) -> str:
         """For each page, a line of JSON, a blank line and the Markdown, as the MCP tool sends it."""
+        apart = {"content", "image", "more"}
         return "\n\n".join(
-            f"{page.model_dump_json(exclude={'content', 'more'}, exclude_none=True)}\n\n{page.content}"
+            f"{page.model_dump_json(exclude=apart, exclude_none=True)}\n\n{page.content}"
             for page in self.each_page
         )
 

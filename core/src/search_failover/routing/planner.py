@@ -45,6 +45,9 @@ class RoutingRequest:
     """That host's name does not resolve here, so no third party is told it until the site has answered."""
     lightly: bool = False
     """The page is not worth any quota, nor the time to render it."""
+    as_image: bool = False
+    fragment: str = ""
+    """With `as_image`: the place in the page that the picture is to show."""
     with_links: bool = False
     """All of the page's links are wanted, as well as its text."""
     crawl: Callable[[str], bool] | None = None
@@ -92,6 +95,8 @@ def allows(routing: RoutingRequest, engine: ConfiguredEngine) -> bool:
     if not traits.on_machine and routing.audience < (
         Audience.ITS_OWN_SITE if traits.first_party else Audience.ANY_PROVIDER
     ):
+        return False
+    if routing.as_image and not traits.on_machine:
         return False
     if routing.lightly and (traits.renders or engine.costly or engine.is_third_party):
         return False

@@ -26,6 +26,8 @@ export default {
   'remark.absent_from_results': '“{words}”未出现在第 {ranks} 条结果中。',
   'remark.results_in_other_language': '第 {ranks} 条结果的语言是 {language}；请用该语言的查询抓取。',
   'remark.more_in_results': '第 {ranks} 条结果中还有未显示的匹配内容。',
+  'remark.images_made_here': '图片不会向远程引擎请求。',
+  'remark.text_only': '此工具只返回文本，因此未附图片。',
   'remark.fetch_failed': '抓取失败。',
   'remark.stale_page': '没有引擎能够抓取，以下是 {age_s:time}前的缓存页面。',
   'remark.thin_page': '这里可能只是页面的一部分（{why}）。',

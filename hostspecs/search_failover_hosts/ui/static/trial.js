@@ -43,12 +43,13 @@ function timeline(trail) {
   return h('ol.timeline', { 'aria-label': t('trial.trail') }, lanes)
 }
 
-function result({ title, url, snippet, content, published_date }) {
+function result({ title, url, snippet, content, published_date, image }) {
   return h(
     'li',
     {},
     link(url, title || url),
     h('p.hint', {}, [url, published_date].filter(Boolean).join(' · ')),
+    image && h('img', { src: `data:${image.media_type};base64,${image.data}`, alt: t('trial.picture') }),
     snippet && h('p', {}, snippet),
     content && h('blockquote', {}, call.query ? answerFirst(content, call.query) : content),
   )
@@ -107,6 +108,7 @@ function outcome({ reply, refusal }) {
 async function run() {
   const mine = (call = { query: mode === 'search' && byId('query').value })
   const body = { query: byId('query').value, provider: byId('provider').value, read: byId('read')?.checked }
+  if (byId('as-image')?.checked) body.format = 'image'
   store.draw()
   await ask(mode, body).then(
     (reply) => (mine.reply = reply),
@@ -156,6 +158,7 @@ export function drawTrial() {
         names.map((name) => option(name, name)),
       ),
       mode === 'search' && h('label', {}, h('input', { id: 'read', type: 'checkbox' }), t('trial.read')),
+      mode === 'fetch' && h('label', {}, h('input', { id: 'as-image', type: 'checkbox' }), t('trial.asImage')),
     ),
   )
   byId('provider').value = names.includes(chosen) ? chosen : ''

@@ -209,6 +209,8 @@ export default {
   'trial.search.go': 'Search',
   'trial.fetch.go': 'Fetch',
   'trial.wholeChain': 'Every engine in turn',
+  'trial.asImage': 'Show it as a picture',
+  'trial.picture': 'The picture that a model would get',
   'trial.read': 'Read the top 3 pages',
   'trial.waiting': 'Asking the engines…',
   'trial.trail': 'Failover trail',

@@ -209,6 +209,8 @@ export default {
   'trial.search.go': '搜索',
   'trial.fetch.go': '抓取',
   'trial.wholeChain': '依次尝试所有引擎',
+  'trial.asImage': '以图片显示',
+  'trial.picture': '模型将收到的图片',
   'trial.read': '阅读前 3 个网页',
   'trial.waiting': '正在调用引擎…',
   'trial.trail': '故障转移轨迹',

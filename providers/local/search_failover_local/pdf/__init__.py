@@ -4,6 +4,7 @@ Every character comes from PDFium, and is mended by `characters`, `raised`, `ann
 `layout` then arranges the words of each page into columns, headings and tables.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,6 +29,7 @@ _MOST_CHARS_LAID_OUT = 1_000_000
 _MOST_CHARS = 20_000_000
 # A page with more is a map or a chart, which would take long and come to nothing.
 _MOST_OBJECTS_LAID_OUT = 20_000
+_PAGE_FRAGMENT = re.compile(r"(?:^|&)page=(\d{1,9})", re.IGNORECASE)
 _PLAIN = (
     "{why}, so its tables and columns come as plain lines, in which a value may not be under its heading."
 )
@@ -54,6 +56,25 @@ def open_pdf(content: bytes) -> Iterator[pypdfium2.PdfDocument]:
         if error.err_code == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise Refused("the PDF needs a password") from None
         raise Unreadable("the PDF is damaged") from None
+
+
+def picture_of_page(download: Download) -> Converted:
+    """The page that the fragment names, or the first, as a picture and as plain text."""
+    from search_failover_local.pictures import LONGEST_SIDE, encoded
+
+    named = _PAGE_FRAGMENT.search(download.fragment)
+    number = int(named[1]) if named else 1
+    with open_pdf(download.content) as document:
+        if not 1 <= number <= (count := len(document)):
+            raise Refused(f"the PDF has no page {number}; its last is {count}")
+        page = document[number - 1]
+        # The size in pixels is rounded up.
+        picture = encoded(page.render(scale=(LONGEST_SIDE - 0.5) / max(*page.get_size(), 1)).to_pil())
+        read = _read_page(page, with_layout=False)
+        title = document.get_metadata_value("Title").strip() or None
+    text = escaped("\n".join([Hyphens([read.text]).mend(read.text), *read.loose_fields]))
+    anchors = {download.fragment: 0, f"page={number}": 0} if named else None
+    return Converted(f"[Page {number}]\n\n{text}", title, anchors=anchors, pages=count, picture=picture)
 
 
 def read_pdf(download: Download) -> Converted:
