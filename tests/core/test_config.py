@@ -319,7 +319,7 @@ async def test_a_blank_project_file_changes_nothing(status_with):
 async def test_with_no_key_and_no_config_the_keyless_engines_serve():
     async with Gateway(environ={}, without=["browser"]) as gateway:
         assert (await gateway.status()).chains == {
-            "search": ["keenable", "exa", "parallel", "firecrawl", "youcom", "duckduckgo"],
+            "search": ["keenable", "exa", "parallel", "firecrawl", "youcom", "duckduckgo", "site"],
             "fetch": ["github", "stackexchange", "local"],
             "social": [],
         }

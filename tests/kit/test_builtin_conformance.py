@@ -111,4 +111,6 @@ class TestAntigravityFetch(ProgramFetchConformance):
 def test_every_installed_engine_is_held_to_a_suite():
     suites = [value for name, value in globals().items() if name.startswith("Test")]
     # The suites play a provider through `context.http`, which a browser does not use; see tests/browser.
-    assert {suite.engine for suite in suites} == set(ENGINES.values()) - {ENGINES["browser", "fetch"]}
+    # Nor does `site`; see tests/site.
+    others = {ENGINES["browser", "fetch"], ENGINES["site", "search"]}
+    assert {suite.engine for suite in suites} == set(ENGINES.values()) - others

@@ -75,6 +75,7 @@ def test_core_names_no_provider_and_no_host():
         "official",
         "browser",
         "parallel",
+        "site",
     }
     names = re.compile(
         rf"(?<!//)\b({'|'.join(providers)}|deepseek|codex|opencode|zcode|gemini|claude)\b", re.IGNORECASE

@@ -35,6 +35,7 @@ EXTRAS = (
     Extra("searxng", "SEARXNG_URL"),
     Extra("serpapi", "SERPAPI_API_KEY"),
     Extra("serper", "SERPER_API_KEY"),
+    Extra("site"),
     Extra("stackexchange"),
     Extra("tavily", "TAVILY_API_KEY"),
     Extra("tinyfish", "TINYFISH_API_KEY"),

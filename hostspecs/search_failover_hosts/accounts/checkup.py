@@ -103,7 +103,7 @@ async def diagnose(gateway: Gateway, *, live: bool) -> DoctorReport:
     report.findings += _rejected_keys(status)
     report.next_step = str(status.next_step) if status.next_step else None
     report.findings += _engines_out(status)
-    report.searchers = [name for name in status.chains["search"] if name not in status.verdict.out]
+    report.searchers = [name for name in status.web_engines if name not in status.verdict.out]
     return report
 
 
@@ -207,7 +207,7 @@ def without_credentials(url: str) -> str:
 
 async def _try_each(gateway: Gateway, status: Status) -> list[Trial]:
     """Only engines that are in a chain: any other is one that the user has not enabled."""
-    sources = dict.fromkeys(status.chains["search"], "web") | {
+    sources = dict.fromkeys(status.web_engines, "web") | {
         name: "x" for name in status.chains["social"] if name not in status.chains["search"]
     }
 

@@ -71,6 +71,8 @@ class RoleStatus(Model):
     """How long a request runs before it is hedged."""
     last_resort: bool | None = None
     """True for a last resort that the config has not promoted."""
+    crawls: bool | None = None
+    """True for an engine that can only search a site that the call names."""
 
 
 class ProviderStatus(Model):
@@ -152,9 +154,15 @@ class Status(Model):
     """The free key that would add the most searches."""
 
     @property
+    def web_engines(self) -> list[str]:
+        """The search chain, without the engines that cannot search the whole web."""
+        crawlers = {it.name for it in self.providers if any(role.crawls for role in it.roles.values())}
+        return [name for name in self.chains.get("search", []) if name not in crawlers]
+
+    @property
     def verdict(self) -> Verdict:
         roles = {provider.name: provider.roles for provider in self.providers}
-        chain = self.chains.get("search", [])
+        chain = self.web_engines
         verdict = Verdict(kind="ready", ready=[], never_checked=[], not_checked_since=[], out=[])
         for name in chain:
             engine = roles[name]["search"]

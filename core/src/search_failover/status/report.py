@@ -142,6 +142,7 @@ def _describe_role(engine: ConfiguredEngine, ledger: Ledger) -> RoleStatus:
         latency_ms=record.latency_ms,
         patience_ms=round(record.hedge_delay_s * 1000) if engine.traits.hedged else None,
         last_resort=engine.trailing or None,
+        crawls=engine.traits.crawls or None,
     )
 
 

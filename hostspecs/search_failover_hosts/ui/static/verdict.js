@@ -37,7 +37,7 @@ export function drawVerdict() {
   if (!store.state) return
   const { verdict } = store.state
   const tone = TONES[verdict.level]
-  const chain = store.state.status.chains.search ?? []
+  const chain = (store.state.status.chains.search ?? []).filter((name) => !searching(name).crawls)
   const step = (name) => h('li', {}, h(`span.state.${toneOf(searching(name))}`, {}, name))
   redraw(
     byId('verdict'),
