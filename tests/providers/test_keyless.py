@@ -42,7 +42,7 @@ async def test_those_without_a_key_come_behind_whatever_is_set_up(home):
     }
     async with Gateway(environ=environ, refresh_usage=False) as gateway:
         chain = (await gateway.status()).chains["search"]
-    assert chain == ["searxng", "youcom", "keenable", "exa", "parallel", "firecrawl", "duckduckgo"]
+    assert chain == ["searxng", "youcom", "keenable", "exa", "parallel", "firecrawl", "duckduckgo", "site"]
 
 
 @pytest.mark.parametrize("survivor", KEYLESS)

@@ -16,6 +16,7 @@ Target = Candidate | IndexFile
 
 # Reads from the cache count too, so that a question takes the same path whatever is cached.
 _MOST_READS = MOST_REQUESTS - len(("robots.txt", "front page"))
+_READS_AFTER_SEARCH_INDEX = 16  # it has ranked every page, and those further down seldom matter
 _MOST_FILES = 7
 _MOST_FORBIDDEN = 200  # pages passed over in choosing one batch
 _PATIENCE_S = 1.5  # how long a batch waits for its slowest page
@@ -192,4 +193,5 @@ class Crawl:
         self._frontier.add_index(index)
         self._files += sitemap_files(index.sitemaps, self.scope, self._query)
         if self._frontier.has_full_text:
+            self._reads_left = min(self._reads_left, _READS_AFTER_SEARCH_INDEX)
             self._files.clear()

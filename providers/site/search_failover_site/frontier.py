@@ -175,7 +175,8 @@ class Frontier:
         for candidate, _ in known:
             candidate.mentions += 1
         in_link = self._query.near_matches([f"{mention.words} {page.words}" for page, mention in known])
-        around = self._query.near_matches([mention.around for _, mention in known])
+        surroundings = [mention.around for _, mention in known]
+        around = self._query.near_matches(surroundings) if any(surroundings) else {}
         for index in in_link.keys() | around.keys():
             candidate, mention = known[index]
             match = merged(in_link.get(index, {}), around.get(index, {}), _AROUND)

@@ -146,8 +146,9 @@ def _full_text(sections: Sequence[_Section], root: str, query: Query) -> Index:
 def _sphinx(data: Any, root: str, suffix: str, query: Query) -> Index:
     paths = [name + suffix for name in data["docnames"][:MOST_MENTIONS]]
     urls = [root + re.sub(r"(^|/)index/$", r"\1", path) for path in paths]
-    entries = islice(chain(enumerate(data["titles"]), _sphinx_entries(data)), MOST_MENTIONS)
-    mentions = [Mention(urls[page], _TAG.sub("", words)) for page, words in entries]
+    titles = enumerate(_TAG.sub("", title) for title in data["titles"])
+    entries = islice(chain(titles, _sphinx_entries(data)), MOST_MENTIONS)
+    mentions = [Mention(urls[page], f"{words}") for page, words in entries]
 
     lengths = Counter(chain.from_iterable(pages for pages in data["terms"].values() if type(pages) is list))
     usual = lengths.total() / max(1, len(lengths))

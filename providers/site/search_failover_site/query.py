@@ -14,7 +14,7 @@ Counts = list[dict[int, int]]
 
 # `max_size` and `maxSize` are surely code, while "JavaScript" and "node.js" only look like it.
 _IDENTIFIER = re.compile(r"^--|_|::|\(\)|\b[a-z]{2,}+[A-Z][a-z]")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_HUMP = re.compile(r"([a-z])(?=[A-Z])")
 _LOOKUP_WORDS = 3  # the most other words in a query that only looks up a name
 _SHORTEST_INSIDE = 4
 # What a near match counts.
@@ -109,5 +109,6 @@ def merged(first: Match, second: Match, factor: float = 1) -> Match:
 
 
 def _with_humps_parted(label: str) -> str:
-    parted = _HUMP.sub(" ", label)
-    return label if parted == label else f"{label} {parted}"
+    if label.islower() or not _HUMP.search(label):
+        return label
+    return label + " " + _HUMP.sub(r"\1 ", label)
