@@ -96,6 +96,7 @@ if TYPE_CHECKING:
     from search_failover.plugin.wire import (
         caching_of,
         dig,
+        get_within,
         http_error,
         joined,
         json_body,
@@ -111,6 +112,7 @@ if TYPE_CHECKING:
     )
     from search_failover.status.models import AccountStatus, ProviderStatus, RoleStatus, Status
     from search_failover.stores import STORE_FORMAT, CacheBounds, Cursor, Store, StoreUnavailable
+    from search_failover.text.walls import looks_like_wall
     from search_failover.version import __version__
 else:
     __getattr__ = loader(
@@ -118,7 +120,7 @@ else:
         "version models.errors models.locales models.values net.extensions stores plugin.hookspecs "
         "plugin.engine plugin.wire plugin.requests plugin.tool_calls "
         "plugin.prompts plugin.programs plugin.discovery status.models "
-        "gateway blocking",
+        "text.walls gateway blocking",
     )
 
 __all__ = [
@@ -201,6 +203,7 @@ __all__ = [
     "dig",
     "earliest_day",
     "fetch",
+    "get_within",
     "google_parameters",
     "hookimpl",
     "http_error",
@@ -210,6 +213,7 @@ __all__ = [
     "keyless_error",
     "language_code",
     "last_json_object",
+    "looks_like_wall",
     "object_schema",
     "objects",
     "page_error",

@@ -22,6 +22,7 @@ EXTRAS = (
     Extra("duckduckgo", aliases=("ddg",)),
     Extra("exa", "EXA_API_KEY"),
     Extra("firecrawl", "FIRECRAWL_API_KEY"),
+    Extra("gdocs"),
     Extra("github"),
     Extra("grok", aliases=("grok-cli",)),
     Extra("jina", "JINA_API_KEY"),
@@ -39,7 +40,9 @@ EXTRAS = (
     Extra("stackexchange"),
     Extra("tavily", "TAVILY_API_KEY"),
     Extra("tinyfish", "TINYFISH_API_KEY"),
+    Extra("wayback"),
     Extra("xai", "XAI_API_KEY"),
+    Extra("xpost"),
     Extra("youcom", "YDC_API_KEY", ("you",)),
     Extra("zhipu", "ZHIPU_API_KEY"),
 )

@@ -25,6 +25,9 @@ from search_failover.models.values import Caching, SearchRequest
 if TYPE_CHECKING:
     import httpx
 
+    from search_failover.plugin.engine import Context
+
+_MOST_REDIRECTS = 10
 _USUAL_MEANING: dict[int, type[EngineError]] = {
     400: RequestError,
     401: AuthFailure,
@@ -137,6 +140,26 @@ async def together(*steps: Awaitable[Any]) -> list[Any]:
         if isinstance(result, BaseException):
             raise result
     return results
+
+
+async def get_within(context: "Context[Any]", url: str, *sites: str) -> "httpx.Response":
+    """GET `url`, following redirects only to `sites` and their subdomains, and always over HTTPS.
+
+    Any other redirect is returned, as is the last of a loop. Each request goes under the user's `base_url`.
+    """
+    import httpx
+
+    address = httpx.URL(url)
+    for _ in range(1 + _MOST_REDIRECTS):
+        sent = httpx.URL(context.url(str(address))).copy_with(query=address.query or None)
+        response = await context.http.get(sent)
+        if not response.has_redirect_location:
+            break
+        address = address.join(response.headers["location"])
+        if address.port or not any(f".{address.host}".endswith(f".{site}") for site in sites):
+            break
+        address = address.copy_with(scheme="https")
+    return response
 
 
 def _retry_after(headers: "httpx.Headers") -> float | None:
