@@ -205,6 +205,12 @@ def test_an_extension_does_not_replace_a_feeds_own_fields():
     assert markdown(feed).split("\n\n") == ["# News", "## Dues rise", "By 5%", "## Only this"]
 
 
+@pytest.mark.parametrize("line", ["Die Größe der Gebühr ändert sich. ", "今天天气很好，我们一起去公园散步。"])
+def test_one_bad_byte_does_not_garble_a_text_that_declares_no_charset(line):
+    half = (line * 40).encode()
+    assert markdown(half + b"\xff" + half, media_type="text/plain") == f"{line * 40}\ufffd{line * 40}"
+
+
 def test_a_feed_comes_as_its_items():
     assert markdown(RSS, media_type="text/xml").split("\n\n") == [
         "# News",

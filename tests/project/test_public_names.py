@@ -18,7 +18,7 @@ SearchReply SearchRequest ServerError Status Step Store StoreUnavailable ThinPag
 caching_of call_tool date_operators date_range day_after dig earliest_day fetch google_parameters hookimpl
 http_error installed_engines joined json_body keyless_error language_code last_json_object object_schema
 objects page_error post_instructions present prompt_for results_instructions search seconds site_operators
-supported_posts together until_midnight usage_body written_hits
+supported_posts together until_midnight usage_body written_hits get_within looks_like_wall
 """
 TESTING = """
 FetchConformance ProgramFetchConformance ProgramSearchConformance Reply Scenario

@@ -42,7 +42,7 @@ EXA = (
 FIRECRAWL = ("tbs=qdr:w", *CAMEL_LISTS, *GOOGLE_DATES, "sources=news", "country=GB", NOTE, NOTE)
 KEENABLE = (
     *("published_after=2026-09-01", "site=a.com", NOTE),
-    *("published_after=2026-03-01", "published_before=2026-04-01", *[NOTE] * 4),
+    *("published_after=2026-03-01", "published_before=2026-03-31", *[NOTE] * 4),
 )
 SINCE, UNTIL = "Give only what was published on or after", "Give only what was published on or before"
 PREFERENCES = (
@@ -65,8 +65,9 @@ SENT = {
     "tavily": (
         *("filter_by_published_date=True & time_range=week", *LISTS),
         "filter_by_published_date=True & start_date=2026-03-01",
-        "end_date=2026-04-01 & filter_by_published_date=True",
-        *("topic=news", "country=united kingdom", "language=ja", "language=zh"),
+        "end_date=2026-03-31 & filter_by_published_date=True",
+        *("topic=news", "country=united kingdom"),
+        *("filter_by_language=True & language=ja", "filter_by_language=True & language=zh"),
     ),
     "qianfan": (
         *("search_recency_filter=week", "site=a.com", "block_websites=b.com"),

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import search_failover_keenable
 from search_failover import EngineTimeout, Hit, PageBlocked, PageNotFound
 from search_failover_github import GitHub
 from tests.simulator import Reply
@@ -249,6 +250,30 @@ async def test_any_failure_falls_back_to_local(github, chain, fault):
     assert (await chain("github").fetch(ISSUE)).meta.provider_used == "local"
 
 
+async def test_an_issue_is_read_at_the_address_of_a_pull_request(github, chain):
+    reply = await chain("github").fetch(f"{SITE}/pull/7")
+    assert (reply.url, len(github.requests)) == (ISSUE, 3)
+    assert "Issue #7" in reply.content
+
+
+async def test_a_secondary_limit_is_known_by_its_message_alone(github, chain):
+    github.fail(Reply(403, {"message": "You have exceeded a secondary rate limit."}))
+    assert trail(await chain("github").fetch(ISSUE)) == ["github:rate_limited"]
+
+
+async def test_a_file_is_asked_for_with_the_token_after_a_429(github, chain):
+    github.fail(Reply(429, "429: Too Many Requests"), times=1)
+    assert (await chain("github", key=github.key()).fetch(FILE)).meta.provider_used == "github"
+
+
+async def test_a_limit_without_a_token_advises_a_token_and_no_other_key(github, chain):
+    github.fail(Reply(429, "429: Too Many Requests"))
+    gateway = chain("github", answer=PageBlocked("http_429"), plugins=[search_failover_keenable])
+    gateway_note = (await outcome(gateway.fetch(FILE, provider="github"))).meta.note
+    assert "keys add github" in gateway_note
+    assert "KEENABLE" not in gateway_note
+
+
 async def test_a_token_in_the_environment_is_not_taken(github, chain):
     await chain("github", environ={"GITHUB_TOKEN": github.key()}).fetch(ISSUE)
     assert {request.key for request in github.requests} == {None}
@@ -296,4 +321,4 @@ async def test_a_search_reads_its_results_with_all_their_requests_side_by_side(g
     reply = await chain("github", plugins=[Plugin(found)]).search("hour line", read=3)
     assert all(result.content for result in reply.results)
     # A connection carries one request at a time.
-    assert github.connections == len(github.requests) == 7
+    assert (github.connections, len(github.requests)) == (5, 7)

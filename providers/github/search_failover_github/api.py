@@ -26,7 +26,7 @@ from search_failover_github.replies import Reply, parsed
 
 ReplyT = TypeVar("ReplyT", bound=Reply)
 _API = "https://api.github.com"
-_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
+_HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2026-03-10"}
 _PER_PAGE = 100
 _MOST_PAGES = 10
 _MOST_REDIRECTS = 3
@@ -111,7 +111,9 @@ def failure(response: httpx.Response, context: Context[Options]) -> EngineError:
         return ServerError(f"http_{status}")
     body = json_body(response)
     wait = _until_reset(response, context)
-    about_limits = "retry-after" in response.headers or "rate-limit" in str(body.get("documentation_url"))
+    # A secondary limit may show only in the message.
+    said = f"{body.get('message')} {body.get('documentation_url')}".lower().replace("-", " ")
+    about_limits = "retry-after" in response.headers or "rate limit" in said
     if status == 429 or (status == 403 and (about_limits or wait is not None)):
         # The message is left out, since it holds the caller's address.
         wait = seconds(response.headers.get("retry-after")) or wait or _USUAL_WAIT_S

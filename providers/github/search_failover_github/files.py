@@ -21,8 +21,9 @@ async def read_file(
     raw = f"https://raw.githubusercontent.com/{link.repository}/{link.ref_and_path}"
     url = httpx.URL(context.url(raw))
     # Asking without the token first shows whether the file is public, and so may be cached on disk.
+    # The limit on requests without one is low, so a 429 is a reason to use it too.
     response = await get(url, dict(conditions), context)
-    if private := response.status_code == 404 and bool(context.key):
+    if private := response.status_code in (404, 429) and bool(context.key):
         response = await get(url, authorization(context), context)
     if response.status_code == 304 and conditions:
         return Page(None, unchanged=True)

@@ -1,10 +1,9 @@
 """An issue or a pull request, with all that was said on it in order of time."""
 
 import asyncio
-from collections.abc import Awaitable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
-from search_failover import Context, Options, Page, together
+from search_failover import Context, Options, Page, PageError, together
 from search_failover_github.api import Api
 from search_failover_github.links import ThreadLink
 from search_failover_github.replies import LineComment, Post, Review, Thread
@@ -19,22 +18,28 @@ async def read_thread(link: ThreadLink, context: Context[Options]) -> Page:
     api = Api(context)
     issue, pull = (f"/repos/{link.repository}/{kind}/{link.number}" for kind in ("issues", "pulls"))
 
-    def review_lists() -> Iterator[Awaitable[Any]]:
-        yield api.every(f"{pull}/reviews", Review, "reviews")
-        yield api.every(f"{pull}/comments", LineComment, "comments on the code")
+    async def opening_post() -> Thread:
+        """GitHub's site takes either kind of address for either kind of thread, but its API does not."""
+        if link.is_pull:
+            try:
+                return await api.one(pull, Thread)
+            except PageError as error:
+                if error.status != 404:
+                    raise
+        thread = await api.one(issue, Thread)
+        return await api.one(pull, Thread) if thread.pull_request and not link.is_pull else thread
 
-    thread, comments, *lists = await together(
-        api.one(pull if link.is_pull else issue, Thread),
-        api.every(f"{issue}/comments", Post, "comments"),
-        *(review_lists() if link.is_pull else ()),
-    )
-    if thread.pull_request and not link.is_pull:
-        thread, *lists = await together(api.one(pull, Thread), *review_lists())
-    reviews, line_comments = lists or ([], [])
+    thread, comments = await together(opening_post(), api.every(f"{issue}/comments", Post, "comments"))
+    reviews, line_comments = [], []
+    if is_pull := thread.base is not None:
+        reviews, line_comments = await together(
+            api.every(f"{pull}/reviews", Review, "reviews"),
+            api.every(f"{pull}/comments", LineComment, "comments on the code"),
+        )
 
     writer = Writer()
     writer.add(f"# {one_line(thread.title)}")
-    writer.add(" · ".join(_facts(thread, is_pull=bool(lists))))
+    writer.add(" · ".join(_facts(thread, is_pull=is_pull)))
     writer.add_post(thread, "issue-", "opened this")
     # A thousand long comments would hold up every other call.
     await asyncio.to_thread(_add_discussion, writer, comments, reviews, line_comments)

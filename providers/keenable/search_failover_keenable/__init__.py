@@ -1,5 +1,6 @@
 """Keenable: search and page fetching, with a key or without."""
 
+import re
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,6 @@ from search_failover import (
     Rate,
     SearchEngine,
     SearchRequest,
-    day_after,
     hookimpl,
     http_error,
     json_body,
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 API = "https://api.keenable.ai/v1"
 PAGE_CHARS = 50_000
 LAST_TIMESTAMP = 2**32
+ABOUT_THE_KEY = re.compile("api.?key|authenticat", re.IGNORECASE)
 
 
 class Keenable(Engine):
@@ -59,7 +60,7 @@ class KeenableSearch(Keenable, SearchEngine):
             snippet_max_length=context.snippet_chars(request),
             site="".join(request.include_domains),
             published_after=request.after and f"{request.after}",
-            published_before=request.before and f"{day_after(request.before)}",
+            published_before=request.before and f"{request.before}",
         )
         response = await _send(context, "POST", "search", json=fields)
         return [
@@ -104,6 +105,9 @@ def _read(response: "httpx.Response", context: Context[Options]) -> dict[str, An
     if response.is_success:
         return body
     if status == 400:
+        # A key of the wrong shape gets 400 too. The message is left out then, as it may quote the key.
+        if context.key and ABOUT_THE_KEY.search(f"{body.get('error')} {body.get('message')} {body.get('code')}"):
+            raise http_error(response, kind=AuthFailure)
         raise http_error(response, body.get("message") or body.get("error"))
     if not context.key:
         raise keyless_error(response)

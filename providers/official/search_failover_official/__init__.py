@@ -57,6 +57,7 @@ class Official(SearchEngine):
     basic = True
     rates = (Rate(4, 1),)
     quota = Quota("daily", 200)
+    price = 0.00075  # The Messages route also bills tokens, which this leaves out.
     options = OfficialOptions
     query_limit = QueryLimit(chars=128)
     filters = Filters(

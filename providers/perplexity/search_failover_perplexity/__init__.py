@@ -29,6 +29,7 @@ class Perplexity(SearchEngine):
     key_variable = "PERPLEXITY_API_KEY"
     key_url = "https://console.perplexity.ai"
     opt_in = True
+    price = 0.005
     quota = Quota("daily", 200)  # There is no free allowance, and this is $1.
     filters = Filters(
         ANY_FRESHNESS,

@@ -112,9 +112,13 @@ class TavilySearch(Tavily, SearchEngine):
     )
 
     def filters_for(self, request: SearchRequest, keyed: bool) -> Filters:
-        return replace(self.filters, country=False) if request.topic else self.filters
+        # A language rules the others out, which a guess from the query's script should not.
+        filters = self.filters if request.language else replace(self.filters, language=())
+        return replace(filters, country=False) if request.topic else filters
 
     async def search(self, request: SearchRequest, context: Context[Options]) -> list[Hit]:
+        # Both dates are inclusive, but Tavily refuses two that are the same. Core drops the extra day.
+        last_day = day_after(request.before) if request.before == request.after else request.before
         fields = present(
             query=request.query,
             max_results=request.max_results,
@@ -122,7 +126,7 @@ class TavilySearch(Tavily, SearchEngine):
             include_published_date=True,
             time_range=request.freshness,
             start_date=request.after and f"{request.after}",
-            end_date=request.before and f"{day_after(request.before)}",
+            end_date=last_day and f"{last_day}",
             # Without this, pages of unknown age pass a date filter, and many of those are old.
             filter_by_published_date=any((request.freshness, request.after, request.before)) or None,
             include_domains=request.include_domains,
@@ -130,6 +134,7 @@ class TavilySearch(Tavily, SearchEngine):
             topic=request.topic,
             country=request.country and COUNTRY_NAMES[request.country].lower(),
             language=request.language,
+            filter_by_language=bool(request.language) or None,  # Without this it is only a preference.
         )
         body = await self._post(context, "/search", fields)
         return [

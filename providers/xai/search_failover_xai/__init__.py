@@ -64,6 +64,7 @@ class Xai(SearchEngine):
     opt_in = True
     # There is no free allowance, and a search costs some tens of cents.
     quota = Quota("daily", 20)
+    price = 0.2  # It depends on how many posts are read: $0.10 to $0.30.
     options = XaiOptions
     filters = Filters(ANY_FRESHNESS, after=True, before=True, country=True, language=True)
     timeout_ms = 180_000

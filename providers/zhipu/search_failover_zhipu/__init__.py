@@ -70,6 +70,10 @@ class Zhipu(SearchEngine):
     query_limit = QueryLimit(chars=70)
     filters = Filters(ANY_FRESHNESS, include_domains=1)
 
+    def price_for(self, options: ZhipuOptions) -> float:
+        """In dollars, at seven yuan to one. Z.AI's price is not known, and is taken for the dearest."""
+        return {"search_std": 0.01, "search_pro": 0.03}.get(options.search_engine or "search_std", 0.05) / 7
+
     async def search(self, request: SearchRequest, context: Context[ZhipuOptions]) -> list[Hit]:
         on_z_ai = urlsplit(context.base_url or "").hostname == Z_AI_HOST
         backend = context.options.search_engine or (Z_AI_BACKEND if on_z_ai else "search_std")

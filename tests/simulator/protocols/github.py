@@ -78,7 +78,7 @@ class GitHub(Provider):
         found = None if hidden else self.content.get(path)
         if not re.match("/(repos|repositories|gists)/", path):
             return self._raw(request, found)
-        self.require(request.headers.get("x-github-api-version") == "2022-11-28", "unknown version")
+        self.require(request.headers.get("x-github-api-version") == "2026-03-10", "unknown version")
         if not self.remaining:
             return self.errors["rate_limited"]
         self.remaining -= 1

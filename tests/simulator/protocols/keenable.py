@@ -41,6 +41,8 @@ class Keenable(Provider):
     def authenticate(self, request):
         if self.is_keyless(request) and "x-keenable-title" not in request.headers:
             return error(400, "Missing app identifier", "X-Keenable-Title header is required")
+        if request.key and request.key.startswith("malformed"):
+            return error(400, "Authentication failed", "Malformed API key")
         return super().authenticate(request)
 
     def invalid(self, problem):

@@ -52,6 +52,7 @@ class Tavily(Provider):
             language=language_code,
             include_published_date=boolean,
             filter_by_published_date=boolean,
+            filter_by_language=boolean,
             include_usage=boolean,
         )
         self.require(

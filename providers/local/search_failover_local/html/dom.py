@@ -11,11 +11,13 @@ from typing import Any, NamedTuple, Protocol, cast
 import turbohtml
 from turbohtml import Markdown
 from turbohtml import Text as Text
-from turbohtml.detect import detect
+from turbohtml.detect import Detection, detect
 
 from search_failover_local.typography import lowered, raised
 
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# UTF-8 with a bad byte fits no legacy encoding, and the library's guess would then be windows-1252.
+_ON_EVIDENCE = Detection(threshold=0.01)
 _SCHEMES = ("http://", "https://", "mailto:", "ftp://")
 _LONGEST_SUBSCRIPT = 20
 _parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
@@ -141,7 +143,7 @@ def parse(content: bytes, charset: str | None, url: str) -> Document:
 def decode(content: bytes, charset: str | None) -> str:
     """Text that is not HTML, read as a browser would."""
     declared = None if content.startswith(_BYTE_ORDER_MARKS) else _codec(charset)
-    return content.decode(declared or detect(content).codec or "utf-8").removeprefix("\ufeff")
+    return content.decode(declared or detect(content, _ON_EVIDENCE).codec or "utf-8").removeprefix("\ufeff")
 
 
 def absolute_url(target: str, base_url: str) -> str | None:
