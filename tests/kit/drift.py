@@ -40,7 +40,10 @@ async def verdict(engine, base_url=None, **options):
             unanswered = step.outcome in NO_REPLY or REFUSED_OR_DOWN.match(step.detail or "")
             return "unanswered" if unanswered else "misread", f"{step.outcome}: {step.detail}"
     whole = [result for result in reply.results if result.snippet and result.title != result.url]
-    return "right" if whole else "misread", f"{len(whole)} of {len(reply.results)} results have a title and text"
+    return (
+        "right" if whole else "misread",
+        f"{len(whole)} of {len(reply.results)} results have a title and text",
+    )
 
 
 async def main():

@@ -384,6 +384,10 @@ async def test_a_searxng_url_that_ends_in_search_is_named_as_the_mistake(rig, si
     assert "without /search" in reply.meta.fallback_chain[0].detail
 
 
+async def test_keenables_400_for_a_malformed_key_is_a_rejected_key(rig):
+    assert outcome(await rig("keenable", key="malformed-0123456789").search()) == "auth_failure"
+
+
 async def test_an_error_without_a_body_has_only_its_status_for_detail(rig):
     assert (await rig("zhipu", Reply(500)).search()).meta.fallback_chain[0].detail == "http_500"
 

@@ -74,7 +74,9 @@ async def test_a_private_document_says_so(google, chain, answer):
     assert (trail(reply), len(google.requests)) == (["gdocs:request_error"], 1)
 
 
-@pytest.mark.parametrize("fault", ["page_not_found", "rate_limited", "server_error", "html", "drop", Reply(403)])
+@pytest.mark.parametrize(
+    "fault", ["page_not_found", "rate_limited", "server_error", "html", "drop", Reply(403)]
+)
 async def test_any_other_failure_falls_back_to_local_and_no_further(google, chain, fault):
     google.fail(fault)
     reply = await outcome(chain("gdocs", answer=PageBlocked("login")).fetch(DOCUMENT))

@@ -13,7 +13,9 @@ WALL = Reply(200, "<title>Just a moment...</title><p>Checking your browser befor
 
 @pytest.fixture
 def archive(simulator):
-    simulator["wayback"].captures[URL] = {NEW: Reply(200, f'{PAGE}<h2 id="fees">Fees</h2><a href="a">All</a>')}
+    simulator["wayback"].captures[URL] = {
+        NEW: Reply(200, f'{PAGE}<h2 id="fees">Fees</h2><a href="a">All</a>')
+    }
     return simulator["wayback"]
 
 
@@ -66,7 +68,8 @@ async def test_what_looks_internal_or_secret_is_neither_offered_nor_sent(archive
 
 
 @pytest.mark.parametrize(
-    "latest", [Reply(404, PAGE), Reply(429, PAGE), WALL, Reply(200, "<div id=root></div><script src=a></script>")]
+    "latest",
+    [Reply(404, PAGE), Reply(429, PAGE), WALL, Reply(200, "<div id=root></div><script src=a></script>")],
 )
 async def test_an_archived_error_or_wall_is_passed_over(archive, chain, latest):
     gateway = chain("wayback")

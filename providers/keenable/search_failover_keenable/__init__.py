@@ -106,7 +106,9 @@ def _read(response: "httpx.Response", context: Context[Options]) -> dict[str, An
         return body
     if status == 400:
         # A key of the wrong shape gets 400 too. The message is left out then, as it may quote the key.
-        if context.key and ABOUT_THE_KEY.search(f"{body.get('error')} {body.get('message')} {body.get('code')}"):
+        if context.key and ABOUT_THE_KEY.search(
+            f"{body.get('error')} {body.get('message')} {body.get('code')}"
+        ):
             raise http_error(response, kind=AuthFailure)
         raise http_error(response, body.get("message") or body.get("error"))
     if not context.key:

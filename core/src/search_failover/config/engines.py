@@ -145,7 +145,7 @@ def configure_engine(
         usage_binds_s=(2 * 60 * usage.refresh_minutes or _SNAPSHOT_FRESH_S) if usage.preflight else 0,
         disabled=disabled,
         unconfigured=lacking,
-        on_request=settings.on_request,
+        on_request=settings.on_request or engine.on_request,
         description=settings.description,
         placed=entry.named,
         searches_the_public_web=not (engine.base_url_variable or (is_instance and base_url)),

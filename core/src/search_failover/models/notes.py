@@ -172,6 +172,7 @@ class Remark(Kind):
     SMART_OFF = "Smart search is off, so other engines are not used."
     KEYLESS_TURNED_AWAY = "Without a key, these refused or are at their limit: {engines}."
     MISSING_KEYS = "Missing keys: {keys}; set one or run `search-failover keys add NAME`."
+    SITE_KEY = "A free key lifts that limit: run `search-failover keys add {engine}`."
     BEST_FREE_KEY = (
         "Next step: get a free {engine} key{url:aside}, then run `search-failover keys add {engine}` "
         "or set {variable}."

@@ -1,13 +1,17 @@
 """Says why a race gave no answer, or what its answer cost, and what the user can do about it."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.notes import Fix, Note, Phrase, Remark, Trouble
 from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
-from search_failover.models.values import Step
-from search_failover.plugin.engine import Quota
+from search_failover.models.values import PageRequest, Step
+from search_failover.plugin.engine import FetchEngine, Quota
+from search_failover.plugin.results import safe_notes
 from search_failover.plugin.programs import ProgramEngine
 from search_failover.routing.planner import RoutingRequest, allows
 from search_failover.routing.race import RaceResult
@@ -39,7 +43,19 @@ def why_no_answer(
         notes.append(Remark.SMART_OFF())
     if suggest_engines and not race.offline:
         notes += _engines_left_out(race, routing, resolved)
-    return [*notes, *resolved.warnings]
+    return [*notes, *_advice(race, routing, resolved), *resolved.warnings]
+
+
+def _advice(race: RaceResult[Any], routing: RoutingRequest, resolved: ResolvedConfig) -> Iterator[Note]:
+    """What the fetch engines that may be told the URL have to say about its failure."""
+    if race.offline or not isinstance(routing.request, PageRequest):
+        return
+    outcomes = {step.provider: str(step.reason) for step in race.steps}
+    for engine in resolved.engines["fetch"]:
+        assert isinstance(engine.plugin, FetchEngine)
+        if not engine.absence and allows(replace(routing, provider=None), engine):
+            with suppress(Exception):
+                yield from safe_notes(engine.plugin.advice(routing.request.url, outcomes), resolved.redactor)
 
 
 def spending_notes(race: RaceResult[Any], resolved: ResolvedConfig) -> list[Note]:
@@ -120,10 +136,14 @@ def _engines_left_out(race: RaceResult[Any], routing: RoutingRequest, resolved: 
     engines = [engine for engine in resolved.engines[routing.role] if allows(routing, engine)]
     absent = [engine for engine in engines if engine.absence]
     keys = [f"{engine.plugin.key_variable} ({engine.name})" for engine in absent if _lacks_only_a_key(engine)]
-    turned_away = any(
-        step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE, Outcome.LOCAL_RATE)
+    turned_away = {
+        step.provider
         for step in race.steps
-    )
+        if step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE, Outcome.LOCAL_RATE)
+    }
+    if sites := [it.plugin for it in engines if it.name in turned_away and it.traits.first_party]:
+        # Only the site's own key lifts its limit.
+        return [Remark.SITE_KEY(engine=site.name) for site in sites if site.key_variable]
     if turned_away and any(step.reason in SEARCHED for step in race.steps):
         return []  # The search was made, so other words would help more than a key.
     # Nor would a key help with a provider that is down or out of reach.

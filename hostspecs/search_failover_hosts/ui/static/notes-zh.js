@@ -47,6 +47,7 @@ export default {
   'remark.smart_off': '“行为”中的智能搜索已关闭，因此不会使用其他引擎。',
   'remark.missing_keys': '其他引擎缺少密钥：请点击“添加账号”。',
   'remark.best_free_key': '建议下一步：申请免费的 {engine} 密钥，然后点击“添加账号”。',
+  'remark.site_key': '免费密钥可提高该上限：请为 {engine} 点击“添加账号”。',
   'remark.engine_out': '{engine} 不可用：{fix}。',
   'remark.local_limit': '如需突破 {engine} 的本地上限，请点击它旁边的“立即重试”。',
   'remark.store_outage': '存储不可用（{why}），计数和缓存暂存于内存中。',

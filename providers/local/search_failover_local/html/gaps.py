@@ -7,7 +7,10 @@ from search_failover_local.html.dom import Element, texts
 from search_failover_local.html.facts import Facts
 
 PAYWALL_NOTE = "The page has a paywall or asks for a login to read on, so this may be only its opening."
-VIDEO_NOTE = "The page's video has no transcript here, so what is said or shown in it is not in this text."
+VIDEO_NOTE = (
+    "The page's video has no transcript here, so what is said or shown in it is not in this text. "
+    'Search for its title with "transcript", or ask the user to paste one.'
+)
 
 # Every prompt has one of these, which are much quicker to look for than the prompts are.
 _CLUES: tuple[str, ...] = ("ubscri", "member", "Member", "nlock", "reading", "Reading", "full article")
