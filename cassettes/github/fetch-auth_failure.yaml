@@ -17,7 +17,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 401, message: Unauthorized}
@@ -30,33 +30,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
-      authorization: [Bearer SCRUBBED]
-  response:
-    status: {code: 401, message: Unauthorized}
-    headers:
-      content-type: [application/json]
-    body: {string: '{"message": "Bad credentials"}'}
-- request:
-    method: GET
-    uri: https://api.github.com/repos/python/cpython/pulls/1/reviews?per_page=100
-    body: ''
-    headers:
-      accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
-      authorization: [Bearer SCRUBBED]
-  response:
-    status: {code: 401, message: Unauthorized}
-    headers:
-      content-type: [application/json]
-    body: {string: '{"message": "Bad credentials"}'}
-- request:
-    method: GET
-    uri: https://api.github.com/repos/python/cpython/pulls/1/comments?per_page=100
-    body: ''
-    headers:
-      accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 401, message: Unauthorized}

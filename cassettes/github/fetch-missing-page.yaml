@@ -17,7 +17,20 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
+      authorization: [Bearer SCRUBBED]
+  response:
+    status: {code: 404, message: Not Found}
+    headers:
+      content-type: [application/json]
+    body: {string: '{"message": "Not Found", "status": "404"}'}
+- request:
+    method: GET
+    uri: https://api.github.com/repos/python/cpython/issues/999999999
+    body: ''
+    headers:
+      accept: [application/vnd.github+json]
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 404, message: Not Found}
@@ -30,33 +43,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
-      authorization: [Bearer SCRUBBED]
-  response:
-    status: {code: 404, message: Not Found}
-    headers:
-      content-type: [application/json]
-    body: {string: '{"message": "Not Found", "status": "404"}'}
-- request:
-    method: GET
-    uri: https://api.github.com/repos/python/cpython/pulls/999999999/reviews?per_page=100
-    body: ''
-    headers:
-      accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
-      authorization: [Bearer SCRUBBED]
-  response:
-    status: {code: 404, message: Not Found}
-    headers:
-      content-type: [application/json]
-    body: {string: '{"message": "Not Found", "status": "404"}'}
-- request:
-    method: GET
-    uri: https://api.github.com/repos/python/cpython/pulls/999999999/comments?per_page=100
-    body: ''
-    headers:
-      accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 404, message: Not Found}

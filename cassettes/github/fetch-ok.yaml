@@ -18,7 +18,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 200, message: OK}
@@ -36,7 +36,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 200, message: OK}
@@ -53,7 +53,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 200, message: OK}
@@ -69,7 +69,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 200, message: OK}

@@ -18,7 +18,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 403, message: Forbidden}
@@ -34,39 +34,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
-      authorization: [Bearer SCRUBBED]
-  response:
-    status: {code: 403, message: Forbidden}
-    headers:
-      content-type: [application/json]
-      date: ['Thu, 01 Oct 2026 12:00:00 GMT']
-      x-ratelimit-remaining: ['0']
-      x-ratelimit-reset: ['1790856600']
-    body: {string: '{"message": "API rate limit exceeded for 192.0.2.1.", "documentation_url": "https://docs.github.com/rest/overview/resources-in-the-rest-api#rate-limiting"}'}
-- request:
-    method: GET
-    uri: https://api.github.com/repos/python/cpython/pulls/1/reviews?per_page=100
-    body: ''
-    headers:
-      accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
-      authorization: [Bearer SCRUBBED]
-  response:
-    status: {code: 403, message: Forbidden}
-    headers:
-      content-type: [application/json]
-      date: ['Thu, 01 Oct 2026 12:00:00 GMT']
-      x-ratelimit-remaining: ['0']
-      x-ratelimit-reset: ['1790856600']
-    body: {string: '{"message": "API rate limit exceeded for 192.0.2.1.", "documentation_url": "https://docs.github.com/rest/overview/resources-in-the-rest-api#rate-limiting"}'}
-- request:
-    method: GET
-    uri: https://api.github.com/repos/python/cpython/pulls/1/comments?per_page=100
-    body: ''
-    headers:
-      accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
       authorization: [Bearer SCRUBBED]
   response:
     status: {code: 403, message: Forbidden}

@@ -19,7 +19,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
   response:
     status: {code: 200, message: OK}
     headers:
@@ -36,7 +36,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
   response:
     status: {code: 200, message: OK}
     headers:
@@ -52,7 +52,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
   response:
     status: {code: 200, message: OK}
     headers:
@@ -67,7 +67,7 @@ interactions:
     body: ''
     headers:
       accept: [application/vnd.github+json]
-      x-github-api-version: ['2022-11-28']
+      x-github-api-version: ['2026-03-10']
   response:
     status: {code: 200, message: OK}
     headers:

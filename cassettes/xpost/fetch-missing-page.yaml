@@ -14,7 +14,7 @@ version: 1
 interactions:
 - request:
     method: GET
-    uri: https://cdn.syndication.twimg.com/tweet-result?id=1&lang=en&token=bhi2ay3f29
+    uri: https://cdn.syndication.twimg.com/tweet-result?id=1&lang=en&token=bhi2ay3f28n
     body: ''
     headers: {}
   response:

@@ -14,7 +14,7 @@ version: 1
 interactions:
 - request:
     method: GET
-    uri: https://cdn.syndication.twimg.com/tweet-result?id=20&lang=en&token=6dq1a2xwd9
+    uri: https://cdn.syndication.twimg.com/tweet-result?id=20&lang=en&token=6dq1a2xwd93
     body: ''
     headers: {}
   response:

@@ -320,6 +320,6 @@ async def test_with_no_key_and_no_config_the_keyless_engines_serve():
     async with Gateway(environ={}, without=["browser"]) as gateway:
         assert (await gateway.status()).chains == {
             "search": ["keenable", "exa", "parallel", "firecrawl", "youcom", "duckduckgo", "site"],
-            "fetch": ["github", "stackexchange", "local"],
+            "fetch": ["github", "stackexchange", "xpost", "gdocs", "local"],
             "social": [],
         }

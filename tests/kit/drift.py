@@ -1,4 +1,4 @@
-"""Asks each engine that needs no key once, and fails on a reply that it misreads: `python -m tests.kit.drift`.
+"""Asks each keyless engine once, and fails on a reply that it misreads: `python -m tests.kit.drift`.
 
 A provider that refuses this address, or is down, shows nothing about the engine and is only reported.
 """
@@ -8,9 +8,9 @@ import re
 import sys
 
 from search_failover import CallFailed, Gateway, installed_engines
-from search_failover.testing.scenarios import QUERY
 from tests.kit.simulated import is_simulated
 
+QUERY = "python release notes"
 NO_REPLY = ("auth_failure", "quota_exhausted", "rate_limited", "timeout", "network")
 REFUSED_OR_DOWN = re.compile(r"http_(403|5\d\d)")
 

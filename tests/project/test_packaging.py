@@ -76,7 +76,8 @@ def test_an_install_has_only_the_engines_asked_for_and_searches(route, clone, tm
     environ = {**os.environ, **installation.environ}
     status = json.loads(run(*command, "status", "--json", env=environ))
     installed = sorted(provider["name"] for provider in status["providers"])
-    assert installed == sorted([*KEYLESS, "github", "local", "site", "stackexchange", "tavily", "tinyfish"])
+    sites = ["gdocs", "github", "site", "stackexchange", "wayback", "xpost"]
+    assert installed == sorted([*KEYLESS, *sites, "local", "tavily", "tinyfish"])
     assert (
         json.loads(run(*command, "search", "q", "--json", env=environ))["meta"]["provider_used"] == "tinyfish"
     )

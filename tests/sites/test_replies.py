@@ -9,12 +9,16 @@ import httpx
 import pytest
 
 from search_failover import Context, EngineError, Options, PageRequest
+from search_failover_gdocs import GoogleDocs
 from search_failover_github import GitHub
 from search_failover_stackexchange import StackExchange
+from search_failover_wayback import Wayback
+from search_failover_xpost import XPost
 from tests.kit.simulated import simulated
 from tests.providers.rig import NOW
 from tests.providers.test_fuzz import ROUNDS, mutate
 from tests.simulator.protocols.github import post, thread
+from tests.simulator.protocols.xpost import post as x_post
 
 SAMPLES = Path(__file__).parents[3] / "shared" / "wire" / "samples"
 recorded = pytest.mark.skipif(not SAMPLES.is_dir(), reason="the recorded samples are not here")
@@ -210,3 +214,36 @@ async def test_a_mutated_reply_gives_a_page_or_a_classified_error(url, usual):
         with suppress(EngineError, httpx.HTTPError, httpx.InvalidURL):
             page, _ = await read(url, answer)
             assert all(0 <= offset < len(page.markdown) for offset in page.anchors.values())
+
+
+@pytest.mark.parametrize("engine", [XPost(), GoogleDocs(), Wayback()], ids=lambda engine: engine.name)
+async def test_a_mutated_reply_to_a_small_engine_gives_a_page_or_a_classified_error(engine):
+    chance, usual = random.Random(engine.name), simulated(engine.name)
+    media = {
+        "url": "https://t.co/m",
+        "video_info": {"variants": [{"bitrate": 1, "url": "https://v.example/"}]},
+    }
+    links = {"urls": [{"url": "https://t.co/a", "expanded_url": "https://example.org/"}]}
+    rich = x_post(20, "https://t.co/a", entities=links, mediaDetails=[media], quoted_tweet=x_post(5, "Up"))
+    places = ["", "/", "//", "http://[", "https://xn--a/", "//web.archive.org/web/1id_/http://[", "mailto:a"]
+
+    def answer(request):
+        response = httpx.Response(200, json=rich) if engine.name == "xpost" else usual(request)
+        content, status, headers = response.content, response.status_code, dict(response.headers)
+        del headers["content-length"]
+        if chance.random() < 0.4:
+            status = chance.choice([200, 204, 302, 304, 403, 404, 429, status])
+            name = chance.choice(["location", "memento-datetime", "content-disposition", "content-type"])
+            headers[name] = chance.choice([*places, *VALUES])
+        else:
+            content = mutate(content, chance)[0]
+        # Office files would each start a process, and are fuzzed in tests/local.
+        return httpx.Response(status, content=content.replace(b"PK", b""), headers=headers)
+
+    async with httpx.AsyncClient(transport=httpx.MockTransport(answer)) as http:
+        for _ in range(ROUNDS):
+            with suppress(EngineError, httpx.HTTPError, httpx.InvalidURL):
+                page = await engine.fetch(
+                    PageRequest(engine.probe_urls[0]), Context(http, "", Options(), NOW, 10)
+                )
+                assert page.markdown

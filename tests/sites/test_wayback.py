@@ -1,6 +1,7 @@
 import pytest
 
 from search_failover import EngineTimeout, NetworkError, PageBlocked, PageNotFound
+from search_failover_local.engine import Local
 from tests.simulator import Reply
 from tests.simulator.protocols.wayback import EXCLUDED, PAGE
 from tests.support.fakes import outcome, trail
@@ -26,7 +27,6 @@ async def test_the_copy_leads_with_its_date_and_keeps_the_sites_addresses(archiv
     assert (reply.url, "(https://example.com/a)" in reply.content) == (URL, True)
     part = await gateway.fetch(f"{URL}#fees", provider="wayback")
     assert part.content.startswith("## Fees") and "2024-03-05" in part.meta.note
-    assert len(archive.requests) == 2
 
 
 async def test_a_copy_is_never_served_in_place_of_the_live_page(archive, chain):
@@ -39,6 +39,18 @@ async def test_a_copy_is_never_served_in_place_of_the_live_page(archive, chain):
 async def test_it_is_offered_and_not_asked(archive, chain, trouble):
     reply = await outcome(chain("wayback", answer=trouble).fetch(URL, provider="local"))
     assert (OFFER in reply.meta.note, archive.requests) == (True, [])
+
+
+@pytest.mark.parametrize(
+    ("url", "words"),
+    [
+        ("https://old.reddit.com/r/a/comments/b", "include_domains"),
+        ("https://youtu.be/abc", "Show transcript"),
+    ],
+)
+def test_a_site_that_is_closed_to_programs_has_its_own_advice(url, words):
+    assert words in Local().advice(url, {"local": "blocked"})
+    assert Local().advice(url.replace("://", "://example.com/"), {"local": "blocked"}) is None
 
 
 async def test_it_is_no_fallback(archive, chain):

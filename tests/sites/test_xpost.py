@@ -44,14 +44,14 @@ async def test_a_post_has_its_author_date_links_media_and_quote(x, chain):
         quoted_tweet=post(5, "Up\nagain", "bo"),
     )
     reply = await chain("xpost").fetch(POST)
-    assert (reply.title, reply.published[:10], reply.meta.note) == ("Ada (@ada) on X", "2026-09-14", None)
+    assert (reply.title, str(reply.published), reply.meta.note) == ("Ada (@ada) on X", "2026-09-14", None)
     assert reply.content.split("\n\n") == [
         f"**Ada (@ada)** · [2026-09-14]({POST})",
         "Tides & fees https://example.org/fees",
         "![video](https://p.example/a.jpg)",
         "[The video](https://v.example/a.mp4)",
         "Quoting:",
-        "> **Bo (@bo)** · [2026-09-14](https://x.com/bo/status/5)\n>\n> Up\n> again",
+        "> **Bo (@bo)** · [2026-09-14](https://x.com/bo/status/5)\n> \n> Up\n> again",
     ]
 
 

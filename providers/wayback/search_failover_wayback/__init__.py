@@ -39,7 +39,7 @@ _USUAL_WAIT_S = 60
 
 class Wayback(FetchEngine):
     name = "wayback"
-    position = 900
+    position = 890
     on_request = True
     rates = (Rate(24, 60),)  # Four fifths of what the index allows, as the archive asks.
     timeout_ms = 45_000

@@ -90,7 +90,7 @@ def default_order(registry: Registry, keyed: Collection[str]) -> dict[str, Provi
 def is_ordinary(engine: Engine) -> bool:
     """Whether a last resort that is listed ahead of this engine counts as promoted."""
     traits = Traits.of(engine)
-    return not (engine.last_resort or traits.leads or traits.crawls)
+    return not (engine.last_resort or engine.on_request or traits.leads or traits.crawls)
 
 
 def trailing(

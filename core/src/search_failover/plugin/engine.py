@@ -181,6 +181,8 @@ class Engine(ABC):
 
     opt_in: ClassVar[bool] = False
     """Off until the config lists it, and never a hedge: for engines that cost money."""
+    on_request: ClassVar[bool] = False
+    """Asked only by a call that names it."""
     last_resort: ClassVar[bool] = False
     basic: ClassVar[bool] = False
     """Serves when smart search is off."""
@@ -279,6 +281,10 @@ class FetchEngine(Engine):
     def claims(self, url: str) -> bool:
         """Override to be asked only for some URLs."""
         return True
+
+    def advice(self, url: str, outcomes: Mapping[str, str]) -> str | None:
+        """Override to say what to try after a failed fetch, given how each engine fared, by its name."""
+        return None
 
     @abstractmethod
     async def fetch(self, request: PageRequest, context: Context[Any]) -> Page:

@@ -11,8 +11,8 @@ from search_failover.models.notes import Fix, Note, Phrase, Remark, Trouble
 from search_failover.models.outcomes import ACCOUNT_FAULTS, SEARCHED, TRANSIENT, Outcome
 from search_failover.models.values import PageRequest, Step
 from search_failover.plugin.engine import FetchEngine, Quota
-from search_failover.plugin.results import safe_notes
 from search_failover.plugin.programs import ProgramEngine
+from search_failover.plugin.results import safe_notes
 from search_failover.routing.planner import RoutingRequest, allows
 from search_failover.routing.race import RaceResult
 from search_failover.routing.runtime import Runtime

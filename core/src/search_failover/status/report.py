@@ -107,7 +107,7 @@ def _describe_provider(name: str, resolved: ResolvedConfig, ledger: Ledger) -> P
         state=roles[main.plugin.role].state,
         condition=roles[main.plugin.role].condition,
         in_chain=not (main.absence or main.on_request),
-        on_request=main.on_request or None,
+        on_request=(main.on_request and not main.absence) or None,
         description=main.description,
         credential_env=main.plugin.key_variable,
         used_requests=sum(account.used_requests for account in accounts),

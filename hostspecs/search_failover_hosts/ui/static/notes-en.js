@@ -12,6 +12,7 @@ export default {
   'remark.keyless_turned_away': 'Without a key, these refused or are at their limit: {engines}.',
   'remark.smart_off': 'Smart search is off under Behaviour, so other engines are not used.',
   'remark.missing_keys': 'Other engines lack a key: press “Add account”.',
+  'remark.site_key': 'A free key lifts that limit: press “Add account” and choose {engine}.',
   'remark.best_free_key': 'Best next step: get a free {engine} key, and press “Add account”.',
   'remark.engine_out': '{engine} cannot be used: {fix}.',
   'remark.local_limit': 'To go past the limit kept here for {engine}, press “Try again now” beside it.',
