@@ -76,7 +76,7 @@ async def _capture(timestamp: str, url: str, context: Context[Options]) -> httpx
 
 async def _good_captures(url: str, context: Context[Options]) -> list[str]:
     """When the site last answered 200, latest first."""
-    params = {"url": url, "fl": "timestamp", "filter": "statuscode:200", "limit": -_EARLIER_COPIES}
+    params = {"url": url, "fl": "timestamp", "filter": "statuscode:200", "limit": f"-{_EARLIER_COPIES}"}
     index = context.url(f"https://{_HOST}/cdx/search/cdx")
     response = await context.http.get(index, params=params | {"fastLatest": "true"})
     if response.status_code not in (200, 403):  # Some owners close the index to their site.
