@@ -45,8 +45,6 @@ TUNING = {
     "python-scrapy-doc": "Sphinx, Read the Docs theme",
     "qtbase5-doc-html": "QDoc",
     "racket-doc": "Scribble",
-}
-HELD_OUT = {
     "bind9-doc": "Sphinx, Read the Docs theme",
     "debian-reference-en": "DocBook",
     "gnuplot-doc": "LaTeX2HTML",
@@ -60,6 +58,22 @@ HELD_OUT = {
     "python-sqlalchemy-doc": "Sphinx, its own theme",
     "wireshark-doc": "Asciidoctor and DocBook",
 }
+HELD_OUT = {
+    "ant-doc": "plain HTML and Javadoc",
+    "aptitude-doc-en": "DocBook",
+    "cockpit-doc": "DocBook",
+    "db5.3-doc": "DocBook and others",
+    "diffutils-doc": "Texinfo",
+    "frr-doc": "Sphinx",
+    "libexiv2-doc": "Doxygen",
+    "libjs-bootstrap5-doc": "Hugo",
+    "libsoup-3.0-doc": "gi-docgen",
+    "pacemaker-doc": "Sphinx",
+    "putty-doc": "Halibut",
+    "rt5-doc-html": "Pod::Simple",
+    "swig4.0-doc": "plain HTML",
+    "why3-doc-html": "Sphinx",
+}
 KINDS = ("Paragraphs", "Headings", "List items", "Cells", "Terms", "Code")
 _PAGES = 400
 _SHORTEST = 60  # characters outside links, in a paragraph
@@ -68,12 +82,13 @@ _TEMPLATE_SHARE = 0.25
 _BLOCKS = "p, li, dd, dt, td, th, div, blockquote, aside, section, figcaption, body"
 _NOT_TEXT = "head, script, style, noscript, template, nav, button, math, svg"
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-# What generators call their menus, their bars of next and previous pages, and their line numbers.
+# What generators call their menus, their bars of next and previous pages, their footers and their line numbers.
 _NAVIGATION = (
     "[role=navigation], [role=search], .navheader, .navfooter, .navigation, .docnav, .sphinxsidebar, "
-    ".linenos, .lineno"
+    "footer, #footer, .linenos, .lineno"
 )
 _COPYRIGHT_LINE = re.compile(r"Copyright\W+\d{4}")
+_WORD = re.compile(r"[^\W\d]")
 _LINK_TARGET = re.compile(r"\]\((?:[^()\s]|\([^()\s]*\))*\)")
 
 
@@ -99,20 +114,34 @@ def paragraphs(html, shortest=_SHORTEST):
     return [max(texts, key=len) for texts in worded if not _COPYRIGHT_LINE.match(texts[0])]
 
 
+def _headings_over_text(document):
+    """The headings with text under them. One that has only links under it may be a menu's."""
+    open_headings, found = [], {}
+    for node in document.descendants:
+        if getattr(node, "tag", "") in _HEADINGS.split(", "):
+            open_headings = [*(above for above in open_headings if above.tag < node.tag), node]
+        elif isinstance(node, turbohtml.Text) and open_headings and _WORD.search(node.data):
+            block = node.parent.closest(f"a[href], {_HEADINGS}")
+            found |= dict.fromkeys([] if block else open_headings)
+    # A heading that is a link to another page, such as the manual's name, may be a menu's too.
+    runs = _runs_by_block(document, f"{_HEADINGS}, a[href]:not([href*='#'])")
+    return [
+        max(runs[heading], key=len) for heading in found if heading in runs and not heading.closest("a[href]")
+    ]
+
+
 def written(html):
     """Each kind of text on a page, with a sample of each piece that the Markdown must hold."""
     document = turbohtml.parse(html, detect_encoding=True)
     document.remove(f"{_NOT_TEXT}, {_NAVIGATION}")
     found = {"Code": [max(pre.text.splitlines() or [""], key=len).strip() for pre in document.select("pre")]}
-    document.remove("pre")
     found["Code"] = [line for line in found["Code"] if not line.isdecimal()]  # a column of line numbers
-    found["Headings"] = [max(texts, key=len) for texts in _runs_by_block(document, _HEADINGS).values()]
+    found["Headings"] = _headings_over_text(document)
+    document.remove("pre")
     # An item that is only a link, or a section's number and a link, may be a menu's.
     for row in document.select("li:has(a[href]), tr:has(a[href])"):
         unlinked = (node for node in row.descendants if isinstance(node, turbohtml.Text))
-        if not any(
-            re.search(r"[^\W\d]", node.data) and not node.parent.closest("a[href]") for node in unlinked
-        ):
+        if not any(_WORD.search(node.data) and not node.parent.closest("a[href]") for node in unlinked):
             row.extract()
     document.remove(f"a[href], {_HEADINGS}")
     for block, texts in _runs_by_block(document, "li, td, th, dt").items():

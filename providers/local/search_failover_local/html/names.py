@@ -226,7 +226,7 @@ def _ends_a_card(footer: Box) -> bool:
 
 
 def _names_a_topic(anchor: str, box: Box) -> bool:
-    """Whether an id was made from a heading, as `#cookies` is in a chapter on them, or a function's name."""
+    """Whether an id was made from a heading, as `#cookies` is in a chapter on them, or from code."""
     # An anchor that is no link marks a place in the text; left unclosed, it holds whole paragraphs.
     if (
         box.block.tag in HEADINGS
@@ -237,7 +237,11 @@ def _names_a_topic(anchor: str, box: Box) -> bool:
         return True
     first = box.children[0] if box.children else box
     name, heading = _letters(anchor), _letters(first.element.text[:200])
-    return first.tag in HEADINGS and (name[:10] in heading or name[-10:] in heading)
+    if box.tag == "span":  # a term of an index
+        return name == heading
+    return (first.tag in HEADINGS or first.tag in ("pre", "dt")) and (
+        name[:10] in heading or name[-10:] in heading
+    )
 
 
 def _letters(text: str) -> str:
