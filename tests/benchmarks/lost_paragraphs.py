@@ -82,7 +82,7 @@ _TEMPLATE_SHARE = 0.25
 _BLOCKS = "p, li, dd, dt, td, th, div, blockquote, aside, section, figcaption, body"
 _NOT_TEXT = "head, script, style, noscript, template, nav, button, math, svg"
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-# What generators call their menus, their bars of next and previous pages, their footers and their line numbers.
+# What generators call their menus, bars of next and previous pages, footers and line numbers.
 _NAVIGATION = (
     "[role=navigation], [role=search], .navheader, .navfooter, .navigation, .docnav, .sphinxsidebar, "
     "footer, #footer, .linenos, .lineno"

@@ -35,6 +35,7 @@ from search_failover_local.html.signs import (
 )
 
 _SELF_CLOSED = re.compile(rb"<(a|script|style|title|iframe|textarea)(\s[^<>]*|)/>")
+_LARGEST_TEASER = 5_000_000  # bytes
 _WHOLE_TEXT = 500  # characters in a script's data, from which they are taken for all that the page has to say
 
 
@@ -54,7 +55,8 @@ def read_html(download: Download) -> Converted | Moved:
         else []
     )
     body = _body(document, main_only=True)
-    prompts = paywall_prompts(body)
+    may_be_cut = not (facts.discussion or facts.product) and len(download.content) < _LARGEST_TEASER
+    prompts = paywall_prompts(body) if may_be_cut else []
     markdown, anchors = render(main_content(body, facts), document.base_url)
     page = Converted(
         markdown,

@@ -48,9 +48,8 @@ def flatten_code(body: Element) -> None:
     for pre in body.select("pre:not(pre *)"):
         if body not in pre.ancestors:  # it was a gutter
             continue
-        if len(pre) > 1 or not pre.select_one(":scope > code"):
+        if pre.select_one("span, div, p, li, tr, a, i, small, header, label, code + code"):
             _take_label(pre)
-        if pre.select_one("span, div, p, li, tr, a, i, code + code"):
             _end_lines(pre)
             _drop_line_numbers(pre)
         _drop_gutter(pre)

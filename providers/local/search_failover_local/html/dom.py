@@ -19,6 +19,11 @@ _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # UTF-8 with a bad byte fits no legacy encoding, and the library's guess would then be windows-1252.
 _ON_EVIDENCE = Detection(threshold=0.01)
 _SCHEMES = ("http://", "https://", "mailto:", "ftp://")
+_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(?::[0-9]+)?(?=/|$)")
+_PLAIN_ADDRESS = re.compile(
+    r"(?:https?://(?:[a-z0-9-]++\.)++[a-z]++)?(?:/[\w~-][\w~%.-]*+)++/?(?:\?[\w=&%.+-]++)?(?:#[\w.-]++)?",
+    re.ASCII,
+)
 _LONGEST_SUBSCRIPT = 20
 _parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
@@ -148,6 +153,12 @@ def decode(content: bytes, charset: str | None) -> str:
 
 def absolute_url(target: str, base_url: str) -> str | None:
     """The address that `target` leads to from `base_url`. None for a script, inline data or bad syntax."""
+    # Most addresses need no resolving, which takes longer than all else that is done to a link.
+    if _PLAIN_ADDRESS.fullmatch(target):
+        if target[0] != "/":
+            return target
+        if origin := _ORIGIN.match(base_url):
+            return origin[0] + target
     link = turbohtml.Element("a", {"href": target})
     try:
         link.resolve_links(base_url)

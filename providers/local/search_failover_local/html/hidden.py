@@ -11,6 +11,11 @@ _MARKED = (
     ".hidden, .hide, .d-none, .invisible, .is-hidden, .clipped, "
     ".visually-hidden, .visuallyhidden, .screen-reader-text, [class*=sr-only], [class*=srOnly]"
 )
+# A quick first test for the selectors above and below.
+_MAY_BE_MARKED = (
+    "noscript, [hidden], [aria-hidden], "
+    "[class]:is([class*=hid], [class*=none], [class*=visible], [class*=nly], .clipped, .screen-reader-text)"
+)
 _ONLY_ON_PHONES = r"div:is(.sm\:hidden, .md\:hidden, .lg\:hidden, .d-md-none, .d-lg-none, .visible-xs)"
 _NOT_ON_PHONES = ".hidden-xs, .d-none[class*=md-], .d-none[class*=lg-], .hidden[class*=':']"
 _NOTHING = r"(?:0|0?\.0\d*)[a-z%]*\s*(?:[;!]|$)"
@@ -49,7 +54,7 @@ _MOST_NAMES = 20
 def sort_out_hidden(body: Element, sheets: list[str], panels: set[Element]) -> None:
     """Remove hidden lines. A hidden block may be the page, awaiting its script, so it is only marked."""
     hidden = dict.fromkeys(_hidden_by_sheets(body, sheets))
-    for part in body.select(f"{_MARKED}, {_ONLY_ON_PHONES}"):
+    for part in body.select(f":is({_MAY_BE_MARKED}):is({_MARKED}, {_ONLY_ON_PHONES})"):
         if part.tag != "div" or not part.matches(_ONLY_ON_PHONES) or part.matches(_MARKED):
             hidden[part] = None
         elif _has_wider_copy(part):

@@ -33,6 +33,7 @@ _CURRENT = "[aria-current], [class*=active i], [class*=current i], [class*=selec
 _NO_PAGER = "pre, [class*=calendar], [id*=calendar], .comment-navigation, .comments-pagination"
 _LONGEST_LABEL = 40
 _MOST_CANDIDATES = 30
+_MOST_LINKS = 1500
 _WRAPPERS = 3
 _MOST_PAGER_TEXTS = 120
 
@@ -78,7 +79,7 @@ def _candidates(root: Element) -> tuple[list[Element], list[Element]]:
     )
     labelled = [link for link in labelled if _is_marked_next(link)]
     numbered = []
-    for link in root.iter_elements("a"):
+    for link in _at_ends(list(root.iter_elements("a")), _MOST_LINKS):
         if len(label := link.text.strip()) < _LONGEST_LABEL:
             if _NUMBER.fullmatch(label):
                 numbered.append(link)
@@ -87,16 +88,19 @@ def _candidates(root: Element) -> tuple[list[Element], list[Element]]:
     return labelled, numbered
 
 
+def _at_ends(links: list[Element], count: int) -> list[Element]:
+    """The first and the last links, since a pager is near the start or the end of a long page."""
+    return links if len(links) <= 2 * count else links[:count] + links[-count:]
+
+
 def _is_marked_next(link: Element) -> bool:
     marks = " ".join(link.attr(name, "")[:200] for name in ("rel", "class", "aria-label", "title"))
     return "next" in marks.lower()
 
 
 def _targets(links: list[Element], base_url: str, url: str) -> Iterator[tuple[Element, str]]:
-    """Each link that leads to another page, with its address. A pager is near the start or the end."""
-    if len(links) > 2 * _MOST_CANDIDATES:
-        links = links[:_MOST_CANDIDATES] + links[-_MOST_CANDIDATES:]
-    for link in links:
+    """Each link that leads to another page, with its address."""
+    for link in _at_ends(links, _MOST_CANDIDATES):
         href = link.attr("href", "").strip().partition("#")[0]
         target = absolute_url(href, base_url) if href else None
         if (

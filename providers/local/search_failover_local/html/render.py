@@ -14,6 +14,7 @@ from search_failover_local.html.replies import find_replies, quote_replies
 from search_failover_local.html.tables import tidy_tables
 
 _BLOCKS_TAKEN_FOR_INLINE = ("center", "dialog", "fieldset", "form", "hgroup", "legend")
+_MARKED_BLOCKS = (*HEADINGS, "li", "blockquote")
 _STYLED_INLINE = ":is(span, a, time, label, button)[class]"
 _BLANK_LINES = re.compile(r"\n([> ]*+)\n(?:[> ]*+\n)+")
 
@@ -41,8 +42,8 @@ def render(root: Element, base_url: str) -> Rendered:
     tidy_images(root, base_url)
     tidy_tables(root)
     quote_replies(replies)
-    for element in list(root.iter_elements((*HEADINGS, "li", "blockquote"))):
-        if not element.text.strip() and not element.select_one("img"):
+    for element in [part for part in root.iter_elements(_MARKED_BLOCKS) if not part.text.strip()]:
+        if not element.select_one("img"):
             element.extract()
     mark_definitions(root)
     markdown = to_markdown(root).replace("\xa0", " ").replace("\u200b", "")

@@ -25,7 +25,9 @@ _WRAPPERS = 3
 
 def label_panels(body: Element) -> set[Element]:
     """Label the panels of tabs and accordions, and return them: they are a click away, not hidden."""
-    found = body.select(f"{_CONTROL}, {_TAB}, {_PANEL}, [class*=tab]:not([class*=table])")
+    found = body.select(
+        f"{_CONTROL}, [role^=tab], [data-toggle], [data-bs-toggle], [class*=tab]:not([class*=table])"
+    )
     if not found:
         return set()
     marked = [element for element in found if element.matches(f"{_CONTROL}, {_TAB}, {_PANEL}")]
