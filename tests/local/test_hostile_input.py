@@ -9,7 +9,7 @@ from tests.local.pages import ARTICLE, damaged, links, markdown, pdf, read, sent
 
 TAGS = "a aside b blockquote body br button code div footer form frameset h1 h2 header html img li main math"
 TAGS += " nav noscript p pre script section select span svg table td template th title tr ul"
-TAGS += " dd dt frame iframe mfrac msup slot sup tbody"
+TAGS += " dd dt frame iframe mfrac msup slot sup tbody figure label link samp sub"
 ATTRIBUTES = [
     *[
         "",
@@ -27,6 +27,9 @@ ATTRIBUTES = [
     *["href=/x", "href", "href=http://[", "href=#", "class", "id=B:1", "hidden id=S:1", "alttext=x"],
     *["id=a", "href=#a", "shadowrootmode=open", "slot=x", "name=x", "src=/f", "srcdoc=<p>x", "data-tex=x"],
     *["data-cfemail=2a4b", "data-line-number=1", "style=opacity:0", "type=math/tex", "aria-hidden=true"],
+    *["role=tab", "role=tabpanel", "role=tablist", "aria-controls=a", "data-depth=²", "width=² src=a.png"],
+    *["rel=next href=?page=2", "href=/forum?p=²", "style=vertical-align:super", "src=/tex.cgi?%5Cfrac{a}"],
+    *(f"class={name}" for name in ("tabs", "reply", "paywall", "classifier", "code-lang", "modal__title")),
     *(f"class={name}" for name in ("code", "cm-line", "blob-code", "frac", "MathJax", "footnote")),
     *(f"class={name}" for name in ("comment", "sidebar", "title", "menu", "line", "linenos", "line-clamp")),
 ]
@@ -94,6 +97,10 @@ def test_streamed_parts_cannot_nest_without_end_or_inside_each_other():
     chain = "".join(f'<div hidden id="S:{n}"><template id="B:{n + 1}"></template></div>' for n in range(1500))
     loop = '<div hidden id="S:a"><template id="B:b"></template></div><div hidden id="S:b"><template id="B:a">'
     assert markdown(f'<p>Text</p><template id="B:0"></template>{chain}{loop}') == "Text"
+
+
+def test_code_inside_code_in_a_cell_keeps_its_words():
+    assert markdown("<table><td><tt>a<br><samp>b\nc</samp></tt></table>") == "`a` `b` `c`"
 
 
 def test_a_long_address_does_not_multiply_the_page_without_limit():

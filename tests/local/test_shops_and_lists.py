@@ -89,7 +89,8 @@ def test_a_post_keeps_its_author_once_without_the_forums_counts_or_the_subject_a
     [
         f'<div class="part"><h2>Kept</h2>{links("Module")}</div>',
         '<div id="skipExt"><dt><pre>skipExt = Kept</pre></dt></div>',
-        '<div><ol><li>Kept on the mailing list <a href="/list">https://example.com/mailing-list/</a>'
+        f'<div class="part">{story(3)}</div><div class="part"><h2>Bugs</h2>'
+        '<ol><li>Kept on the mailing list <a href="/list">https://example.com/mailing-list/</a>'
         '<li>the bug tracker <a href="/bugs">https://example.com/tracker/</a></ol></div>',
         '<table class="related"><tr><th>Kept<th>Directive<tr><td>a<td>b</table>',
         '<section><h2>Other</h2><ul><li>Kept the old names of <a href="/7">issue 7</a></ul></section>',

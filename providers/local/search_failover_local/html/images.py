@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
+from functools import cache
 
 from search_failover_local.html.anchors import unmarked
 from search_failover_local.html.dom import (
@@ -36,9 +38,11 @@ def tidy_images(root: Element, base_url: str) -> None:
     uses = Counter(sources.values())
     # A card's picture repeats its title.
     titles = {unmarked(link.text).strip() for link in root.iter_elements("a")} if sources else set()
+    # Many pictures may share a parent, and all of it is searched if it has no words.
+    words_of = cache(first_words)
     for image, source in sources.items():
         alt = " ".join(image.attr("alt", "").split())
-        if alt in titles if alt else (uses[source] > _MOST_USES or not _is_figure(image, source)):
+        if alt in titles if alt else (uses[source] > _MOST_USES or not _is_figure(image, source, words_of)):
             image.extract()
         elif source[:1] not in ("", "#") and (url := absolute_url(source, base_url)):
             image.attrs.clear()
@@ -64,7 +68,7 @@ def _source(image: Element) -> str:
     )
 
 
-def _is_figure(image: Element, source: str) -> bool:
+def _is_figure(image: Element, source: str, words_of: Callable[[Element], str]) -> bool:
     """Whether a picture with no alternative text is part of what the author says, not an ornament."""
     if not source:
         return False
@@ -80,14 +84,14 @@ def _is_figure(image: Element, source: str) -> bool:
         not is_large and _DECORATION.search(f"{name} {image.attr('class', '')[:200]}")
     ):
         return False
-    return _stands_in_text(image, is_sized=bool(sides))
+    return _stands_in_text(image, words_of, is_sized=bool(sides))
 
 
-def _stands_in_text(image: Element, *, is_sized: bool) -> bool:
+def _stands_in_text(image: Element, words_of: Callable[[Element], str], *, is_sized: bool) -> bool:
     """Whether it has a line to itself among paragraphs, or stands in a sentence and declares its size."""
     line = image
     for _ in range(_WRAPPERS):
-        if not hasattr(line.parent, "tag") or first_words(line.parent):
+        if not hasattr(line.parent, "tag") or words_of(line.parent):
             break
         line = line.parent
     beside = [other for other in (element_before(line), element_after(line)) if other]
@@ -97,4 +101,4 @@ def _stands_in_text(image: Element, *, is_sized: bool) -> bool:
     ):
         return True
     on_own_line = is_sized or any(other.tag == "br" for other in beside)
-    return on_own_line and len(first_words(line.parent)) >= _SHORTEST_SENTENCE
+    return on_own_line and len(words_of(line.parent)) >= _SHORTEST_SENTENCE

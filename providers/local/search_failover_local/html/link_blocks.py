@@ -168,7 +168,7 @@ def _is_worded(page: Layout, box: Box) -> bool:
         or box.size * 4 > page.root.size
         or len(box.element.select("a img")) > 2
         or box.tag == "dd"
-        or (box.tag in ("ul", "ol") and box.plain >= _BYLINE / 2 and box.plain * 4 > box.size)
+        or (box.plain >= max(_BYLINE / 2, box.size / 4) and box.element.select_one("li") is not None)
         or _is_section(box)
         or "signature" in box.kind[1]
     )

@@ -37,7 +37,8 @@ def mark_listings(body: Element) -> None:
     _join_lines(body, list(dict.fromkeys([*lines, *_numbered_rows(body)])))
     for code in list(body.iter_elements(("code", "samp", "tt"))):
         has_breaks = next(code.iter_elements("br"), None) is not None
-        if (has_breaks or "\n" in code.text.strip()) and not code.parent.closest("pre, code"):
+        # Code inside other code may have left the page with it.
+        if (has_breaks or "\n" in code.text.strip()) and code.parent and not code.parent.closest("pre, code"):
             _keep_lines(code, has_breaks)
     for block in body.select(_BLOCK):
         if _is_called_code(block) and _has_lines(block) and not block.parent.closest("pre"):

@@ -9,8 +9,8 @@ from collections import defaultdict
 from search_failover_local.html.dom import Element, element_before, first_words, new_element
 
 _MAY_BE_POST = (
-    ":not(a, span, p, img):is([class*=omment], [class*=repl], [class*=post], [class*=message], [class*=child], "
-    "[itemprop=comment], [depth], [data-depth])"
+    ":not(a, span, p, img):is([class*=omment], [class*=repl], [class*=post], [class*=message], "
+    "[class*=child], [itemprop=comment], [depth], [data-depth])"
 )
 _POST_NAME = re.compile(
     r"(?i)(?:\w+[-_]+)?(?:comment|reply|post|message)(?:[-_]*(?:item|row|node|thread|tree|wrapper|container))?"

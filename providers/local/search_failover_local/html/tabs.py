@@ -32,12 +32,12 @@ def label_panels(body: Element) -> set[Element]:
         return set()
     marked = [element for element in found if element.matches(f"{_CONTROL}, {_TAB}, {_PANEL}")]
     labels: dict[Element, Element] = dict(_tied_by_id(body, marked))
-    rows = [
-        tab.closest("[role=tablist]") for tab in marked if tab.matches(_TAB) and tab not in labels.values()
-    ]
+    tied = set(labels.values())
+    rows = [tab.closest("[role=tablist]") for tab in marked if tab.matches(_TAB) and tab not in tied]
     rows += [row for row in found if _ROW_NAME.search(row.attr("class", "")[:200])]
     for row in dict.fromkeys(filter(None, rows)):
-        labels = dict(_tied_by_order(row)) | labels
+        for panel, label in _tied_by_order(row):
+            labels.setdefault(panel, label)
     for element in found:
         if _LABEL_NAME.search(element.attr("class", "")[:200]):
             for label in [element] if element.tag == "label" else element.select(":scope > label"):
