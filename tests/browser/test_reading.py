@@ -114,3 +114,11 @@ async def test_a_page_is_kept_no_longer_than_its_data_allows(chain):
         await asyncio.gather(*map(gateway.fetch, urls))
         assert (await gateway.status()).cache.entries == 1
         assert (await gateway.fetch(urls[0])).meta.cache_hit
+
+
+async def test_a_rendered_page_has_its_menus_links_its_next_page_and_its_notes(site, chain):
+    more = "<nav><a href=/?page=2>Next</a></nav><p>Subscribe to continue reading.</p>"
+    site.pages = {"/": app(f"show(STORY); root.insertAdjacentHTML('beforeend', '{more}')")}
+    reply = await chain().fetch(site.url, format="links")
+    assert (reply.meta.provider_used, reply.content) == ("browser", f"[Next]({site.url}/?page=2)")
+    assert (reply.next_page, "paywall" in reply.meta.note) == (f"{site.url}/?page=2", True)

@@ -60,6 +60,16 @@ def test_fetch_prints_markdown_and_where_to_read_on(installation, site):
     assert installation.run("fetch", site.url, "--start-index", "18").stdout == "Second paragraph.\n"
 
 
+def test_fetch_says_where_a_page_continues_and_what_it_holds_back(installation, site):
+    installation.configure(network={"allow": ["127.0.0.0/8"]})
+    html = "<p>Subscribe to continue reading.</p><nav><a href=/?page=2>Next</a><a href=/a>About</a></nav>"
+    site.pages["/"] = text(html, content_type="text/html")
+    said = installation.run("fetch", site.url, "--format", "links", "-q", "next page", "-n", "20").stderr
+    assert "--format links --query 'next page' --start-index" in said
+    assert f"It continues at {site.url}/?page=2" in said
+    assert "paywall" in said
+
+
 def test_fetch_takes_several_urls_and_fails_only_if_all_do(installation, site):
     installation.configure(network={"allow": ["127.0.0.0/8"]})
     site.pages["/a"] = text("The first page.")

@@ -1,5 +1,6 @@
 """`search-failover fetch`."""
 
+import shlex
 from pathlib import Path
 from typing import Any
 
@@ -54,9 +55,12 @@ def _save(image: Image, path: Path) -> None:
 
 
 def _flags_to_repeat(options: dict[str, Any]) -> list[str]:
+    flags = ["--format", options["format"]] if options["format"] in ("text", "links") else []
+    if options["format"] == "links" and options["query"]:  # it decides their order
+        flags += ["--query", shlex.quote(options["query"])]
     if options["provider"]:
-        return ["--provider", options["provider"]]
-    return ["--no-cache"] if options["use_cache"] is False else []
+        return [*flags, "--provider", options["provider"]]
+    return [*flags, "--no-cache"] if options["use_cache"] is False else flags
 
 
 def _show(reply: FetchReply, same_way: str, *, several: bool) -> None:
@@ -70,5 +74,7 @@ def _show(reply: FetchReply, same_way: str, *, several: bool) -> None:
     if reply.next_start_index is not None:
         more = f"read on with{same_way} --start-index {reply.next_start_index}"
         click.secho(f"\n{reply.total_chars} characters in all; {more}", dim=True, err=True)
+    if reply.next_page:
+        click.secho(f"\nIt continues at {reply.next_page}", dim=True, err=True)
     for offset, heading in reply.outline or ():
         click.secho(f"{offset:>9}  {heading}", dim=True, err=True)

@@ -97,7 +97,8 @@ async def _read(tab: Tab, traffic: Traffic, context: Context[Any], *, finished: 
     if not finished or traffic.failures:
         caching = replace(caching, max_age_s=0)
     try:
-        page = await html_to_page(html, url, context)
+        # Listing the links now is far cheaper than rendering the page again for them.
+        page = await html_to_page(html, url, context, with_links=True)
     except ThinPage as thin:
         raise ThinPage(replace(thin.page, caching=caching), "its scripts wrote little or nothing") from None
     if not page.markdown:

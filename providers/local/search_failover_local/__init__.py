@@ -10,15 +10,20 @@ if TYPE_CHECKING:
 __all__ = ["decode_text", "html_to_page", "response_to_page"]
 
 
-async def html_to_page(html: str, url: str, context: "Context[Any]", *, main_content: bool = True) -> "Page":
+async def html_to_page(
+    html: str, url: str, context: "Context[Any]", *, main_content: bool = True, with_links: bool = False
+) -> "Page":
     """`html`, which came from `url`, as Markdown; or a `PageError`, such as `PageBlocked` or `ThinPage`.
 
     With `main_content=False` it is a fragment, such as a post's body: converted whole, and never judged.
+    `with_links` fills in `Page.links`.
     """
     from search_failover_local.formats import HTML_FRAGMENT
 
     media_type = "text/html" if main_content else HTML_FRAGMENT
-    return await _to_page(html.encode(errors="replace"), media_type, "utf-8", url, context)
+    return await _to_page(
+        html.encode(errors="replace"), media_type, "utf-8", url, context, with_links=with_links
+    )
 
 
 async def response_to_page(response: "httpx.Response", url: str, context: "Context[Any]") -> "Page":
@@ -37,12 +42,18 @@ def decode_text(content: bytes, charset: str | None = None) -> str:
 
 
 async def _to_page(
-    content: bytes, media_type: str, charset: str | None, url: str, context: "Context[Any]"
+    content: bytes,
+    media_type: str,
+    charset: str | None,
+    url: str,
+    context: "Context[Any]",
+    *,
+    with_links: bool = False,
 ) -> "Page":
     from search_failover_local.documents import Download
     from search_failover_local.outcomes import page_errors, page_from
     from search_failover_local.workers import convert_aside
 
-    download = Download(content, media_type, charset, url)
+    download = Download(content, media_type, charset, url, with_links)
     with page_errors():
         return page_from(await convert_aside(download, context.child_environ, context.queued), url, context)

@@ -30,6 +30,7 @@ from search_failover_local.truncation import ended_by_close, sign_of_truncation
 from search_failover_local.workers import convert_aside
 
 _ACCEPT = "text/markdown, text/html;q=0.9, text/plain;q=0.8, */*;q=0.7"
+_ACCEPT_FOR_LINKS = "text/html, */*;q=0.7"  # a page's Markdown has no menus
 _CHALLENGE_HEADERS = ("cf-mitigated", "x-amzn-waf-action", "x-vercel-mitigated")
 _MOST_REFRESHES = 2
 _REFRESH = re.compile(r"""(\d{1,6}+)[\d.]*+[;,\s]++(?:url\s*+=\s*+)?+["']?([^"'\s]+)""", re.IGNORECASE)
@@ -51,11 +52,12 @@ class _Fetched(NamedTuple):
 async def read_page(request: PageRequest, context: Context[Options], extensions: Any) -> Page:
     """Download and convert a page, following its refreshes. `extensions` go with each httpx request."""
     url, conditions = request.url, dict(request.conditions)
+    accept = _ACCEPT_FOR_LINKS if request.with_links else _ACCEPT
     with page_errors():
         for refreshes in range(1 + _MOST_REFRESHES):
             # A large page keeps its slot until it is converted, which bounds the memory that pages take.
             async with AsyncExitStack() as held:
-                if not (fetched := await _download(url, conditions, extensions, context, held)):
+                if not (fetched := await _download(url, accept, conditions, extensions, context, held)):
                     return Page(None, unchanged=True)
                 download, response = _as_requested(fetched.download, request), fetched.response
                 outcome = await convert_aside(download, context.child_environ, context.queued)
@@ -85,10 +87,15 @@ def _as_requested(download: Download, request: PageRequest) -> Download:
 
 
 async def _download(
-    url: str, conditions: dict[str, str], extensions: Any, context: Context[Options], held: AsyncExitStack
+    url: str,
+    accept: str,
+    conditions: dict[str, str],
+    extensions: Any,
+    context: Context[Options],
+    held: AsyncExitStack,
 ) -> _Fetched | None:
     """The page, or None if the site says that it is unchanged since the copy that `conditions` describe."""
-    headers = {} if extensions else {"Accept": _ACCEPT, **conditions}
+    headers = {} if extensions else {"Accept": accept, **conditions}
     try:
         async with context.http.stream("GET", url, headers=headers, extensions=extensions) as response:
             if any(name in response.headers for name in _CHALLENGE_HEADERS):

@@ -146,10 +146,19 @@ class _FetchOptions(TypedDict, total=False):
     format: Annotated[
         str | None,
         _choice(
+            "text drops link targets. links lists all links, menus too, best first for query. "
             "image also shows a picture, a PDF's #page=N or a screenshot.",
             "markdown",
+            "text",
+            "links",
             "image",
-            also={"md": "markdown", "screenshot": "image", "picture": "image"},
+            also={
+                "md": "markdown",
+                "txt": "text",
+                "plain": "text",
+                "screenshot": "image",
+                "picture": "image",
+            },
         ),
     ]
     start_index: Annotated[int | None, _number("Where to start, default 0.", 0, LONGEST_PAGE)]

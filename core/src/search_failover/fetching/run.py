@@ -7,10 +7,11 @@ from typing import Any
 
 import httpx
 
+from search_failover.background import aside
 from search_failover.calls.arguments import DEFAULT_MAX_LENGTH, LONGEST_PAGE
 from search_failover.fetching.pages import PageAnswer, get_page, page_of
 from search_failover.fetching.reply import failure_reply, page_reply
-from search_failover.fetching.selection import Selection, select
+from search_failover.fetching.selection import Selection, reformat, select
 from search_failover.ledger.page_cache import Purpose
 from search_failover.models.errors import InvalidRequest, PastTheEnd
 from search_failover.models.notes import Mistake, Remark
@@ -25,7 +26,8 @@ _CHANGE_MATTERS_S = 3600
 async def run_fetch(call: CallContext, given: Mapping[str, Any]) -> tuple[FetchReply, bool]:
     """The reply, and whether it is a failure. `given` holds the call's arguments."""
     routing = RoutingRequest("fetch", smart=call.smart, lightly=given.get("lightly", False))
-    routing = replace(routing, as_image=given.get("format") == "image")
+    format = given.get("format")
+    routing = replace(routing, as_image=format == "image", with_links=format == "links")
     if named := given.get("provider"):
         if len(named) > 1:
             raise InvalidRequest(Mistake.TOO_MANY(name="provider", most=1, things="engine for a fetch"))
@@ -37,11 +39,11 @@ async def run_fetch(call: CallContext, given: Mapping[str, Any]) -> tuple[FetchR
     if start and len(urls) > 1:
         raise InvalidRequest(Mistake.START_IN_SEVERAL())
 
-    reads = [_read(call, url, routing, query, start) for url in urls]
+    reads = [_read(call, url, routing, query, start, format) for url in urls]
     pages = [await reads[0]] if len(reads) == 1 else await asyncio.gather(*reads)
     selections = [selection for _, selection in pages if selection]
     limit = given.get("max_length", LONGEST_PAGE if given.get("whole") else DEFAULT_MAX_LENGTH)
-    await select(call, selections, query, limit)
+    await select(call, selections, None if format == "links" else query, limit)
 
     reply, *more = (
         page_reply(answer, selection, call.resolved)
@@ -54,7 +56,12 @@ async def run_fetch(call: CallContext, given: Mapping[str, Any]) -> tuple[FetchR
 
 
 async def _read(
-    call: CallContext, url: httpx.URL, routing: RoutingRequest, query: str | None, start: int
+    call: CallContext,
+    url: httpx.URL,
+    routing: RoutingRequest,
+    query: str | None,
+    start: int,
+    format: str | None,
 ) -> tuple[PageAnswer, Selection | None]:
     """Get one page and, unless that fails, say where it is to be read."""
     fragment = "" if start or page_of(url).fragment else str(url).partition("#")[2]
@@ -69,6 +76,8 @@ async def _read(
         selection.notes.append(Remark.DOWNLOADED_ANEW())
     elif start and answer.changed_at and now - answer.changed_at < _CHANGE_MATTERS_S:
         selection.notes.append(Remark.PAGE_CHANGED(age_s=now - answer.changed_at))
-    if start and start >= (chars := len(answer.document.markdown)):
+    if format in ("text", "links"):
+        await aside(answer.document.size, lambda: reformat(call.runtime.plugins, selection, format, query))
+    if start and start >= (chars := len(selection.document.markdown)):
         raise PastTheEnd(Mistake.SEVERAL(mistakes=[Mistake.PAST_THE_END(chars=chars), *selection.notes]))
     return answer, selection

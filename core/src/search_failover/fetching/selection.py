@@ -30,6 +30,20 @@ class Selection:
     notes: list[Note] = field(default_factory=list)
 
 
+def reformat(plugins: Plugins, page: Selection, name: str, query: str | None) -> None:
+    """Replace the page's document with its `text` or its `links`, to which all offsets then refer."""
+    document = page.document
+    if name == "text":
+        text, anchors = plugins.without_links(document.markdown, document.anchors) or (None, {})
+    else:
+        text, anchors = plugins.list_links(document.markdown, document.url, document.links or (), query), {}
+        page.fragment = ""
+    if text is None:
+        page.notes.append(Remark.NO_PASSAGE_FINDER())
+    else:
+        page.document = document.model_copy(update={"markdown": text, "anchors": anchors})
+
+
 async def select(call: CallContext, pages: Sequence[Selection], query: str | None, limit: int) -> None:
     """Fill in each page's `content`, with at most `limit` characters in all."""
     if not pages or (query and await _choose_passages(call, pages, query, limit)):

@@ -155,7 +155,7 @@ class Remark(Kind):
     PAGE_CHANGED = "The page has changed, so parts read over {age_s:time} ago may not join this one."
     NO_PASSAGE = "No passage matches the query, so this is the page itself."
     NO_PASSAGE_FINDER = (
-        "This is the page's start: following a query or a #fragment needs a working passage plugin, "
+        "This is the page's start: a query, a #fragment or a format needs a working passage plugin, "
         "such as search-failover-local."
     )
     PASSAGES_LATE = "There was no time to choose passages, so this is the page itself."

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 import pluggy
 
-from search_failover.models.values import Role
+from search_failover.models.values import Link, Role
 from search_failover.plugin import hookspecs
 from search_failover.plugin.engine import Engine, FetchEngine, SearchEngine
 from search_failover.plugin.hookspecs import Excerpt, PageText, PassageFinder, Place, hookimpl
@@ -124,6 +124,12 @@ class Plugins(Registry):
 
     def locate(self, markdown: str, fragment: str, anchors: Mapping[str, int] | None) -> Place | None:
         return self._with_finder(lambda finder: finder.locate(markdown, fragment, anchors))
+
+    def without_links(self, markdown: str, anchors: Mapping[str, int]) -> tuple[str, dict[str, int]] | None:
+        return self._with_finder(lambda finder: finder.without_links(markdown, anchors))
+
+    def list_links(self, markdown: str, url: str, links: Sequence[Link], query: str | None) -> str | None:
+        return self._with_finder(lambda finder: finder.list_links(markdown, url, links, query))
 
     async def aclose(self) -> None:
         """Let async observers finish, close the engines, and call the `shutdown` hook."""

@@ -7,7 +7,7 @@ from typing import Protocol
 
 import pluggy
 
-from search_failover.models.values import Attempt, Call
+from search_failover.models.values import Attempt, Call, Link
 from search_failover.plugin.engine import FetchEngine, SearchEngine
 from search_failover.stores import Store
 
@@ -69,6 +69,12 @@ class PassageFinder(Protocol):
 
     def locate(self, markdown: str, fragment: str, anchors: Mapping[str, int] | None) -> Place | None:
         """Where `fragment`, as the URL spells it, leads; or None if the page has no such place."""
+
+    def without_links(self, markdown: str, anchors: Mapping[str, int]) -> tuple[str, dict[str, int]]:
+        """The page in the `text` format, and its anchors moved to match."""
+
+    def list_links(self, markdown: str, url: str, links: Sequence[Link], query: str | None) -> str:
+        """The page in the `links` format. `links` is empty if the engine listed none."""
 
 
 @hookspec

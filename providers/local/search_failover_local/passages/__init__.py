@@ -4,6 +4,7 @@ Other engines may import the names in `__all__`, to tokenize, stem and score tex
 """
 
 from search_failover_local.passages.choosing import excerpts
+from search_failover_local.passages.formats import list_links, without_links
 from search_failover_local.passages.fragments import locate
 from search_failover_local.passages.links import without_targets
 from search_failover_local.passages.literals import Literal, literals_in
@@ -23,6 +24,7 @@ __all__ = [
     "columns",
     "excerpts",
     "is_vague",
+    "list_links",
     "literals_in",
     "locate",
     "outline",
@@ -31,5 +33,6 @@ __all__ = [
     "structure_of",
     "synonyms",
     "terms_of",
+    "without_links",
     "without_targets",
 ]
