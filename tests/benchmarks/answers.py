@@ -2,13 +2,16 @@
 
 uv run python -m tests.benchmarks.answers [FOLDER]
 
-FOLDER has `manuals.json`, `manuals.py` and `articles.json.gz`. The first run downloads five Debian packages.
+FOLDER has `manuals.json`, `manuals.py` and `articles.json.gz`. `answer_questions.json`, beside this file, has
+model-labelled questions on six more manuals. The first run downloads all the manuals as Debian packages.
 """
 
 import argparse
 import asyncio
 import gzip
 import json
+import random
+import re
 import runpy
 import tempfile
 import time
@@ -25,6 +28,8 @@ from tests.support.site import Site
 
 LARGE_CHARS = 1_000_000
 ORDINARY_BYTES = 200_000
+TUNED_ON = ("bash-doc", "sqlite3-doc", "python-django-doc")
+CODE_NAME = re.compile(r"`(--[a-z][\w-]+|[A-Za-z]\w+[._]\w+|[a-z]+[A-Z]\w+)(?:\(\))?`")
 
 
 def open_gateway(home, search_url):
@@ -52,12 +57,14 @@ class Bench:
     def __init__(self, gateway, web, site, questions, answers):
         self.gateway, self.web, self.site = gateway, web, site
         self.questions, self.answers = questions, answers
+        self.replies = defaultdict(list)
 
     async def fetched(self, url, question, limit):
         """Whether the page's start answers the question, and whether its passages do."""
         start = await self.gateway.fetch(url, max_length=limit)
         passages = await self.gateway.fetch(url, query=question["question"], max_length=limit)
         assert len(passages.content) <= limit
+        self.replies[limit].append(passages)
         return self.answers(start.content, question), self.answers(passages.content, question)
 
     async def manuals(self):
@@ -68,6 +75,46 @@ class Bench:
             by_start, by_query = zip(*pairs, strict=True)
             name = f"Manuals, `fetch` with `query`, {limit:,} characters"
             row(name, shares(list(enumerate(by_query))), mean(by_start))
+
+    async def more_manuals(self, unpack):
+        pages = json.loads(Path(__file__).with_name("answer_questions.json").read_bytes())
+        for limit in (2000, 7000):
+            by_start, by_query = [], []
+            for path, questions in pages.items():
+                package = unpack(path.partition("/")[0]).name
+                for question, expect in questions.items():
+                    asked = {"question": question, "expect": expect}
+                    start, passages = await self.fetched(f"{self.web.url}/{path}", asked, limit)
+                    by_start.append(start)
+                    by_query.append((package not in TUNED_ON, passages))
+            row(f"Six more manuals, {limit:,} characters", shares(by_query), mean(by_start))
+
+    def notes(self):
+        print('\n| `max_length` | Replies | Mean characters | Say "More matches remain" |\n|---|---|---|---|')
+        for limit, replies in self.replies.items():
+            more = mean("More matches remain" in (reply.meta.note or "") for reply in replies)
+            chars = mean(len(reply.content) for reply in replies)
+            print(f"| {limit:,} | {len(replies)} | {chars:,.0f} | {more:.2f} |", flush=True)
+
+    async def names(self):
+        """Asks each page for five of its own names and five of other pages'. A substring search judges."""
+        urls = dict.fromkeys(self.web.page(question) for question in self.questions)
+        pages = {url: (await self.gateway.fetch(url, whole=True)).content for url in urls}
+        names = {url: sorted(set(CODE_NAME.findall(page))) for url, page in pages.items()}
+        dice, everywhere, replies = random.Random(2), sorted(set().union(*names.values())), defaultdict(list)
+        for url, page in pages.items():
+            others = [
+                it for it in dice.sample(everywhere, 5) if it.split(".")[-1].lower() not in page.lower()
+            ]
+            for kind, asked in (
+                ("In the page", dice.sample(names[url], min(5, len(names[url])))),
+                ("Not", others),
+            ):
+                replies[kind] += [await self.gateway.fetch(url, query=name) for name in asked]
+        print('\n| Name | Replies | Mean characters | Say "does not occur" |\n|---|---|---|---|')
+        for kind, each in replies.items():
+            said = mean("does not occur" in (reply.meta.note or "") for reply in each)
+            print(f"| {kind} | {len(each)} | {mean(len(it.content) for it in each):,.0f} | {said:.2f} |")
 
     async def articles(self, articles):
         """Halved by page, since the questions on one page are alike."""
@@ -151,8 +198,11 @@ async def measure(folder):
             print("| Share of questions answered | Page start | Tuned half | Other half | All |")
             print("|---|---|---|---|---|")
             await bench.manuals()
+            await bench.more_manuals(manuals["unpack"])
             await bench.articles(articles)
             await bench.searches()
+            bench.notes()
+            await bench.names()
             print("\n| Time | Median | 90th percentile | Calls |\n|---|---|---|---|")
             first, second = await bench.large_page_ms()
             timing("`fetch` with `query` from a cached page of 1,000,000 characters", first)
