@@ -35,6 +35,8 @@ def is_version_note(structure: Structure, index: int) -> bool:
 def version_note_of(structure: Structure, owner: int) -> int | None:
     """The note that dates a whole entry: the one that opens it, or the only one in a definition."""
     blocks = structure.blocks
+    if owner not in blocks.reaches:
+        return None
     own = [index for index in blocks.entry(owner)[:_LONGEST_ENTRY_BLOCKS] if blocks.owners[index] == owner]
     if own and is_version_note(structure, own[0]):
         return own[0]

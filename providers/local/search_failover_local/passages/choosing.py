@@ -26,6 +26,7 @@ _REST_OF_SHORT_ENTRY, _REST_OF_NAMED_ENTRY = 0.6, 0.85
 _SHORT_ENTRY_CHARS = 1200
 _LONGEST_FINISHED_CHARS = 4000
 _SHORTEST_PASSAGE = 120
+_FEWEST_USEFUL_CHARS = 20
 _MOST_NAMED = 4
 _FEWEST_PLACES, _CHARS_A_PLACE = 100, 100
 
@@ -78,7 +79,7 @@ def excerpts(pages: Sequence[PageText], query: str, limit: int, *, start: int = 
 
 def _absent(page: PageText, ranking: Ranking) -> list[Literal]:
     unplaced = [literal for literal, places in ranking.places.items() if not places and page.is_whole]
-    return absent_from(f"{page.title}\n{page.markdown}", unplaced) if unplaced else []
+    return absent_from(ranking.structure, page.title, unplaced) if unplaced else []
 
 
 class _Chooser:
@@ -112,6 +113,8 @@ class _Chooser:
         for score, page, index in self._exact:
             self._take(_Candidate(score, page, _passage(self._rankings[page].structure, index)))
         for candidate in _best_first([*self._passages(), *self._named_entries(surely=False)]):
+            if self._left < _FEWEST_USEFUL_CHARS:
+                break
             self._take(candidate)
         self._finish_entries()
         return [selection.text() for selection in self._selections]

@@ -59,9 +59,11 @@ def other_language(structure: Structure, query: str) -> str | None:
     if _has_signs_of(language, query, words):
         return None
     terms, in_sample = terms_of(" ".join(words)), set(sample.lower().split())
+    foreign = {word for word in words if word in _ALL_COMMON_WORDS and word not in in_sample}
+    if language == "English" and not foreign and query.isascii():
+        return None
     unknown = [term.word for term in terms if not structure.texts.counts(term)]
-    foreign = {word for word in unknown if _has_foreign_letters(word, sample)}
-    foreign.update(word for word in words if word in _ALL_COMMON_WORDS and word not in in_sample)
+    foreign.update(word for word in unknown if _has_foreign_letters(word, sample))
     if language == "English":
         return language if foreign and 3 * len(foreign.union(unknown)) >= len(words) else None
     # Such a page still has English in its code, so a match does not show that the languages agree.

@@ -5,7 +5,6 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
-from search_failover_local.passages.links import without_targets
 from search_failover_local.passages.structure import Structure
 
 _CANDIDATE = re.compile(
@@ -61,9 +60,9 @@ def is_only_literals(query: str) -> bool:
     return bool(literals) and not _RUN.search(query)
 
 
-def absent_from(text: str, literals: list[Literal]) -> list[Literal]:
+def absent_from(structure: Structure, title: str, literals: list[Literal]) -> list[Literal]:
     """Those that occur in no spelling. A false "not here" is the worse mistake, so the test is generous."""
-    spellings = {_folded(text), _folded(without_targets(text))}
+    spellings = {_folded(text) for text in (title, structure.blocks.text, "".join(structure.words))}
 
     def occurs(literal: Literal) -> bool:
         whole, last = _folded(literal.text).removesuffix("()"), _folded(literal.last_part)

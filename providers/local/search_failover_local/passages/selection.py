@@ -1,6 +1,7 @@
 """The blocks chosen from one page, the characters that they take, and their text."""
 
 from collections.abc import Iterator
+from functools import cache, partial
 
 from search_failover.text import shorten
 from search_failover_local.passages.asides import is_cross_reference, is_page_mark, version_note_of
@@ -22,6 +23,7 @@ class Selection:
         """Blocks before this one are shown only as owners."""
         self.shown: dict[int, str] = {}
         self.wanted: set[int] = set()
+        self._version_note_of = cache(partial(version_note_of, structure))
         self._is_paged = self.blocks.text.startswith(_PAGE_MARK)
         longest = len(self.blocks.text)
         self._label_chars = len(_label(longest, str(longest // 100) if self._is_paged else ""))
@@ -57,7 +59,7 @@ class Selection:
         """A block, its owners up to one that is shown already, and the notes that date their entries."""
         while index >= 0 and index not in self.shown:
             yield index
-            if (note := version_note_of(self.structure, index)) is not None and note >= self.first:
+            if (note := self._version_note_of(index)) is not None and note >= self.first:
                 yield note
             index = self.blocks.owners[index]
 
