@@ -68,6 +68,8 @@ def _show(reply: FetchReply, same_way: str, *, several: bool) -> None:
         click.secho(f"==> {reply.url} <==", bold=True)
     facts = (reply.title or reply.url, reply.published, reply.pages and f"{reply.pages} pages")
     click.secho(f"{', '.join(str(fact) for fact in facts if fact)}\n", bold=True, err=True)
+    if reply.columns:
+        click.secho(f"Columns: {' | '.join(reply.columns)}\n", dim=True, err=True)
     click.echo(reply.content)
     if reply.image:
         click.secho("\nTo save the picture, add --output FILE.", dim=True, err=True)

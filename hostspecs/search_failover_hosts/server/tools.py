@@ -10,6 +10,12 @@ INSTRUCTIONS = (
     "Web search and page reading with failover across providers. Use search to find sources, with read to "
     "get their passages too, and fetch to read one. A failed search is not evidence that nothing exists."
 )
+# These two engines come with every install of the server. Core's own descriptions name no provider.
+_SEARCHING_A_SITE = (
+    " To find something on a known site, even an unindexed one, give its URL in include_domains and set "
+    "provider to site."
+)
+_READING_AN_ARCHIVE = " For a page that is gone, provider wayback reads an archived copy."
 _STATUS = Tool(
     name="status",
     description="Each engine's state, quota and fix. Use after a failure, or when asked.",
@@ -22,11 +28,12 @@ def tools(on_request: Mapping[str, str | None]) -> list[Tool]:
     """`on_request` has the engines that only a call's `provider` reaches, with their descriptions."""
     offered = "; ".join(f"{name} ({about})" if about else name for name, about in on_request.items())
     more = f" To search one of these instead, name it as provider: {offered}." if offered else ""
+    additions = {SEARCH.name: _SEARCHING_A_SITE + more, FETCH.name: _READING_AN_ARCHIVE}
     return [
         *(
             Tool(
                 name=tool.name,
-                description=tool.description + (more if tool is SEARCH else ""),
+                description=tool.description + additions[tool.name],
                 input_schema=tool.schema(),
                 annotations=ToolAnnotations(read_only_hint=True, open_world_hint=True),
                 _meta={"anthropic/alwaysLoad": True},
