@@ -1,4 +1,9 @@
-"""Finds the blocks of Markdown, plain text and source code. Headings and indentation say what owns what."""
+"""Finds the blocks of Markdown, plain text and source code, and which block owns which.
+
+A heading owns its section, and a table's header its rows. The terms above a line that starts with `: ` own
+that definition. Any line owns the more deeply indented lines under it. Where a site has flattened its
+definition lists, a short paragraph of code owns everything up to the next such paragraph, rule or heading.
+"""
 
 import re
 from typing import NamedTuple
