@@ -202,6 +202,12 @@ def test_a_link_or_a_see_also_keeps_its_address(block):
     assert "(https://example.com/tides)" in text_for(f"{filler(30)}\n\n## Water\n\n{block}", "tables")
 
 
+def test_a_link_whose_address_does_not_fit_costs_no_other_passage():
+    link = f"[Tide tables](https://example.com/{'x' * 900})"
+    page = f"{filler(30)}\n\n{link}\n\n{filler(9)}\n\nTide tables sell well."
+    assert text_for(page, "tide tables", 400).count("Tide tables") == 2
+
+
 def test_pages_share_one_budget_and_the_best_gets_it():
     pages = [
         filler(30),

@@ -41,6 +41,10 @@ async def test_an_absent_name_or_phrase_gets_a_note_and_no_text(query):
     assert (reply.content, "More matches" in reply.meta.note) == ("", False)
 
 
+async def test_words_that_only_frame_the_question_leave_the_reply_short():
+    assert (await fetched(API, query="how to use fs.mkdtempDisposable")).content == ""
+
+
 async def test_similar_names_are_offered_and_the_rest_of_a_query_is_still_answered():
     reply = await fetched(API, query="fs.mkdtempDisposable temporary folder")
     assert reply.meta.note.endswith("does not occur in this page. Similar names that do: fs.mkdtemp.")

@@ -11,7 +11,7 @@ from search_failover_local.passages.languages import other_language
 from search_failover_local.passages.literals import Literal, absent_from, is_only_literals, literals_in
 from search_failover_local.passages.names import similar_names
 from search_failover_local.passages.ranking import Ranking, rank
-from search_failover_local.passages.selection import Selection, squeezed
+from search_failover_local.passages.selection import Selection, Targets, squeezed
 from search_failover_local.passages.structure import Structure, structure_of
 
 _ADDRESS = re.compile(r"://|\w\.(?:com|org|net|io)\b", re.IGNORECASE)
@@ -66,7 +66,7 @@ def excerpts(pages: Sequence[PageText], query: str, limit: int, *, start: int = 
     return [
         Excerpt(
             text,
-            more=chooser.left_out_a_strong_match(page),
+            more=not absent[page] and chooser.left_out_a_strong_match(page),
             absent=tuple(literal.text for literal in absent[page]),
             similar=similar_names(
                 [it.last_part for it in absent[page] if not it.is_phrase], structures[page]
@@ -141,11 +141,11 @@ class _Chooser:
 
     def _take(self, candidate: _Candidate) -> bool:
         selection = self._selections[candidate.page]
-        cost = None
-        if self._targets and candidate.worth >= _STRONG * self._best_score:
-            cost = selection.take(candidate.blocks, self._left, targets=True)
-        if cost is None:
-            cost = selection.take(candidate.blocks, self._left)
+        is_strong = candidate.worth >= _STRONG * self._best_score
+        targets = Targets.ALL if self._targets and is_strong else Targets.OF_CROSS_REFERENCES
+        cost = selection.take(candidate.blocks, self._left, targets)
+        if cost is None and is_strong:
+            cost = selection.take(candidate.blocks, self._left, Targets.NONE)
         self._left -= cost or 0
         return cost is not None
 

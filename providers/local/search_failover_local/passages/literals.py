@@ -5,7 +5,10 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from search_failover.text import is_filler
 from search_failover_local.passages.structure import Structure
+from search_failover_local.passages.terms import terms_of
+from search_failover_local.passages.vocabulary import is_vague
 
 _CANDIDATE = re.compile(
     r"""(?<![0-9A-Za-z]) ["“„「『«`] (?P<phrase>[^"“”„「」『』«»`]++) ["“”」』»`]
@@ -53,11 +56,11 @@ def literals_in(query: str) -> tuple[Literal, ...]:
 
 
 def is_only_literals(query: str) -> bool:
-    """Whether the query has no other words."""
+    """Whether the query has no other words, but for those like "how to use"."""
     literals = literals_in(query)
     for literal in sorted(literals, key=lambda literal: -len(literal.text)):
         query = query.replace(literal.text, " ")
-    return bool(literals) and not _RUN.search(query)
+    return bool(literals) and all(is_filler(term.word) or is_vague(term) for term in terms_of(query))
 
 
 def absent_from(structure: Structure, title: str, literals: list[Literal]) -> list[Literal]:

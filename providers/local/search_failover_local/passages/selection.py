@@ -1,6 +1,7 @@
 """The blocks chosen from one page, the characters that they take, and their text."""
 
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import cache, partial
 
 from search_failover.text import shorten
@@ -11,6 +12,14 @@ from search_failover_local.passages.terms import terms_of
 GAP = "[…]"
 _GAP_CHARS = len(f"\n\n{GAP}\n\n")
 _PAGE_MARK = "[Page "
+
+
+class Targets(Enum):
+    """Which links keep their addresses."""
+
+    NONE = auto()
+    OF_CROSS_REFERENCES = auto()
+    ALL = auto()
 
 
 class Selection:
@@ -28,7 +37,7 @@ class Selection:
         longest = len(self.blocks.text)
         self._label_chars = len(_label(longest, str(longest // 100) if self._is_paged else ""))
 
-    def take(self, indexes: range, budget: int, *, targets: bool = False) -> int | None:
+    def take(self, indexes: range, budget: int, targets: Targets) -> int | None:
         """Take all of these blocks and return their cost; or take none, if they cost more than `budget`."""
         while indexes and is_page_mark(self.structure, indexes[-1]):
             indexes = indexes[:-1]
@@ -43,7 +52,11 @@ class Selection:
             wanted.append(index)
             for needed in self._with_context(index):
                 if needed not in self.shown:
-                    keeps_targets = targets or (needed == index and is_cross_reference(self.structure, index))
+                    keeps_targets = targets is Targets.ALL or (
+                        targets is Targets.OF_CROSS_REFERENCES
+                        and needed == index
+                        and is_cross_reference(self.structure, index)
+                    )
                     cost += self._show(needed, keeps_targets)
                     shown.append(needed)
             if cost > budget + self._label_chars + _GAP_CHARS:
