@@ -107,7 +107,7 @@ async def _download(
     except httpx.InvalidURL:
         raise PageError("the site redirects to an invalid address") from None
     # After a redirect, it is some other page that has not changed.
-    return await _download(url, {}, extensions, context, held) if response.history else None
+    return await _download(url, accept, {}, extensions, context, held) if response.history else None
 
 
 def _caching(response: httpx.Response, *, refreshed: bool) -> Caching:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cache
+from typing import cast
 
 from search_failover_local.html.anchors import unmarked
 from search_failover_local.html.dom import (
@@ -39,7 +40,7 @@ def tidy_images(root: Element, base_url: str) -> None:
     # A card's picture repeats its title.
     titles = {unmarked(link.text).strip() for link in root.iter_elements("a")} if sources else set()
     # Many pictures may share a parent, and all of it is searched if it has no words.
-    words_of = cache(first_words)
+    words_of = cast("Callable[[Element], str]", cache(first_words))
     for image, source in sources.items():
         alt = " ".join(image.attr("alt", "").split())
         if alt in titles if alt else (uses[source] > _MOST_USES or not _is_figure(image, source, words_of)):

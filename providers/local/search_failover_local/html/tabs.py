@@ -41,8 +41,8 @@ def label_panels(body: Element) -> set[Element]:
     for element in found:
         if _LABEL_NAME.search(element.attr("class", "")[:200]):
             for label in [element] if element.tag == "label" else element.select(":scope > label"):
-                if (panel := element_after(label)) and panel.tag == "div":
-                    labels.setdefault(panel, label)
+                if (after := element_after(label)) and after.tag == "div":
+                    labels.setdefault(after, label)
     for panel, label in labels.items():
         _move_label(label, panel)
     for panel in marked:
