@@ -8,7 +8,7 @@ metadata:
       url: https://example.com/no-such-page
     now: '2026-10-01T12:00:00Z'
     timeout: 10.0
-  outcome: not_found
+  outcome: request_error
   found: []
 version: 1
 interactions:

@@ -75,7 +75,8 @@ async def test_it_is_no_fallback(archive, chain):
 async def test_what_looks_internal_or_secret_is_neither_offered_nor_sent(archive, chain, url):
     gateway = chain("wayback", answer=PageNotFound())
     assert OFFER not in (await outcome(gateway.fetch(url))).meta.note
-    assert not (await outcome(gateway.fetch(url, provider="wayback"))).content
+    note = (await outcome(gateway.fetch(url, provider="wayback"))).meta.note
+    assert "never sent" in note or "not sent" in note
     assert archive.requests == []
 
 

@@ -65,7 +65,7 @@ async def test_a_long_post_says_that_it_is_cut(x, chain):
 @pytest.mark.parametrize(
     ("answer", "detail"),
     [
-        (None, "X has no such post"),
+        (None, "http_404 X has no such post"),
         ({}, "X has no such post"),
         (
             {"__typename": "TweetTombstone", "tombstone": {"text": {"text": "It was deleted. Learn more"}}},

@@ -16,7 +16,6 @@ from search_failover import (
     Page,
     PageBlocked,
     PageError,
-    PageNotFound,
     PageRequest,
     Rate,
     ServerError,
@@ -44,17 +43,15 @@ class Wayback(FetchEngine):
     rates = (Rate(24, 60),)  # Four fifths of what the index allows, as the archive asks.
     timeout_ms = 45_000
 
-    def claims(self, url: str) -> bool:
-        address = httpx.URL(url)
-        return not (address.port or address.host == _HOST or _INTERNAL.search(address.host))
-
     def advice(self, url: str, outcomes: Mapping[str, str]) -> str | None:
         is_lost = not {"not_found", "blocked", "network"}.isdisjoint(outcomes.values())
         offer = f'For an archived copy, fetch it again with provider: "{self.name}".'
-        return offer if is_lost and self.name not in outcomes else None
+        return offer if is_lost and self.name not in outcomes and not _looks_internal(url) else None
 
     async def fetch(self, request: PageRequest, context: Context[Options]) -> Page:
         url = request.url.partition("#")[0]
+        if _looks_internal(url):
+            raise PageError("the address looks internal, so it is not sent to the archive")
         latest = await _capture(f"{context.now:%Y%m%d}235959", url, context)
         try:
             return await _page(latest, url, context)
@@ -64,6 +61,11 @@ class Wayback(FetchEngine):
                     with suppress(PageError):
                         return await _page(await _capture(timestamp, url, context), url, context)
             raise
+
+
+def _looks_internal(url: str) -> bool:
+    address = httpx.URL(url)
+    return bool(address.port or _INTERNAL.search(address.host))
 
 
 async def _capture(timestamp: str, url: str, context: Context[Options]) -> httpx.Response:
@@ -112,7 +114,7 @@ def _failure(response: httpx.Response) -> EngineError:
     if status in (403, 451) or "AccessControlException" in reason:
         return PageError("the site is excluded from the archive")
     if status == 404:
-        return PageNotFound("the archive has no copy")
+        return PageError("the archive has no copy")
     if response.is_redirect:
         return PageError("the archived page redirects in a loop, or out of the archive")
     error = ServerError("invalid_response") if response.is_success else http_error(response)

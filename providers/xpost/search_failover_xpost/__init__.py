@@ -50,9 +50,11 @@ class XPost(FetchEngine):
             raise PageError("this is not the address of a post on X")
         params = {"id": link[1], "lang": "en", "token": embed_token(int(link[1]))}
         response = await context.http.get(context.url(_API), params=params)
-        if response.status_code not in (200, 404):
+        if response.status_code == 404:
+            raise http_error(response, "X has no such post", PageError)
+        if response.status_code != 200:
             raise http_error(response, json_body(response).get("error"))
-        if response.status_code == 404 or not (post := json_body(response)):
+        if not (post := json_body(response)):
             raise PageError("X has no such post")
         if post.get("__typename") == "TweetTombstone":
             reason = dig(post, "tombstone", "text", "text") or "it is deleted, protected or age-restricted"
