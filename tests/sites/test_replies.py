@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import httpx
+import idna
 import pytest
 
 from search_failover import Context, EngineError, Options, PageRequest
@@ -242,7 +243,8 @@ async def test_a_mutated_reply_to_a_small_engine_gives_a_page_or_a_classified_er
 
     async with httpx.AsyncClient(transport=httpx.MockTransport(answer)) as http:
         for _ in range(ROUNDS):
-            with suppress(EngineError, httpx.HTTPError, httpx.InvalidURL):
+            # The last is the client's own, for a `Location` with an invalid host. Core classifies it.
+            with suppress(EngineError, httpx.HTTPError, httpx.InvalidURL, idna.IDNAError):
                 page = await engine.fetch(
                     PageRequest(engine.probe_urls[0]), Context(http, "", Options(), NOW, 10)
                 )

@@ -50,7 +50,7 @@ class GoogleDocs(Provider):
         if request.path.startswith("/download/"):
             name = "attachment; filename=\"Mares.docx\"; filename*=UTF-8''Mar%C3%A9es.docx"
             headers = {"Content-Type": "application/octet-stream", "Content-Disposition": name}
-            return Reply(200, self.files[request.path.rpartition("/")[2]], headers)
+            return Reply(200, self.files.get(request.path.rpartition("/")[2], b""), headers)
         export = _EXPORT.fullmatch(request.path)
         form = export and (export[2] or request.params.get("format"))
         self.require(form in ("docx", "xlsx", "pptx", "txt"), "format")

@@ -148,7 +148,8 @@ def parse(content: bytes, charset: str | None, url: str) -> Document:
 def decode(content: bytes, charset: str | None) -> str:
     """Text that is not HTML, read as a browser would."""
     declared = None if content.startswith(_BYTE_ORDER_MARKS) else _codec(charset)
-    return content.decode(declared or detect(content, _ON_EVIDENCE).codec or "utf-8").removeprefix("\ufeff")
+    codec = declared or detect(content, _ON_EVIDENCE).codec or "utf-8"
+    return content.decode(codec, "replace").removeprefix("\ufeff")
 
 
 def absolute_url(target: str, base_url: str) -> str | None:
