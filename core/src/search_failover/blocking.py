@@ -22,7 +22,7 @@ _starting = threading.Lock()
 
 
 class Worker:
-    """A gateway on a thread of its own. A `call` is given that gateway, then its other arguments."""
+    """Runs calls on a gateway in a thread of its own. A call gets that gateway as its first argument."""
 
     def __init__(self) -> None:
         self._pid = os.getpid()
@@ -41,7 +41,7 @@ class Worker:
             future.cancel()
 
     async def run_async(self, call: Callable[..., Awaitable[T]], *arguments: object) -> T:
-        """From any event loop, however short its life."""
+        """Like `run`, for a caller in any event loop, even one that ends after this call."""
         return await asyncio.wrap_future(self._submit(call, arguments))
 
     def _submit(self, call: Callable[..., Awaitable[T]], arguments: tuple[object, ...]) -> Future[T]:
@@ -72,7 +72,7 @@ class Worker:
 
 @cache
 def _worker_of(pid: int) -> Worker:
-    """A forked child inherits no threads, so it needs a worker of its own."""
+    """This process's worker. A forked child inherits no threads, so it needs its own."""
     return Worker()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 
 def loader(namespace: dict[str, Any], homes: str) -> Callable[[str], Any]:
-    """A module's `__getattr__`, which seeks a name of its `__all__` in the modules `homes`, in order."""
+    """A module's `__getattr__`, which finds a name of its `__all__` in the first of `homes` to have it."""
 
     def load(name: str) -> Any:
         for home in homes.split() if name in namespace["__all__"] else ():

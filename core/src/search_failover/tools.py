@@ -30,7 +30,7 @@ def _annotation(argument: Argument, *, required: bool) -> Any:
 
 
 def _described_as(tool: Tool) -> Callable[[F], F]:
-    """Frameworks read a function's docstring, signature and annotations."""
+    """Gives a function the tool's docstring, signature and annotations, which frameworks read."""
     annotations = {
         name: _annotation(argument, required=name == tool.subject)
         for name, argument in tool.arguments.items()

@@ -10,7 +10,7 @@ let period = PERIODS[0]
 const locale = () => document.documentElement.lang
 const sum = (items, of) => items.reduce((total, item) => total + of(item), 0)
 const dayName = (day) => new Date(day).toLocaleDateString(locale(), { month: 'short', day: 'numeric', timeZone: 'UTC' })
-const dollars = (cost) => cost.toLocaleString(locale(), { style: 'currency', currency: 'USD' })
+const dollars = (cost) => cost.toLocaleString(locale(), { style: 'currency', currency: 'USD', currencyDisplay: 'narrowSymbol' })
 
 function choose(days) {
   period = Number(days)
@@ -49,7 +49,8 @@ function chart(days) {
   const [calls, rescued, cached] = ['calls', 'rescued', 'cached'].map((figure) => sum(days, (it) => it[figure]))
   if (!calls && !engines.length) return h('p.empty', {}, t('history.none'))
   const tallest = Math.max(0, ...engines.flatMap(({ daily }) => daily.map((it) => it.requests)))
-  const axis = h('div.axis', {}, [days[0], days.at(-1)].map(({ day }) => h('span', {}, dayName(day))))
+  const labelled = days.length > PERIODS[0] ? [days[0], days.at(-1)] : days
+  const axis = h(`div.axis.${labelled === days ? 'daily' : ''}`, {}, labelled.map(({ day }) => h('span', {}, dayName(day))))
   const heading = (words) => h('th', { scope: 'col' }, words)
   const figures = [t('history.requests'), t('history.failures'), t('history.cost')]
   return [

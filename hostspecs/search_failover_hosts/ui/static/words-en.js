@@ -222,7 +222,7 @@ export default {
   'trial.readPart': '{engine} read {chars} characters in {ms} ms; these are the first {shown}',
 
   'history.title': 'Requests',
-  'history.about': 'Every process that shares the store counts. A day starts at midnight UTC.',
+  'history.about': 'From every server and command that shares the store. A day starts at midnight UTC.',
   'history.periods': 'Period',
   'history.period': '{days} days',
   'history.none': 'No calls in this period.',

@@ -222,7 +222,7 @@ export default {
   'trial.readPart': '{engine} 读取了 {chars} 个字符，用时 {ms} ms；以下是前 {shown} 个',
 
   'history.title': '请求统计',
-  'history.about': '包含共用同一存储的所有进程。每天从 UTC 零点算起。',
+  'history.about': '来自共用同一存储的所有服务和命令。每天从 UTC 零点算起。',
   'history.periods': '时间范围',
   'history.period': '{days} 天',
   'history.none': '这段时间内没有调用。',
