@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from search_failover import ConfigError
-from search_failover.hosting import Locations, read_json
+from search_failover.hosting import Locations, Mistake, blaming, read_json, validate
 from search_failover_hosts.writing import locked, write_atomically
 
 FORMAT_VERSION = 1
@@ -23,10 +24,16 @@ _NAME = r"\w[\w.@-]{0,59}"
 _TOKEN = r"sf_[0-9a-f]{48}"
 
 
+def _checked_name(name: str) -> str:
+    if not re.fullmatch(_NAME, name) or re.search(_TOKEN, name):
+        raise ValueError("A name is up to 60 letters, digits and _ . @ -, and is not itself a token.")
+    return name
+
+
 class NamedToken(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    name: str = Field(pattern=f"^{_NAME}$")
+    name: Annotated[str, AfterValidator(_checked_name)]
     sha256: str = Field(pattern="^[0-9a-f]{64}$")
     daily: int | None = Field(default=None, ge=0)
     added: date
@@ -40,35 +47,30 @@ class _Contents(BaseModel):
 
 
 def digest(token: str) -> str:
-    """Ours are 192 random bits, so a salt or a slow hash would add nothing."""
+    """The token's hash. A token is 192 random bits, so a salt or a slow hash would add nothing."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 class TokenFile:
-    """Every edit is atomic, and safe beside other processes'."""
+    """The file of named tokens. Every edit is atomic, and safe beside other processes'."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or Locations.of(os.environ).keys.with_name("tokens.json")
 
     def tokens(self) -> list[NamedToken]:
-        try:
+        with blaming(self.path):
             if (stored := read_json(self.path)) is None:
                 return []
-            if isinstance(stored, dict) and stored.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-                raise ConfigError("it has a later format; upgrade search-failover to read it.")
-            return _Contents.model_validate(stored).tokens
-        except ValidationError as error:
-            # Without the value, which may be a token that was pasted in.
-            first = error.errors()[0]
-            mistake = f"{'.'.join(map(str, first['loc'])) or 'its top level'}: {first['msg']}."
-        except ConfigError as error:
-            mistake = str(error)
-        raise ConfigError(f"Mistake in {self.path}: {mistake}")
+            if isinstance(stored, dict) and str(version := stored.get("version", 1)) != str(FORMAT_VERSION):
+                raise ConfigError(Mistake.NEWER_FORMAT(version=str(version)[:10]))
+            return validate(_Contents, stored).tokens
 
     def add(self, name: str, daily: int | None) -> str:
         """The new token, which cannot be had again."""
-        if not re.fullmatch(_NAME, name) or re.search(_TOKEN, name):
-            raise ConfigError("A name is up to 60 letters, digits and _ . @ -, and is not itself a token.")
+        try:
+            name = _checked_name(name)
+        except ValueError as error:
+            raise ConfigError(str(error)) from None
         if name == ENVIRONMENT_NAME:
             raise ConfigError(f"{name!r} is kept for the token in {TOKEN_VARIABLE}.")
         token = f"sf_{secrets.token_hex(24)}"

@@ -311,6 +311,16 @@ async def test_a_blank_config_is_a_mistake_at_start_and_while_running(engines, h
     assert meta.provider_used == "beta" and "last good config" in meta.note
 
 
+async def test_an_emptied_key_file_does_not_move_searches_to_another_engine(home):
+    KeyFile(home / "keys.json").add("a", "stored-key", "工作\u3000甲")
+    engines = engine("a", delay=0, key_variable="A_API_KEY"), engine("keyless", delay=0)
+    async with gateway_with(*engines, environ={"SEARCH_FAILOVER_HOME": str(home)}) as gateway:
+        await gateway.search("one")
+        (home / "keys.json").write_text("")
+        meta = (await gateway.search("two")).meta
+    assert meta.provider_used == "a" and "keys.json: it is empty" in meta.note
+
+
 async def test_a_blank_project_file_changes_nothing(status_with):
     status = await status_with({"providers": ["beta"]}, b"")
     assert (status.chains["search"], status.config.warnings) == (["beta"], [])

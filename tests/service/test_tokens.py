@@ -153,7 +153,7 @@ async def test_changes_apply_at_once_and_never_open_a_running_server(service, to
         good = tokens.path.read_text()
         tokens.path.write_text(good.replace('"sha256": "', f'"sha256": "{first}'))
         assert await statuses("any", second) == [503, 503]
-        assert (caplog.text.count("tokens.0.sha256"), first in caplog.text) == (1, False)
+        assert (caplog.text.count("tokens[0].sha256"), first in caplog.text) == (1, False)
         tokens.path.write_text(good)
         assert await statuses(second) == [200]
         tokens.remove("second")

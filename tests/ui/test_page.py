@@ -587,3 +587,16 @@ def test_on_a_phone_everything_fits_a_finger_and_the_looks_are_remembered(page, 
     page.goto(f"{again}&lang=en&theme=light")
     expect(page.get_by_label("Request timeout")).to_be_visible()
     assert looks()[0] == "rgb(245, 246, 250)"
+
+
+def test_the_chart_shows_requests_and_failures_by_day_and_engine(page, url, add, installation, simulator):
+    add("brave", "tavily")
+    simulator["brave"].fail("auth_failure")
+    installation.run("search", "q")
+    page.goto(url)
+    expect(page.locator("#history > p").first).to_contain_text("Calls: 1. Rescued by failover: 1.")
+    brave = page.locator("#history tr", has_text="brave")
+    expect(brave.get_by_role("img")).to_have_count(7)
+    expect(brave.get_by_role("img").last).to_have_attribute("title", re.compile("1 sent, 1 failed"))
+    button(page, "90 days").click()
+    expect(brave.get_by_role("img")).to_have_count(90)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from search_failover.config.accounts import KeyFileContents, StoredAccount, as_key, read_key_file
     from search_failover.config.engines import ConfiguredEngine
     from search_failover.config.files import Locations, blaming, blank_comments, read_config, read_json
-    from search_failover.config.model import Config, ProviderSettings
+    from search_failover.config.model import Config, ProviderSettings, validate
     from search_failover.config.providers import (
         EVERY_OTHER,
         ProviderEntry,
@@ -95,6 +95,7 @@ __all__ = [
     "read_key_file",
     "tool_error",
     "trailing",
+    "validate",
     "variable",
     "without_controls",
 ]

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from search_failover.config.files import blaming, read_json
 from search_failover.config.model import Name, Section, validate
@@ -24,7 +24,7 @@ _ASSIGNMENT = re.compile(r"\w+_KEY=")
 
 class StoredAccount(Section):
     engine: Name
-    label: str
+    label: Annotated[str, StringConstraints(strip_whitespace=True)]
     key: str = Field(repr=False)
 
 
@@ -91,7 +91,7 @@ class Keyring:
 
 def read_key_file(path: Path) -> list[StoredAccount]:
     with blaming(path):
-        if not (stored := read_json(path)):
+        if not (stored := read_json(path, may_be_blank=False)):
             return []
         contents = validate(KeyFileContents, stored)
         if contents.version != _KEY_FILE_FORMAT:

@@ -40,6 +40,7 @@ _MISTAKES = {
     "float": Mistake.NOT_NUMERIC,
     "finite": Mistake.NOT_NUMERIC,
     "bool": Mistake.NOT_TRUE_OR_FALSE,
+    "string_too_short": Mistake.MISSING,
     "string_type": Mistake.NOT_TEXT,
     "literal": Mistake.NOT_ONE_OF,
     "model": Mistake.NOT_AN_OBJECT,

@@ -352,7 +352,7 @@ class Mistake(Kind):
     # Files
     SYNTAX = "line {line}, column {column}: {why}."
     GIVEN_TWICE = "{name!r} is given twice in one object; keep one."
-    BLANK_FILE = "it is empty. For the default settings, write {{}} in it or delete it."
+    BLANK_FILE = "it is empty. If that is intended, write {{}} in it or delete it."
     TOO_DEEP = "it is nested too deeply, or a number in it is too long."
     TOO_LARGE = "it is larger than {most:,} bytes."
     NOT_A_FILE = "it is not a regular file, or is a link to nothing."

@@ -165,7 +165,7 @@ export default {
   'mistake.newer_format': '其格式版本为 {version}，请升级 search-failover。',
   'mistake.unwritable': '无法写入 {file}：{why}。',
   'mistake.keeps_changing': '{file} 一直在变化，未保存任何内容。请重试。',
-  'mistake.blank_file': '文件是空的。如需使用默认设置，请在其中写入 {} 或将其删除。',
+  'mistake.blank_file': '文件是空的。如果是有意为之，请在其中写入 {} 或将其删除。',
   'mistake.no_config': '配置文件 {file} 不存在。请创建它，或更正 SEARCH_FAILOVER_CONFIG。',
   'mistake.blank_key': '密钥为空',
   'mistake.unexpanded_key': '密钥是一个未展开的变量',
