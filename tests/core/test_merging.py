@@ -7,6 +7,7 @@ import pytest
 
 from search_failover import CallFailed, ConfigError, Hit, InvalidRequest, ServerError
 from search_failover_hosts.accounts.key_file import KeyFile
+from search_failover_hosts.install.advice import how_to_install
 from tests.support.clock import virtual_time
 from tests.support.fakes import HANG, FakeFetch, engine, gateway_with, outcome, trail
 
@@ -146,7 +147,9 @@ async def test_a_taken_or_misspelt_name_is_a_mistake(entry, words):
 )
 @virtual_time
 async def test_an_engine_that_is_no_longer_installed_is_left_out_with_its_install_command(name, command):
-    async with gateway_with(engine("a"), config={"providers": [name, "*"]}) as gateway:
+    async with gateway_with(
+        engine("a"), config={"providers": [name, "*"]}, install_advice=how_to_install
+    ) as gateway:
         reply = await gateway.search("q")
     assert reply.meta.provider_used == "a"
     assert f"{name}, which is not installed" in reply.meta.note and command in reply.meta.note
