@@ -1,8 +1,12 @@
 """A PDF reads as its author wrote it, and what cannot be read is named."""
 
+import os
+
 import pytest
 
 from search_failover_local import pdf
+from search_failover_local.documents import Download
+from search_failover_local.workers import convert_aside
 from tests.local.pages import markdown, read
 from tests.local.pdfs import PICTURE, PROSE, drawn, lines, shifted, table
 
@@ -209,3 +213,17 @@ def test_a_very_long_document_is_mended_plain_text_and_says_so(monkeypatch):
     assert "10^6" in page.markdown
     assert "Raffle 140.00 640.00" in page.markdown
     assert "may not be under its heading" in page.notes[0]
+
+
+def test_a_page_with_text_absurdly_far_away_is_plain_text_and_says_so():
+    page = read(drawn(lines(PROSE) + lines("Extra", at="2000000000 400")))
+    assert page.markdown.endswith(PROSE)
+    assert "layout of page 1 could not be read" in page.notes[0]
+
+
+async def test_a_pdf_is_still_read_if_the_layout_library_crashes(tmp_path, monkeypatch):
+    (tmp_path / "liteparse.py").write_text("import os; os._exit(134)")
+    monkeypatch.syspath_prepend(tmp_path)
+    page = await convert_aside(Download(drawn(lines(PROSE)), "", None, ""), os.environ)
+    assert page.markdown.endswith(PROSE)
+    assert "layout of page 1 could not be read" in page.notes[0]

@@ -14,6 +14,8 @@ class Download(NamedTuple):
     """Whether a picture of the document is wanted, in `Converted.picture`."""
     fragment: str = ""
     """With `as_image`: the place to show, such as `page=12`."""
+    without_layout: bool = False
+    """Whether to read a PDF without the layout library."""
 
 
 class Picture(NamedTuple):

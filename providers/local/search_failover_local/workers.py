@@ -16,7 +16,7 @@ from functools import cache
 from typing import Any, TypeVar
 
 from search_failover_local.documents import Converted, Download, Moved, Unreadable
-from search_failover_local.formats import convert, needs_own_process
+from search_failover_local.formats import SNIFF_BYTES, convert, needs_own_process
 from search_failover_local.slots import LARGE_BYTES, Queued, has_free_slot, slot
 
 T = TypeVar("T")
@@ -24,6 +24,10 @@ QUICK_S = 3.0
 # Work is counted in tags; a hundred bytes cost about as much as one.
 _INLINE_WORK = 10_000
 _THREAD_WORK = 60_000
+
+
+class _Crashed(Unreadable):
+    """The child process ended without an outcome."""
 
 
 @cache
@@ -89,13 +93,18 @@ async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> C
                     os.setpriority(os.PRIO_PROCESS, child.pid, 10)  # Searches come first.
             output, _ = child.communicate(pickle.dumps(download))
         if child.returncode:
-            raise Unreadable(f"the converter stopped with status {child.returncode}")
+            raise _Crashed(f"the converter stopped with status {child.returncode}")
         return output
 
     try:
         outcome: Converted | Moved | Unreadable = pickle.loads(
             await asyncio.wrap_future(_threads_of(os.getpid()).submit(run))
         )
+    except _Crashed:
+        if download.without_layout or download.as_image or b"%PDF-" not in download.content[:SNIFF_BYTES]:
+            raise
+        # The layout library may crash on a PDF whose text is sound.
+        return await _convert_in_child(download._replace(without_layout=True), environ)
     finally:
         started.add_done_callback(lambda done: done.result().kill())
     if isinstance(outcome, Unreadable):

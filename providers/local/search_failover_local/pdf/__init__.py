@@ -29,10 +29,10 @@ _MOST_CHARS_LAID_OUT = 1_000_000
 _MOST_CHARS = 20_000_000
 # A page with more is a map or a chart, which would take long and come to nothing.
 _MOST_OBJECTS_LAID_OUT = 20_000
+# liteparse's memory grows with the distance between two words. This is twice the largest legal page.
+_FARTHEST = 28_800
 _PAGE_FRAGMENT = re.compile(r"(?:^|&)page=(\d{1,9})", re.IGNORECASE)
-_PLAIN = (
-    "{why}, so its tables and columns come as plain lines, in which a value may not be under its heading."
-)
+_PLAIN = "{why}, so tables and columns come as plain lines, in which a value may not be under its heading."
 
 
 class _Page(NamedTuple):
@@ -81,7 +81,8 @@ def read_pdf(download: Download) -> Converted:
     has_library = find_spec("liteparse") is not None
     with open_pdf(download.content) as document:
         title = document.get_metadata_value("Title")
-        pages = list(_read_pages(document, has_library and len(document) <= MOST_PAGES_LAID_OUT))
+        with_layout = has_library and not download.without_layout and len(document) <= MOST_PAGES_LAID_OUT
+        pages = list(_read_pages(document, with_layout))
         bookmarks = read_bookmarks(document)
     if not any(page.text or page.missing or page.loose_fields for page in pages):
         raise Unreadable('the PDF has no text; to see a page, fetch it with format: "image"')
@@ -107,7 +108,7 @@ def read_pdf(download: Download) -> Converted:
         thin=2 * sum(page.is_lost for page in pages) > sum(bool(page.text or page.missing) for page in pages),
         anchors=anchors,
         pages=len(pages),
-        notes=tuple(_notes(pages, has_library)),
+        notes=tuple(_notes(pages, laid_out, has_library)),
     )
 
 
@@ -133,7 +134,8 @@ def _read_page(page: pypdfium2.PdfPage, with_layout: bool) -> _Page:
     gibberish = unread.remove_gibberish(characters)
     loose_fields = list(map(cleaned, write_fields(characters)))
     text, placed = characters.text(), None
-    if with_layout and text and len(drawing.runs) + drawing.shapes <= _MOST_OBJECTS_LAID_OUT:
+    is_ordinary = len(drawing.runs) + drawing.shapes <= _MOST_OBJECTS_LAID_OUT and drawing.reach < _FARTHEST
+    if with_layout and text and is_ordinary:
         lengths = defaultdict[int, float](float)
         for run in drawing.runs:
             lengths[run.turn] += run.end - run.start
@@ -143,7 +145,7 @@ def _read_page(page: pypdfium2.PdfPage, with_layout: bool) -> _Page:
     return _Page(text, placed, loose_fields, missing, is_scan or gibberish > 0.5, unread.has_picture(drawing))
 
 
-def _notes(pages: list[_Page], has_library: bool) -> Iterator[str]:
+def _notes(pages: list[_Page], laid_out: dict[int, str], has_library: bool) -> Iterator[str]:
     for reason in Unread:
         if numbers := [number for number, page in enumerate(pages, 1) if page.missing is reason]:
             yield unread.note(reason, numbers)
@@ -153,3 +155,5 @@ def _notes(pages: list[_Page], has_library: bool) -> Iterator[str]:
         yield _PLAIN.format(why=f"The PDF has over {MOST_PAGES_LAID_OUT} pages")
     elif sum(len(page.text) for page in pages[:-1]) >= _MOST_CHARS_LAID_OUT:
         yield _PLAIN.format(why=f"The PDF is laid out only as far as {_MOST_CHARS_LAID_OUT:,} characters")
+    elif plain := [index + 1 for index, page in enumerate(pages) if page.text and index not in laid_out]:
+        yield _PLAIN.format(why=f"The layout of {unread.named(plain)} could not be read")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from ctypes import c_float, c_uint
+from itertools import chain
 from math import hypot
 from typing import Any, NamedTuple
 
@@ -40,6 +41,8 @@ class Drawing(NamedTuple):
     runs: list[Run]
     pictures: list[Box]
     shapes: int
+    reach: float
+    """How far from the origin the sheet or any text extends, hidden text included."""
 
 
 def visible_drawing(page: pypdfium2.PdfPage) -> Drawing:
@@ -76,9 +79,9 @@ def visible_drawing(page: pypdfium2.PdfPage) -> Drawing:
     for run in hidden:
         raw.FPDFPageObj_SetIsActive(run.handle, False)
     gone = set(map(id, hidden))
-    return Drawing(
-        sheet, [run for run in runs if id(run) not in gone], pictures, len(backdrops) - len(pictures)
-    )
+    reach = max(map(abs, chain(sheet, *(run.box for run in runs), (run.size for run in runs))))
+    visible = [run for run in runs if id(run) not in gone]
+    return Drawing(sheet, visible, pictures, len(backdrops) - len(pictures), reach)
 
 
 def _objects(handles: Iterator[Any], matrix: Any, depth: int) -> Iterator[tuple[Any, int, Box, Any]]:

@@ -107,12 +107,16 @@ def picture_marker(number: int) -> str:
 
 def note(reason: Unread, numbers: list[int]) -> str:
     """The sentence of the reply's note that names these pages."""
+    return (
+        f"Text is missing from {named(numbers)}, {'each' if numbers[1:] else 'which is'} {reason.value}. "
+        f'To see a page, fetch the address with #page={numbers[0]} and format: "image".'
+    )
+
+
+def named(numbers: list[int]) -> str:
+    """The pages in words, such as "pages 2-4, 7"."""
     groups = [[n for _, n in group] for _, group in groupby(enumerate(numbers), lambda it: it[1] - it[0])]
     ranges = [f"{group[0]}-{group[-1]}" if group[1:] else str(group[0]) for group in groups]
     more = sum(map(len, groups[_MOST_RANGES:]))
     listed = ", ".join(ranges[:_MOST_RANGES]) + (f" and {more} more" if more else "")
-    pages = f"pages {listed}, each" if numbers[1:] else f"page {listed}, which is"
-    return (
-        f"Text is missing from {pages} {reason.value}. "
-        f'To see a page, fetch the address with #page={numbers[0]} and format: "image".'
-    )
+    return f"pages {listed}" if numbers[1:] else f"page {listed}"
