@@ -76,7 +76,7 @@ async def main():
         site = stack.enter_context(Site())
         gateway = await stack.enter_async_context(installation.gateway())
         client = await stack.enter_async_context(installation.mcp())
-        server = stack.enter_context(Replica(installation.spawn("serve", "--http", "127.0.0.1:0")))
+        server = stack.enter_context(Replica(installation.spawn("--http", "--port", "0")))
         http = await stack.enter_async_context(httpx.AsyncClient(timeout=60, trust_env=False))
 
         async def library(arguments):

@@ -218,7 +218,7 @@ def test_a_very_long_document_is_mended_plain_text_and_says_so(monkeypatch):
 def test_a_page_with_text_absurdly_far_away_is_plain_text_and_says_so():
     page = read(drawn(lines(PROSE) + lines("Extra", at="2000000000 400")))
     assert page.markdown.endswith(PROSE)
-    assert "layout of page 1 could not be read" in page.notes[0]
+    assert "layout of page 1 was not read" in page.notes[0]
 
 
 async def test_a_pdf_is_still_read_if_the_layout_library_crashes(tmp_path, monkeypatch):
@@ -226,4 +226,4 @@ async def test_a_pdf_is_still_read_if_the_layout_library_crashes(tmp_path, monke
     monkeypatch.syspath_prepend(tmp_path)
     page = await convert_aside(Download(drawn(lines(PROSE)), "", None, ""), os.environ)
     assert page.markdown.endswith(PROSE)
-    assert "layout of page 1 could not be read" in page.notes[0]
+    assert "layout of page 1 was not read" in page.notes[0]

@@ -8,7 +8,7 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageDraw
 
-from search_failover import CallFailed, Gateway
+from search_failover import CallFailed, Gateway, Hit
 from search_failover_local import engine
 from search_failover_local.documents import Download, Refused, Unreadable
 from search_failover_local.formats import convert
@@ -122,6 +122,7 @@ def test_mutated_pictures_and_pdfs_give_a_result_or_a_classified_error():
 def site():
     with Site() as site:
         site.pages["/a.pdf"] = Reply(200, TWO_PAGES, {"content-type": "application/pdf"})
+        site.pages["/scan.pdf"] = Reply(200, drawn(lines("Cover"), PICTURE, PICTURE))
         site.pages["/a.png"] = Reply(200, saved(flag()), {"content-type": "image/png"})
         site.pages["/a.html"] = Reply(200, story(), {"content-type": "text/html"})
         yield site
@@ -145,6 +146,16 @@ async def test_the_reply_has_the_bytes_and_its_json_has_them_in_base64(site, gat
     assert (text.image, text.content[:8]) == (None, "[Page 1]")
     first = await gateway.fetch(f"{site.url}/a.pdf", format="image")
     assert colour(Image.open(BytesIO(first.image.data)), 0.5, 0.5) == RED
+
+
+async def test_a_scanned_document_is_thin_and_leaves_a_result_s_snippet(site):
+    searcher = fake("one", answer=[Hit(f"{site.url}/scan.pdf", "Lease", "The rent is 40 pounds.")], delay=0)
+    config = {"network": {"allow": ["127.0.0.0/8"]}}
+    async with Gateway(config, plugins=[engine, Plugin(searcher)], discover=False) as gateway:
+        note = (await gateway.fetch(f"{site.url}/scan.pdf")).meta.note
+        [result] = (await gateway.search("rent", read=1)).results
+    assert note.startswith("Most of its pages are scans")
+    assert (result.snippet, result.content) == ("The rent is 40 pounds.", None)
 
 
 async def test_a_screenshot_without_the_browser_says_how_to_get_it(site, gateway):

@@ -39,6 +39,8 @@ def page_from(outcome: Converted | Moved, url: str, context: Context[Any]) -> Pa
         links=None if outcome.links is None else [Link(*link) for link in outcome.links],
         scripts=outcome.scripts,
     )
+    if outcome.thin and outcome.pages:
+        raise ThinPage(page, "most of its pages are scans or cannot be decoded")
     if outcome.thin:
         raise ThinPage(page)
     return page

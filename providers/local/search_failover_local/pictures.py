@@ -28,9 +28,10 @@ def read_picture(download: Download) -> Converted:
                 return Converted(refusal)
             if not download.as_image:
                 return Converted(f'{text} To see it, fetch it with format: "image".')
+            is_drawing = image.format == "PNG" and len(download.content) < MOST_BYTES / 2
             if image.format != "MPO" and getattr(image, "is_animated", False):
                 text += " It is animated, and its first frame is shown."
-            return Converted(text, picture=encoded(_scaled(image)))
+            return Converted(text, picture=encoded(_scaled(image), is_drawing=is_drawing))
     except (Refused, MemoryError):
         raise
     except Exception:  # Pillow raises errors of many kinds for a damaged file
@@ -69,11 +70,12 @@ def _scaled(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "#222"), image).convert("RGB")
 
 
-def encoded(image: Image.Image) -> Picture:
-    """A drawing of few colours as PNG, and anything else as the best JPEG that fits in `MOST_BYTES`."""
+def encoded(image: Image.Image, *, is_drawing: bool = False) -> Picture:
+    """A drawing or a picture of few colours as PNG, and anything else as the best JPEG that fits in `MOST_BYTES`."""
     image = image.copy()
     image.info.clear()  # a photo's metadata may say where it was taken
-    if image.getcolors(256) and len(data := _saved(image, "PNG", compress_level=2)) <= MOST_BYTES:
+    is_drawing = is_drawing or bool(image.getcolors(256))
+    if is_drawing and len(data := _saved(image, "PNG", compress_level=2)) <= MOST_BYTES:
         return Picture(data, "image/png")
     for quality, subsampling in ((88, "4:4:4"), (75, "4:2:0"), (45, "4:2:0"), (20, "4:2:0"), (5, "4:2:0")):
         if len(data := _saved(image, "JPEG", quality=quality, subsampling=subsampling)) <= MOST_BYTES:

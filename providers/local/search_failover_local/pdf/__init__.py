@@ -25,7 +25,9 @@ from search_failover_local.pdf.raised import mark_raised_text
 from search_failover_local.pdf.unread import Unread
 
 MOST_PAGES_LAID_OUT = 300
-_MOST_CHARS_LAID_OUT = 1_000_000
+# Work is counted in characters, and an object that is drawn costs about as much as fifteen. This is 4 s or so.
+_MOST_WORK_LAID_OUT = 1_200_000
+_WORK_OF_AN_OBJECT = 15
 _MOST_CHARS = 20_000_000
 # A page with more is a map or a chart, which would take long and come to nothing.
 _MOST_OBJECTS_LAID_OUT = 20_000
@@ -43,6 +45,7 @@ class _Page(NamedTuple):
     is_lost: bool
     """Most of what the page says is missing."""
     has_picture: bool
+    work: int
 
 
 @contextmanager
@@ -113,10 +116,11 @@ def read_pdf(download: Download) -> Converted:
 
 
 def _read_pages(document: pypdfium2.PdfDocument, with_layout: bool) -> Iterator[_Page]:
-    size = 0
+    size = work = 0
     for page in document:
-        read = _read_page(page, with_layout and size < _MOST_CHARS_LAID_OUT)
+        read = _read_page(page, with_layout and work < _MOST_WORK_LAID_OUT)
         page.close()
+        work += read.work if read.placed else 0
         if (size := size + len(read.text)) > _MOST_CHARS:
             raise Refused(f"the PDF holds over {_MOST_CHARS:,} characters")
         yield read
@@ -134,7 +138,8 @@ def _read_page(page: pypdfium2.PdfPage, with_layout: bool) -> _Page:
     gibberish = unread.remove_gibberish(characters)
     loose_fields = list(map(cleaned, write_fields(characters)))
     text, placed = characters.text(), None
-    is_ordinary = len(drawing.runs) + drawing.shapes <= _MOST_OBJECTS_LAID_OUT and drawing.reach < _FARTHEST
+    objects = len(drawing.runs) + drawing.shapes
+    is_ordinary = objects <= _MOST_OBJECTS_LAID_OUT and drawing.reach < _FARTHEST
     if with_layout and text and is_ordinary:
         lengths = defaultdict[int, float](float)
         for run in drawing.runs:
@@ -142,7 +147,8 @@ def _read_page(page: pypdfium2.PdfPage, with_layout: bool) -> _Page:
         turn = max(lengths, key=lengths.__getitem__, default=0)
         placed = PlacedText(characters.words(turn, drawing.runs), (page.get_rotation() - 90 * turn) % 360)
     missing = Unread.SCAN if is_scan else Unread.GIBBERISH if gibberish else None
-    return _Page(text, placed, loose_fields, missing, is_scan or gibberish > 0.5, unread.has_picture(drawing))
+    is_lost, work = is_scan or gibberish > 0.5, len(text) + _WORK_OF_AN_OBJECT * objects
+    return _Page(text, placed, loose_fields, missing, is_lost, unread.has_picture(drawing), work)
 
 
 def _notes(pages: list[_Page], laid_out: dict[int, str], has_library: bool) -> Iterator[str]:
@@ -153,7 +159,5 @@ def _notes(pages: list[_Page], laid_out: dict[int, str], has_library: bool) -> I
         yield _PLAIN.format(why="The layout of a PDF cannot be read on this platform")
     elif len(pages) > MOST_PAGES_LAID_OUT:
         yield _PLAIN.format(why=f"The PDF has over {MOST_PAGES_LAID_OUT} pages")
-    elif sum(len(page.text) for page in pages[:-1]) >= _MOST_CHARS_LAID_OUT:
-        yield _PLAIN.format(why=f"The PDF is laid out only as far as {_MOST_CHARS_LAID_OUT:,} characters")
     elif plain := [index + 1 for index, page in enumerate(pages) if page.text and index not in laid_out]:
-        yield _PLAIN.format(why=f"The layout of {unread.named(plain)} could not be read")
+        yield _PLAIN.format(why=f"The layout of {unread.named(plain)} was not read")
