@@ -174,3 +174,8 @@ async def test_no_remote_engine_is_asked_for_a_picture():
             with pytest.raises(CallFailed, match="picture") as failure:
                 await gateway.fetch("https://public.example/a.png", format="image", provider=forced)
             assert failure.value.chain == []
+
+
+def test_a_page_with_no_area_is_refused():
+    with pytest.raises(Refused, match="damaged"):
+        shown(drawn(lines("a"), page="/CropBox [700 0 800 792]"))

@@ -71,7 +71,7 @@ def _scaled(image: Image.Image) -> Image.Image:
 
 
 def encoded(image: Image.Image, *, is_drawing: bool = False) -> Picture:
-    """A drawing or a picture of few colours as PNG, and anything else as the best JPEG that fits in `MOST_BYTES`."""
+    """As PNG if it is a drawing or has few colours, or else as the best JPEG that fits in `MOST_BYTES`."""
     image = image.copy()
     image.info.clear()  # a photo's metadata may say where it was taken
     is_drawing = is_drawing or bool(image.getcolors(256))

@@ -4,6 +4,7 @@ Every character comes from PDFium, and is mended by `characters`, `raised`, `ann
 `layout` then arranges the words of each page into columns, headings and tables.
 """
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,7 +26,7 @@ from search_failover_local.pdf.raised import mark_raised_text
 from search_failover_local.pdf.unread import Unread
 
 MOST_PAGES_LAID_OUT = 300
-# Work is counted in characters, and an object that is drawn costs about as much as fifteen. This is 4 s or so.
+# Work is counted in characters, and an object that is drawn costs as much as fifteen. This is about 3 s.
 _MOST_WORK_LAID_OUT = 1_200_000
 _WORK_OF_AN_OBJECT = 15
 _MOST_CHARS = 20_000_000
@@ -71,6 +72,8 @@ def picture_of_page(download: Download) -> Converted:
         if not 1 <= number <= (count := len(document)):
             raise Refused(f"the PDF has no page {number}; its last is {count}")
         page = document[number - 1]
+        if not 0 < min(page.get_size()) <= max(page.get_size()) < math.inf:
+            raise Refused(f"page {number} of the PDF is damaged")
         # The size in pixels is rounded up.
         picture = encoded(page.render(scale=(LONGEST_SIDE - 0.5) / max(*page.get_size(), 1)).to_pil())
         read = _read_page(page, with_layout=False)
