@@ -88,14 +88,18 @@ async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> C
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         ) as child:
             started.set_result(child)
-            if sys.platform != "win32":
-                with suppress(OSError):
-                    os.setpriority(os.PRIO_PROCESS, child.pid, 10)  # Searches come first.
             output, _ = child.communicate(pickle.dumps(download))
         if child.returncode:
             raise _Crashed(f"the converter stopped with status {child.returncode}")
         return output
 
+    def give_way() -> None:
+        """Searches come before a long conversion. A short one must not starve on a busy server."""
+        if sys.platform != "win32" and started.done():
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, started.result().pid, 10)
+
+    timer = asyncio.get_running_loop().call_later(QUICK_S, give_way)
     try:
         outcome: Converted | Moved | Unreadable = pickle.loads(
             await asyncio.wrap_future(_threads_of(os.getpid()).submit(run))
@@ -103,9 +107,11 @@ async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> C
     except _Crashed:
         if download.without_layout or download.as_image or b"%PDF-" not in download.content[:SNIFF_BYTES]:
             raise
+        timer.cancel()
         # The layout library may crash on a PDF whose text is sound.
         return await _convert_in_child(download._replace(without_layout=True), environ)
     finally:
+        timer.cancel()
         started.add_done_callback(lambda done: done.result().kill())
     if isinstance(outcome, Unreadable):
         raise outcome
