@@ -16,7 +16,7 @@ from statistics import fmean
 READERS = {
     "ours": None,
     "liteparse": None,
-    "pymupdf4llm": "pymupdf4llm==2.0",
+    "pymupdf4llm": "pymupdf4llm==1.28.2",
     "markitdown": "markitdown[pdf]==0.1.9",
 }
 _RUNNER = Path(__file__).with_name("pdf_readers.py")
