@@ -11,7 +11,9 @@ _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 _TITLE = r"""(?ix)
     (just\ a\ moment | one\ moment,?\ please | attention\ required | (403\ )?forbidden | ddos-guard
     | access\ (to\ this\ page\ has\ been\ )?denied | (vercel\ )?security\ check(point)? | robot\ check
-    | (human|bot)\ verification | are\ you\ a\ (robot|human) | robot\ or\ human | pardon\ our\ interruption
+    | verify\ (that\ )?you(\ are|.re)\ (a\ )?human | checking\ your\ browser
+    | bot\ (detected|check|protection) | one\ more\ step | (human|bot|security|browser)\ verification
+    | are\ you\ a\ (robot|human) | robot\ or\ human | pardon\ our\ interruption
     | making\ sure\ you.re\ not\ a\ bot | client\ challenge | request\ (rejected|blocked)
     | too\ many\ requests | blocked | access\ (blocked|restricted) | rate\ limit(ed|\ exceeded) | captcha
     | verification\ required | unusual\ (traffic|activity) | you(\ have|.ve)\ been\ blocked
@@ -21,10 +23,20 @@ _TITLE = r"""(?ix)
     )\W*(\s[|-]\s.*)?"""
 # A wall says these to the reader, as a sentence of their own. An article quotes them inside its own.
 _DEMAND = r"""(?imx)(?:^[#*\ ]*+ | [.!?]\ | [。！，]) (?:please\ | sorry,\ | 请您?)? (?:
-      (verify|verifying|confirm|prove)\ (that\ )?you(\ are|.re)\ (a\ human|human|not\ a\ (ro)?bot)
-    | checking\ (your\ browser|if\ the\ site\ connection) | performing\ security\ verification
+      (([^\n"“'`!?:]|\b'\b){0,70}\b)?
+      ((verif\w+|confirm\w*|prove|check\w*|(en)?sure|determine)(\ (if|whether))? | know | show | thinks?)
+      \ (that\ )?you(\ are|.re|\ were|\ (might|may)\ be)(\ not|n.t)?\ (an?\ )?
+      (human|(ro)?bot|real\ person|person(?=\.))\b
+    | ((wait|stand\ by),?\ while\ )?(we\ (check|verify)|(we(\ are|.re)\ )?(checking|verifying))
+      \ (your\ (browser|connection|request)(\W*$|[.…]|\ before)|if\ the\ site\ connection)
+    | (wait\ while\ )?your\ (browser|connection|request)\ is\ being\ (checked|verified)
+    | performing\ security\ verification | you\ (look|seem)\ like\ a\ (ro)?bot
     | enable\ (javascript\ and\ cookies\ to\ continue|js\ and\ disable\ any\ ad)
-    | press\ (&|and)\ hold\ to\ confirm | complete\ the\ (security\ check|captcha)\ (to|below)
+    | press\ (&|and)\ hold\ to\ confirm | the\ requested\ url\ was\ rejected
+    | (complete|solve|pass)\ (the|this|a)\ (\w+\ )?(security\ check|captcha|challenge|puzzle|verification)
+      \ (below\ )?(below\W*$|(to|before)\ (continu|access|proceed))
+    | automated\ (access|requests|traffic)[^.\n]{0,30}\ not\ (allowed|permitted)
+    | too\ many\ requests\ from\ (your|this)
     | (you | (your|this)\ (request|ip|network|browser|connection)s?(\ address)?
         | (your\ )?access(\ (to|from)\ (this|the|our|your)\ \w+(\ address)?)?
       ) (\ (has|have)\ been | .ve\ been | \ (was|were|is|are)(\ being)?)\ (temporarily\ )?
@@ -35,9 +47,15 @@ _DEMAND = r"""(?imx)(?:^[#*\ ]*+ | [.!?]\ | [。！，]) (?:please\ | sorry,\ | 
     | you(\ have|.ve|\ are|.re)\ (made|sent|making|sending)\ too\ many\ requests
     | (you\ (must|need\ to)\ )?((log|sign)\ ?in|be\ (logged|signed)\ in)(\ or\ \w+(\ up)?)?\ to\x20
       (continue|(view|see|read|access)\ this\ (page|content))
-    | (enter|type)\ the\ characters\ you\ see | we\ just\ need\ to\ make\ sure\ you.re\ not\ a\ robot
+    | to\ continue,\ (please\ )?(log|sign)\ ?in | you\ need\ an\ account\ to\ (view|see|read|access)\ this
+    | (bitte\ )?bestätigen\ sie,\ dass\ sie\ (kein\ roboter|ein\ mensch)
+    | подтвердите,\ что\ вы\ (не\ робот|человек)
+    | (veuillez\ )?(confirme|vérifie)[rz]\ que\ vous\ (n.êtes\ pas\ un\ robot|êtes\ (un\ )?humain)
+    | (verifi|confirm)\w+\ que\ (eres|no\ eres|você\ (não\ )?é)\ (um\ |un\ )?(humano|rob[oô])
+    | (ロボットではない|人間である)ことを確認 | (正在)?(验证|确认)您(是否)?是真人
+    | (enter|type)\ the\ characters\ you\ see
     | as\ you\ were\ browsing,?\ something | request\ unsuccessful\.\ incapsula
-    | 完成(下方|以下)?(安全|人机)?验证 | (按住|拖动)(下方)?滑块 | 当前环境异常 | 系统检测到.{0,12}异常
+    | 完成(下方|下列|以下)?(安全|人机)?验证 | (按住|拖动)(下方)?滑块 | 当前环境异常 | 系统检测到.{0,12}异常
     | (您的)?(访问|请求)(过于|太)频繁 | (您的)?(访问|请求)已?被(拦截|拒绝|阻断) | 登录后(继续|查看)
     )"""
 _TRACE = (
