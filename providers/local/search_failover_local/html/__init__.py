@@ -49,15 +49,14 @@ def read_html(download: Download) -> Converted | Moved:
     published = published_date(document.root)
     facts = read_facts(document.root, download.url, dated=bool(published))
     continuation = next_page(document, download.url)
-    scripts = (
-        scripts_with_data(document.root)
-        if facts.discussion or facts.is_video or is_loading(document.root)
-        else []
-    )
+    has_data = facts.discussion or facts.is_video or is_loading(document.root)
+    scripts = scripts_with_data(document.root) if has_data else []
+
     body = _body(document, main_only=True)
     may_be_cut = not (facts.discussion or facts.product) and len(download.content) < _LARGEST_TEASER
     prompts = paywall_prompts(body) if may_be_cut else []
-    markdown, anchors = render(main_content(body, facts), document.base_url)
+    content = main_content(body, facts)
+    markdown, anchors = render(content, document.base_url, may_have_replies=not facts.single_subject)
     page = Converted(
         markdown,
         facts.title or None,
@@ -67,20 +66,21 @@ def read_html(download: Download) -> Converted | Moved:
         links=links,
         scripts=script_urls,
     )
+
     text = _visible(markdown)
     if may_ask_for_consent(facts.title, text):
         refuse_if_consent_page(_parse(download).root, text)
-    if len(text) >= SHORT_PAGE:
+    if len(text) < SHORT_PAGE:
+        outcome = _second_look(page, download, facts.description, is_cut=bool(prompts))
+        if isinstance(outcome, Moved):
+            return outcome
+        page = outcome
+    elif not prompts:
         page = _adding(page, _embedded_text(scripts, markdown, document.base_url))
-    elif isinstance(
-        looked_at := _second_look(page, download, facts.description, is_cut=bool(prompts)), Moved
-    ):
-        return looked_at
-    else:
-        page = looked_at
     if facts.offer:
         page = _adding(page, _unshown_parts(facts.offer, page.markdown, document.base_url))
-    return _naming_gaps(page, facts, prompts)
+    may_lack_text = prompts or facts.for_subscribers or facts.is_video or facts.has_player
+    return _naming_gaps(page, facts, prompts) if may_lack_text else page
 
 
 def read_fragment(download: Download) -> Converted:
@@ -123,7 +123,7 @@ def _second_look(page: Converted, download: Download, description: str, *, is_cu
 
 def _naming_gaps(page: Converted, facts: Facts, prompts: list[str]) -> Converted:
     """The page with a note on what it holds back, and with the paywall's own words where the text stops."""
-    text = _visible(page.markdown)
+    text = without_targets(page.markdown)
     notes = [PAYWALL_NOTE] if prompts or is_teaser(facts, text) else []
     notes += [VIDEO_NOTE] if lacks_transcript(facts, text) else []
     unsaid = [prompt for prompt in prompts if prompt[:20] not in text]

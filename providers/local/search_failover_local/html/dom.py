@@ -127,8 +127,15 @@ class Document(NamedTuple):
     root: Element
     base_url: str
     """What the links are relative to."""
-    refresh_url: str | None
-    """Where a `<meta http-equiv=refresh>` leads within seconds. A later one is a timer, not a redirect."""
+    tree: turbohtml.Document
+
+    @property
+    def refresh_url(self) -> str | None:
+        """Where a `<meta http-equiv=refresh>` leads within seconds. A later one is only a timer."""
+        with suppress(ValueError):  # an address that does not parse
+            if (refresh := self.tree.meta_refresh(self.base_url)) and refresh[0] <= 10:
+                return refresh[1]
+        return None
 
 
 def parse(content: bytes, charset: str | None, url: str) -> Document:
@@ -136,13 +143,10 @@ def parse(content: bytes, charset: str | None, url: str) -> Document:
         document = _parse(content, encoding=charset or None)
     except (LookupError, ValueError):  # no such charset
         document = _parse(content)
-    base_url, refresh = url, None
+    document.remove("svg > :not(title)")  # often a third of the elements, which each later step would search
     with suppress(ValueError):  # an address that does not parse
-        base_url = document.base_url(url)
-        refresh = document.meta_refresh(base_url)
-    return Document(
-        cast(Element, document.root), base_url, refresh[1] if refresh and refresh[0] <= 10 else None
-    )
+        url = document.base_url(url)
+    return Document(cast(Element, document.root), url, document)
 
 
 def decode(content: bytes, charset: str | None) -> str:

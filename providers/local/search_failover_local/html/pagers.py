@@ -12,8 +12,9 @@ from urllib.parse import parse_qsl, unquote, urldefrag, urlsplit
 
 from search_failover_local.html.dom import Document, Element, absolute_url, texts
 
-_NEXT = re.compile(
-    r"""\W*(next|older|(show|load|view|see)?\ ?more|weiter|nächste|suivante?|siguiente|próxim[ao]|successiva
+_LABEL = re.compile(
+    r"""\W*+(page\s*)?[0-9]{1,6}\W*
+    | \W*+(next|older|(show|load|view|see)?\ ?more|weiter|nächste|suivante?|siguiente|próxim[ao]|successiva
         | volgende|далее|впер.д|следующая|下一?[页頁]|[后後][页頁]|次へ|次のページ|다음)(\ \w+){0,2}\W*
     | [>\u203a»→]{1,2}""",
     re.IGNORECASE | re.VERBOSE,
@@ -74,17 +75,12 @@ def next_page(document: Document, url: str) -> str | None:
 
 def _candidates(root: Element) -> tuple[list[Element], list[Element]]:
     """The links that say "next", and those that show a number."""
-    labelled = root.select(
-        "link[rel~=next], a:is([rel~=next], [class*=next], [aria-label*=ext], [title*=ext])"
-    )
+    labelled = root.select("[rel~=next], a:is([class*=next], [aria-label*=ext], [title*=ext])")
     labelled = [link for link in labelled if _is_marked_next(link)]
     numbered = []
     for link in _at_ends(list(root.iter_elements("a")), _MOST_LINKS):
-        if len(label := link.text.strip()) < _LONGEST_LABEL:
-            if _NUMBER.fullmatch(label):
-                numbered.append(link)
-            elif _NEXT.fullmatch(label):
-                labelled.append(link)
+        if len(label := link.text.strip()) < _LONGEST_LABEL and _LABEL.fullmatch(label):
+            (numbered if _NUMBER.fullmatch(label) else labelled).append(link)
     return labelled, numbered
 
 

@@ -47,7 +47,6 @@ def prepare(root: Element, *, main_only: bool = False) -> Element:
     if main_only:
         root.remove(_SURELY_THE_SITES)
     body = root.select_one("body") or _body_of_frames(root)
-    body.remove("svg > :not(title)")  # often a third of the elements, which each later step would search
     sheets = [style.text for style in root.iter_elements("style")]
     if next(body.iter_elements("template"), None):
         _place_streamed_parts(body)

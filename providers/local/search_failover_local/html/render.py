@@ -25,7 +25,7 @@ class Rendered(NamedTuple):
     """Where in `markdown` each `id` and `<a name>` begins."""
 
 
-def render(root: Element, base_url: str) -> Rendered:
+def render(root: Element, base_url: str, *, may_have_replies: bool = True) -> Rendered:
     for block in list(root.iter_elements(_BLOCKS_TAKEN_FOR_INLINE)):
         block.tag = "div"
     # Sections set in a list would lose their headings to its bullets and indents.
@@ -33,7 +33,7 @@ def render(root: Element, base_url: str) -> Rendered:
         for element in (sections, *sections.select(":scope > li")):
             element.tag = "div"
     find_entries(root)
-    replies = find_replies(root)
+    replies = find_replies(root) if may_have_replies else {}
     names = mark_anchors(root)
     for surplus in root.select("a, img")[MOST_ADDRESS_CHARS // (len(base_url) + 1) :]:
         surplus.attrs.clear()
