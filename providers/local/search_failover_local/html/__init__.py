@@ -53,8 +53,7 @@ def read_html(download: Download) -> Converted | Moved:
     scripts = scripts_with_data(document.root) if has_data else []
 
     body = _body(document, main_only=True)
-    may_be_cut = not (facts.discussion or facts.product) and len(download.content) < _LARGEST_TEASER
-    prompts = paywall_prompts(body) if may_be_cut else []
+    prompts = paywall_prompts(body, facts) if len(download.content) < _LARGEST_TEASER else []
     content = main_content(body, facts)
     markdown, anchors = render(content, document.base_url, may_have_replies=not facts.single_subject)
     page = Converted(

@@ -13,8 +13,8 @@ VIDEO_NOTE = (
 )
 
 # Every prompt has one of these, which are much quicker to look for than the prompts are.
-_CLUES = ("reading", "read on", "read th", "unlock", "the full", "bers", "-only", "free ", "abonn")
-_FOREIGN_CLUES = ("weiterlesen", "leyendo", "全文", "剩", "全部", "有料")
+_CLUES = ("eading", "ead on", "ead th", "ead Th", "nlock", "he full", "bers", "-only", "free ", "abonn")
+_FOREIGN_CLUES = ("eiterlesen", "leyendo", "全文", "剩", "全部", "有料")
 _STORY = r"(?:article|story|post|piece|content|report|interview|newsletter|column|essay)"
 _READ_ON = (
     r"(?:(?:continue|keep|finish)\ reading | read\ on\b"
@@ -37,26 +37,28 @@ _PROMPT = re.compile(
     | この記事は有料
     )"""
 )
-_ASKING = re.compile(rf"(?x){_JOIN}|free|join|abo|suscr|[费費员員料]")
+_ASKING = re.compile(rf"(?ix){_JOIN}|free|join|abo|suscr|[费費员員料]")
 _SENTENCE_START = re.compile(r"^\W*|[.!?] |[。！，]")
 _PAYWALL_BOX = "div:is([class*=aywall], [id*=aywall], [class*=regwall])"
 _LINE = "p, div, h2, h3, h4, h5, li, td"
 _AROUND_CLUE = 100
 _LONGEST_PROMPT = 400
 _MOST_CLUES = 10
-_LONGEST_CUT_PAGE = 40_000  # characters, with all that surrounds the teaser
+# In characters, with all that surrounds the teaser.
+_LONGEST_CUT_ARTICLE, _LONGEST_CUT_PAGE = 40_000, 12_000
 _LONGEST_TEASER = 2500
 _TRANSCRIPT = re.compile(r"(?im)^\W*(?:\w+ ){0,2}(?:transcript|文字稿)(?!.*\b(?:not |un)available)")
 _LONGEST_BLURB = 1000
 _SHORTEST_TRANSCRIPT = 200
 
 
-def paywall_prompts(body: Element) -> list[str]:
+def paywall_prompts(body: Element, facts: Facts) -> list[str]:
     """The lines that ask the reader to pay or log in for the rest. Call this before the page is pruned."""
     places: dict[Element | None, None] = {}
-    if len(text := body.text) > _LONGEST_CUT_PAGE:
+    longest = _LONGEST_CUT_ARTICLE if facts.article or facts.for_subscribers else _LONGEST_CUT_PAGE
+    if facts.discussion or facts.product or len(text := body.text) > longest:
         return []
-    if any(_ASKING.search(words) and _PROMPT.search(words) for words in _around_clues(text.lower())):
+    if any(_ASKING.search(words) and _PROMPT.search(words) for words in _around_clues(text)):
         places = dict.fromkeys(holder.closest(_LINE) for holder, _ in texts(body))
     lines = [_words(place) for place in places if place and not place.closest("[hidden], pre, blockquote")]
     if prompts := [line for line in dict.fromkeys(lines) if _is_prompt(line)]:

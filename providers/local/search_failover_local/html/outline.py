@@ -130,16 +130,11 @@ class Outline:
         return len(self.boxes) >= _MOST_BOXES
 
     def _fill(self, box: Box, element: Element, in_link: bool) -> None:
-        boxes = self.boxes
+        boxes, own = self.boxes, 0
         for node in element:
             if type(node) is Text:
                 if text := node.data.strip():
-                    size = len(text) if text.isascii() else len(text.encode())
-                    box.size += size
-                    if in_link:
-                        box.linked += size
-                    else:
-                        box.block.own += size
+                    own += len(text) if text.isascii() else len(text.encode())
             elif not len(node):
                 continue
             elif (tag := node.tag) in _EMPHASIS or (tag == "span" and not node.attrs):
@@ -150,14 +145,22 @@ class Outline:
                     child.size = child.own = len(node.text.strip().encode())
                 else:
                     self._fill(child, node, in_link or (tag == "a" and _is_link(child)))
-                if child.size:
+                if size := child.size:
                     boxes[node] = child
-                    _add(box, child)
+                    box.children.append(child)
+                    box.size += size
+                    if child.prose or child.linked or child.own >= SENTENCE or tag == "pre":
+                        _add_kinds(box, child)
+        if own:
+            box.size += own
+            if in_link:
+                box.linked += own
+            else:
+                box.block.own += own
 
 
-def _add(box: Box, child: Box) -> None:
-    box.children.append(child)
-    box.size += child.size
+def _add_kinds(box: Box, child: Box) -> None:
+    """Add a child's prose and links to its parent's."""
     if child.own >= SENTENCE or child.tag == "pre":
         _count_prose(child)
     box.prose += child.prose

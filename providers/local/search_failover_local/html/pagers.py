@@ -77,7 +77,7 @@ def _candidates(root: Element) -> tuple[list[Element], list[Element]]:
     """The links that say "next", and those that show a number."""
     labelled = root.select("[rel~=next], a:is([class*=next], [aria-label*=ext], [title*=ext])")
     labelled = [link for link in labelled if _is_marked_next(link)]
-    numbered = []
+    numbered: list[Element] = []
     for link in _at_ends(list(root.iter_elements("a")), _MOST_LINKS):
         if len(label := link.text.strip()) < _LONGEST_LABEL and _LABEL.fullmatch(label):
             (numbered if _NUMBER.fullmatch(label) else labelled).append(link)
