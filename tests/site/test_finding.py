@@ -116,7 +116,7 @@ async def test_the_language_and_version_of_the_front_page_come_first(site, gatew
     ("query", "paths", "note"),
     [
         ("quokka feeding schedule", ["/a"], "Looked at 3 pages"),
-        ("袋鼠的喂食时间", ["/b"], "Looked at 3 pages"),
+        ("袋鼠应该在哪个时间喂食", ["/b"], "Looked at 3 pages"),
         ("kubernetes ingress schedule", [], "which is all that could be found there"),
         ("max_feeding_schedule default", [], 'None of the pages read has "max_feeding_schedule"'),
         ('quokka "twice a week"', [], 'None of the pages read has "twice a week"'),
@@ -151,3 +151,13 @@ async def test_two_sites_are_both_searched_and_one_that_fails_is_named(site, gat
     reply = await gateway.search("quokka feeding", include_domains=starts, provider="site")
     assert found(reply) == ["/a/", "/b/"]
     assert f"{HOME}/c/ could not be searched" in reply.meta.note
+
+
+@pytest.mark.parametrize(
+    ("name", "paths"), [("index.html", ["/3.2/a"]), ("index.zh-cn.html", ["/3.2/a"]), ("intro.html", [])]
+)
+async def test_a_front_page_stands_for_its_folder_and_any_other_page_for_itself(site, gateway, name, paths):
+    site.pages = {f"/3.2/{name}": page("Handbook", links=[("a", "Quokkas")]), "/3.2/a": page("A", ANSWER)}
+    reply = await search(gateway, start=f"{HOME}/3.2/{name}")
+    assert found(reply) == paths
+    assert ("A shorter address" in reply.meta.note) == (not paths)

@@ -55,7 +55,14 @@ async def test_it_obeys_robots_txt_even_for_redirects(site, gateway, media_type)
     assert [path for path in asked(site) if "private" in path] == ["/private/open"]
 
 
-@pytest.mark.parametrize("robots", [file("User-agent: *\nDisallow: /"), Reply(503, "Later."), Reply(429, "")])
+@pytest.mark.parametrize(
+    "robots",
+    [
+        file("User-agent: search\nAllow: /\n\nUser-agent: *\nDisallow: /"),
+        Reply(503, "Later."),
+        Reply(429, ""),
+    ],
+)
 async def test_a_site_that_may_not_be_read_is_a_failure(site, gateway, robots):
     site.pages = {"/robots.txt": robots, "/": page("Quokkas", ANSWER)}
     reply = await search(gateway)

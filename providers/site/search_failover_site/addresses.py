@@ -30,6 +30,7 @@ _EDITION = re.compile(
 )
 _FILE_ENDING = re.compile(r"(?:/index)?\.(?:x?html?|md|php|aspx?)$")
 _OPTIONAL_ENDING = re.compile(r"(?:/index(?=\.))?(?:\.html?)?(?:\.md)?/?$")
+_MOST_WORDS_CHARS = 200
 _LONGEST_ENDING = len("/index.html.md")
 
 
@@ -52,7 +53,7 @@ def without_editions(path: str) -> str:
 
 
 def words_of(path: str) -> str:
-    return _FILE_ENDING.sub("", unquote(path))
+    return _FILE_ENDING.sub("", unquote(path)[-_MOST_WORDS_CHARS:])
 
 
 def page_key(url: str) -> str:

@@ -104,7 +104,7 @@ class Crawl:
         start = self._frontier.start_at(url)
         if not self._front_error:
             self._take_page(start, front)
-        self._files = index_files(self.scope, front, url, self._reader.sitemaps, self._query)
+        self._files = index_files(self.scope, front, url, self._reader.robots.sitemaps, self._query)
 
     def _start_batch(self, running: dict[asyncio.Task[Page | EngineError], Target]) -> bool:
         """Start the next reads, and say whether any are under way."""

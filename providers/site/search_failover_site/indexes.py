@@ -25,6 +25,7 @@ _STRING_OR_BARE_KEY = re.compile(r'("(?:[^"\\]++|\\.)*+"?)|(?<=[{,])(\w++)(?=:)'
 _URL_KEYS = ("location", "href", "url", "path", "permalink", "uri")
 _TITLE_KEYS = ("doc", "page", "breadcrumbs", "title", "section")
 _TEXT_KEYS = ("text", "content", "body")
+_LONGEST_PREFIX = 100
 _LENGTH_EFFECT = 0.175
 
 
@@ -175,9 +176,9 @@ def _sphinx_entries(data: Any) -> Iterator[tuple[int, str]]:
         yield from ((place[0], title) for place in places)
     for prefix, members in data.get("objects", {}).items():
         if isinstance(members, dict):
-            yield from ((place[0], f"{prefix}.{name}") for name, place in members.items())
+            yield from ((place[0], f"{prefix[-_LONGEST_PREFIX:]}.{name}") for name, place in members.items())
         else:
-            yield from ((member[0], f"{prefix}.{member[4]}") for member in members)
+            yield from ((member[0], f"{prefix[-_LONGEST_PREFIX:]}.{member[4]}") for member in members)
     for entry, places in data.get("indexentries", {}).items():
         # An entry with parentheses repeats one of the objects.
         if "(" not in entry:

@@ -54,11 +54,11 @@ def _mentions(lines: list[str], url: str) -> Iterator[Mention]:
         # An index is often a definition list: a term on one line, and its links or summary below it.
         is_definition = line.startswith((": ", "  "))
         if not is_definition:
-            term = line
+            term = _opening(line)
         if "](" not in line:
             continue
-        nearby = (term if is_definition else "", below if below.lstrip().startswith(": ") else "")
-        entry = " ".join(_TARGET.sub("", text[:_LONGEST_ENTRY])[:_AROUND_CHARS] for text in nearby if text)
+        summary = _opening(below) if below.lstrip().startswith(": ") else ""
+        entry = f"{term if is_definition else ''} {summary}"
         links = list(islice(_LINK.finditer(line), MOST_MENTIONS))
         starts = [0, *(link.end() for link in links)]
         ends = [*(link.start() for link in links[1:]), len(line)]
@@ -66,3 +66,7 @@ def _mentions(lines: list[str], url: str) -> Iterator[Mention]:
             before = line[max(start, link.start() - _AROUND_CHARS) : link.start()]
             after = line[link.end() : min(end, link.end() + _AROUND_CHARS)]
             yield Mention(absolute(link[2], url), link[1], f"{before} {after} {entry}")
+
+
+def _opening(line: str) -> str:
+    return _TARGET.sub("", line[:_LONGEST_ENTRY])[:_AROUND_CHARS]

@@ -18,6 +18,8 @@ _MOSTLY_LINKS = 0.45  # the share of a page's text that is in links
 _IN_NEIGHBOUR, _IN_SECTION, _IN_TITLE, _ON_PAGE = 0.6, 0.5, 0.8, 0.3
 # Shares of the query. Some page's best passage must have the first, and every result's the second.
 _REAL_MATCH, _PARTIAL_MATCH = 0.45, 0.28
+# A long question has more words that its answer does without, so it needs less for each term past these.
+_USUAL_TERMS, _LESS_FOR_EACH = 6, 0.025
 # BM25's constants, for a whole page.
 _SATURATION, _LENGTH_EFFECT, _USUAL_CHARS = 3, 0.6, 20_000
 # The parts of a page's score, beside 1 for having the best passage of all.
@@ -104,7 +106,8 @@ def best_hits(pages: Sequence[ReadPage], query: Query, snippet_chars: int) -> li
     """The pages that really match, best first, each with its best passage as the snippet."""
     weights = query.weights()
     coverage = {page: page.coverage(weights) for page in pages if page.literals >= query.required}
-    if max(coverage.values(), default=0) < _REAL_MATCH:
+    needed = _REAL_MATCH - _LESS_FOR_EACH * max(0, len(query.terms) - _USUAL_TERMS)
+    if max(coverage.values(), default=0) < max(needed, _PARTIAL_MATCH):
         return []
     relevance = {page: page.relevance(weights) for page in coverage if coverage[page] >= _PARTIAL_MATCH}
     finalists = sorted(relevance, key=lambda page: -relevance[page] * page.standing)[:_FINALISTS]

@@ -4,6 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from search_failover_local.passages import Literal, Texts, is_vague, literals_in, synonyms, terms_of
 
@@ -21,6 +22,9 @@ _SHORTEST_INSIDE = 4
 _SYNONYM, _INSIDE_WORD = 0.4, 0.6
 # What a term counts, beside an ordinary one that is as rare.
 _VAGUE, _SITE_NAME = 0.5, 0.15
+# Chinese and Japanese come as overlapping pairs of characters. A pair that is much rarer than the one
+# beside it probably lies across two words, and says little for all its rarity.
+_MUCH_COMMONER, _ACROSS_WORDS = 3, 0.25
 
 
 class Query:
@@ -38,6 +42,11 @@ class Query:
         self._worths = [_VAGUE if is_vague(term) else 1.0 for term in self.terms] + [1.0] * len(self.literals)
         self._holders = [0] * len(self._worths)
         self._texts_seen = 0
+        self._overlaps = [
+            (number, number + 1)
+            for number, (first, second) in enumerate(pairwise(term.word for term in self.terms))
+            if not first.isascii() and len(first) == len(second) == 2 and first[1] == second[0]
+        ]
 
     def _is_required(self, literal: Literal) -> bool:
         # In a longer question, an identifier may be the asker's own, such as `my_table`.
@@ -61,7 +70,12 @@ class Query:
             worth * math.log(1 + (self._texts_seen + 1) / (holders + 1))
             for worth, holders in zip(self._worths, self._holders, strict=True)
         ]
-        return [rarity / sum(rarities) for rarity in rarities]
+        for pair in self._overlaps:
+            rarer, other = sorted(pair, key=self._holders.__getitem__)
+            if self._holders[other] > _MUCH_COMMONER * self._holders[rarer]:
+                rarities[rarer] *= _ACROSS_WORDS
+        total = sum(rarities)
+        return [rarity / total for rarity in rarities]
 
     def counts(self, texts: Texts, written: Sequence[str]) -> Counts:
         """Where each term and literal stands in `texts`, which were made from `written`."""

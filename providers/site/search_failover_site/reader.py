@@ -1,23 +1,17 @@
 """Reads a site politely: within the scope, `robots.txt` and a limit on requests, and not after a 429."""
 
 import asyncio
-import re
 from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from protego import Protego
-
 from search_failover import Context, Page, PageBlocked, PageError, PageRefused, ThinPage
+from search_failover_site.robots import Robots
 from search_failover_site.scope import Scope, origin_of
 
 MOST_REQUESTS = 24
 AT_ONCE = 4
-_AGENT = "search-failover"
-_MOST_ROBOTS_CHARS = 512_000  # RFC 9309 asks for at least 500 KiB
 _MOST_MOVES = 2
-_RULES_ON_ONE_LINE = re.compile(r"user-agent: ?[^\s#]{1,100}+ (?:(?:dis)?allow|crawl-delay):", re.IGNORECASE)
-_BEFORE_RULE = re.compile(r" (?=(?:user-agent|(?:dis)?allow|sitemap|crawl-delay):)", re.IGNORECASE)
 
 
 class Budget:
@@ -47,7 +41,7 @@ class Reader:
         assert context.read_page
         self.scope, self._budget, self._read_page = scope, budget, context.read_page
         self._forbidding_rule = context.refusal or (lambda url: None)
-        self._robots = Protego.parse("")
+        self.robots = Robots()
         self.needs_scripts: set[str] = set()
         """The addresses of the pages that came thin."""
 
@@ -64,13 +58,9 @@ class Reader:
         error.status = 429
         return error
 
-    @property
-    def sitemaps(self) -> list[str]:
-        return list(self._robots.sitemaps)
-
     def permits(self, url: str) -> bool:
         """Whether both `robots.txt` and the user's policy allow it."""
-        return self._robots.can_fetch(url, _AGENT) and not self._forbidding_rule(url)
+        return self.robots.allows(url) and not self._forbidding_rule(url)
 
     async def front_page(self) -> Page:
         """Read the start address, and the `robots.txt` of each origin that the site moves to."""
@@ -85,7 +75,7 @@ class Reader:
 
     async def read_robots(self) -> None:
         """As RFC 9309 has it: with no file all is allowed, and with one that cannot be reached nothing is."""
-        self._robots = Protego.parse("")
+        self.robots = Robots()
         try:
             text = (await self._read(f"{self.scope.origin}/robots.txt", lambda _: True)).markdown
         except PageError as error:
@@ -94,11 +84,7 @@ class Reader:
             if (error.status or 0) >= 500:
                 raise PageError(f"its robots.txt answered {error.status}, so no page may be read") from None
             return
-        text = text[:_MOST_ROBOTS_CHARS]
-        # A file that is served as HTML has lost its line breaks by now.
-        self._robots = Protego.parse(
-            _BEFORE_RULE.sub("\n", text) if _RULES_ON_ONE_LINE.search(text) else text
-        )
+        self.robots = Robots(text)
 
     async def page(self, url: str) -> Page:
         return await self._read(url, lambda url: self._is_here(url) and bool(self.scope.address(url)))
@@ -116,8 +102,9 @@ class Reader:
         def objection_to(address: str) -> PageError | None:
             if not is_within(address):
                 return Redirected(address)
-            is_allowed = self._robots.can_fetch(address, _AGENT)
-            return None if is_allowed else Skipped("the site's robots.txt forbids reading it")
+            return (
+                None if self.robots.allows(address) else Skipped("the site's robots.txt forbids reading it")
+            )
 
         def allow(address: str) -> bool:
             spent = None if self.requests_left else Skipped(f"the call has made its {MOST_REQUESTS} requests")
@@ -140,7 +127,7 @@ class Reader:
 
     async def _read_in_turn(self, url: str, allow: Callable[[str], bool]) -> Page:
         # A site that asks for a delay between requests gets them one at a time.
-        turn = self._budget.turns[self.scope.origin if self._robots.crawl_delay(_AGENT) else url]
+        turn = self._budget.turns[self.scope.origin if self.robots.asks_for_delay else url]
         async with turn, self._budget.slots:
             try:
                 return await self._read_page(url, allow)

@@ -9,7 +9,11 @@ from search_failover import RequestError
 
 _LONGEST_URL = 2000
 _ADDRESS = re.compile(r"(https?)://([^/?#]+)([^?#]*)(\?[^#]*)?", re.IGNORECASE)
-_FRONT_FILE = re.compile(r"/index\.html?$")
+# A folder's front page stands for the folder.
+_FRONT_FILE = re.compile(
+    r"/(?:index|default|home|contents|toc|overview(?:-summary)?)(?:\.[\w-]{2,7})?\.(?:x?html?|php|aspx?)$",
+    re.IGNORECASE,
+)
 # A server may resolve these to a place above the one that the address seems to name.
 _CLIMBING = re.compile(r"[/\\]\.\.(?:[/\\;]|$)")
 _USUAL_PORTS = {"http": ":80", "https": ":443"}
@@ -48,7 +52,7 @@ class Scope:
 
     def on_site(self, link: str) -> str | None:
         """The link without its fragment, if it is to this site. Sites mix http with https, and add `www.`."""
-        parts = _ADDRESS.match(link) if len(link) <= _LONGEST_URL else None
+        parts = _ADDRESS.match(link) if len(link) <= _LONGEST_URL and link.isprintable() else None
         if not parts or _site_name(origin_of(link)) != _site_name(self.origin):
             return None
         return self.origin + (parts[3] or "/") + (parts[4] or "")

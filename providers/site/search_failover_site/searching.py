@@ -64,4 +64,6 @@ def _notes(crawl: Crawl, query: Query, *, found: bool) -> list[str]:
         notes.append("Some pages may not be read, by the site's robots.txt or the user's policy.")
     if not found and not crawl.is_complete:
         notes.append("The rest of the site was not read: try other words, or start at a section's address.")
+    elif not found and crawl.scope.path:
+        notes.append("A shorter address would cover more of the site.")
     return notes
