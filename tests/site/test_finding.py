@@ -116,7 +116,7 @@ async def test_the_language_and_version_of_the_front_page_come_first(site, gatew
     ("query", "paths", "note"),
     [
         ("quokka feeding schedule", ["/a"], "Looked at 3 pages"),
-        ("袋鼠应该在哪个时间喂食", ["/b"], "Looked at 3 pages"),
+        ("袋鼠在什么时间喂食", ["/b"], "Looked at 3 pages"),
         ("kubernetes ingress schedule", [], "which is all that could be found there"),
         ("max_feeding_schedule default", [], 'None of the pages read has "max_feeding_schedule"'),
         ('quokka "twice a week"', [], 'None of the pages read has "twice a week"'),

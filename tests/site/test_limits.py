@@ -22,7 +22,7 @@ async def test_it_stays_under_the_address_and_off_links_that_act(site, gateway):
         "http://docs.example:8080/3.2/quokka",
         "old/quokka",
         "quokka.zip",
-        "logout",
+        "quokka/7/delete",
         "quokka?action=delete",
         "moved",
         "https://www.docs.example/3.2/here",
@@ -196,3 +196,15 @@ async def test_a_providers_list_without_it_leaves_it_out(site, gateway_for):
 async def test_it_does_not_count_as_an_engine_that_can_search_the_web(gateway):
     status = await gateway.status()
     assert (status.chains["search"], status.verdict.kind) == (["site"], "no_engine")
+
+
+@pytest.mark.parametrize(
+    ("start", "target", "is_followed"),
+    [("/en/stable/", "/en/5.1/", True), ("/en/4.2/", "/en/5.1/", False), ("/en/stable/", "/de/5.1/", False)],
+)
+async def test_only_a_name_for_the_newest_version_may_lead_to_another_path(
+    site, gateway, start, target, is_followed
+):
+    site.pages = {start: redirect(target), target: page("Quokkas", ANSWER)}
+    assert found(await search(gateway, start=HOME + start)) == [target] * is_followed
+    assert (target in asked(site)) == is_followed

@@ -8,11 +8,10 @@ _NOT_A_PAGE = re.compile(
     r"|inv|zip|t?gz|bz2|xz|zst|tar|7z|jar|whl|deb|rpm|exe|msi|dmg|pkg|iso|bin|sig|asc)(?:$|\?)",
     re.IGNORECASE,
 )
-# A careless site acts on these as soon as they are requested.
+# A careless site acts on these as soon as they are requested. Signing out is harmless without cookies.
 _ACTION = re.compile(
-    r"/(?:(?:log|sign)[-_]?(?:out|off)|unsubscribe)(?:\.php|\.aspx?|\.action)?/?(?:$|\?)"
-    r"|/(?:delete|remove)(?:\.php|\.aspx?|\.action)?/?\?|/\d++/(?:delete|remove)\b"
-    r"|[?&](?:(?:action|do)=(?!view|show)|(?:\w*nonce|\w*token|csrf\w*|sesskey|add-to-cart|logout)=)",
+    r"/(?:delete|remove|unsubscribe)(?:\.php|\.aspx?|\.action)?/?\?|/\d++/(?:delete|remove)\b"
+    r"|[?&](?:(?:action|do)=(?!view|show)|(?:\w*nonce|\w*token|csrf\w*|sesskey|add-to-cart)=)",
     re.IGNORECASE,
 )
 # Source listings, whole-book copies and lists of changes have every word, and seldom the best answer.
@@ -53,7 +52,7 @@ def without_editions(path: str) -> str:
 
 
 def words_of(path: str) -> str:
-    return _FILE_ENDING.sub("", unquote(path)[-_MOST_WORDS_CHARS:])
+    return _FILE_ENDING.sub("", path[-_MOST_WORDS_CHARS:])
 
 
 def page_key(url: str) -> str:

@@ -15,6 +15,7 @@ from search_failover_site.scope import Scope
 # whole query is worth about 1.4.
 SURE, _NAMED, _USUAL, _GUESSED = 3.0, 0.9, 0.45, 0.08
 _MOST_SITEMAPS = 3
+_FEW_LINKS = 30
 
 _FILE = re.compile(r"\.(?:x?html?|pdf|md|txt)$")
 _SPHINX = re.compile(r"(.*/)(?:_static/(?:documentation_options|doctools)\.js|genindex(?:\.html|/))")
@@ -53,7 +54,9 @@ def index_files(
         files.append(IndexFile(f"{folder}searchindex.js", indexes.search_index, folder, _GUESSED))
         files.append(IndexFile(f"{folder}search/search_index.json", indexes.search_index, folder, _GUESSED))
     named = sitemap_files(sitemaps, scope, query)
-    for place, priority in ((folder, _USUAL), (top, _GUESSED)):
+    # The whole site's lists are a long shot, unless the front page offers little else.
+    has_few_links = sum(bool(scope.address(link.url)) for link in front.links or ()) < _FEW_LINKS
+    for place, priority in ((folder, _USUAL), (top, _USUAL if has_few_links else _GUESSED)):
         files.append(IndexFile(f"{place}llms.txt", indexes.llms_txt, place, priority))
         files.append(
             IndexFile(f"{place}sitemap.xml", indexes.sitemap, place, _GUESSED if named else priority)

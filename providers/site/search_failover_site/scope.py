@@ -16,6 +16,7 @@ _FRONT_FILE = re.compile(
 )
 # A server may resolve these to a place above the one that the address seems to name.
 _CLIMBING = re.compile(r"[/\\]\.\.(?:[/\\;]|$)")
+_NEWEST = re.compile(r"(?<=/)(?:latest|stable|current)(?=/|$)")
 _USUAL_PORTS = {"http": ":80", "https": ":443"}
 
 
@@ -48,7 +49,7 @@ class Scope:
 
     def below(self, url: str) -> str:
         """What an address in scope adds to the scope's own."""
-        return url[len(self.origin) + len(self.path) :]
+        return unquote(url[len(self.origin) :])[len(unquote(self.path)) :]
 
     def on_site(self, link: str) -> str | None:
         """The link without its fragment, if it is to this site. Sites mix http with https, and add `www.`."""
@@ -58,15 +59,23 @@ class Scope:
         return self.origin + (parts[3] or "/") + (parts[4] or "")
 
     def move_to(self, url: str) -> bool:
-        """Follow the start address's redirect to https, to or from `www.`, or to a subdomain."""
-        before, after = self.origin, origin_of(url)
-        if after == before or not f".{_site_name(after)}".endswith(f".{_site_name(before)}"):
-            return False
-        self.origin = after
-        if start := self.address(url):
+        """Follow the start address's redirect, if it only gives the same place another name.
+
+        That is https for http, `www.` or a subdomain for the host, or a version's number for `latest`.
+        """
+        before, origin = (self.origin, self.path), origin_of(url)
+        if f".{_site_name(origin)}".endswith(f".{_site_name(self.origin)}"):
+            self.origin = origin
+            folders = _NEWEST.split(self.path, maxsplit=1)
+            if len(folders) == 2 and (
+                version := re.search(r"v?\d[\w.]*+".join(map(re.escape, folders)), url)
+            ):
+                self.path = version[0]
+        start = self.address(url) if (self.origin, self.path) != before else None
+        if start:
             self.start = start
         else:
-            self.origin = before
+            self.origin, self.path = before
         return bool(start)
 
 
