@@ -57,6 +57,7 @@ class Listener:
             log_config=None,
             server_header=False,
             proxy_headers=False,
+            # httptools would save 5% of the CPU, but with it uvicorn sets no limit on a request's headers.
             http=_Connection,
             ws="none",
             lifespan="on",

@@ -1,6 +1,6 @@
 """Installs other people's clients, once, each group in an environment of its own, and keeps them on loopback.
 
-SEARCH_FAILOVER_TEST_APPS names the folder that they are kept in.
+It needs uv and npm. SEARCH_FAILOVER_TEST_APPS names the folder that they are kept in.
 """
 
 import functools

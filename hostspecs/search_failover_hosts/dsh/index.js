@@ -1,5 +1,12 @@
 // The host half. It wraps tool dispatch instead of replacing DSH's providers, so that nothing of DSH's
 // is left pointing at the bundle once it is disabled or removed.
+//
+// What the bundle depends on, under `packages/` in deepseek-ai/deepseek-harness:
+//   core/tools: the `tools/execute` hook, returning a `value` from it, and `tools.get`
+//   web/tool-web: the two tools' arguments and results
+//   client/connection: `connection.fetch.register` and `connection.rpc.call`, for the switch and the settings
+//   client/ui-conversation, client/ui-plugin-manager: the slots `conversation.input.left`, `plugins.bundle.config`
+//   boot/app-boot: the display name in `locale/*.json`
 import { createRequire } from 'node:module'
 import { homedir } from 'node:os'
 import { join } from 'node:path'
