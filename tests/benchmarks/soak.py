@@ -18,25 +18,54 @@ from pathlib import Path
 import psutil
 
 from tests.browser.rig import app
+from tests.local.pages import pdf, png
 from tests.service.caller import Caller
 from tests.service.servers import Replica
 from tests.simulator import Reply, Simulator
+from tests.site.pages import page
 from tests.support.installation import Installation
 
 DESCRIPTORS, SITES, CLIENTS, READINGS = 256, 400, 30, 5
-MIX = {"search": 50, "search and read": 25, "fetch": 24, "fetch in the browser": 1}
+MIX = {
+    "search": 48,
+    "search and read": 24,
+    "search a site": 2,
+    "fetch": 22,
+    "fetch in the browser": 1,
+    "fetch a PDF": 1,
+    "picture": 1,
+    "picture of a PDF": 1,
+}
+FOLDERS = {"fetch": "article", "fetch in the browser": "app", "picture": "png"}
 FAULTS = ("server_error", "hang", "drop", "cut_json")
 _TEXT = "".join(f"<h2>Berth {n}</h2><p>{'The neap tide leaves boats aground. ' * 12}</p>" for n in range(60))
 ARTICLE = Reply(200, f"<title>Tides</title><article>{_TEXT}</article>", {"content-type": "text/html"})
-SHELL = app("show(STORY)")
+_LINES = ["The neap tide leaves boats aground in the harbour."] * 40
+PAGES = {
+    "article": ARTICLE,
+    "app": app("show(STORY)"),
+    "pdf": Reply(200, pdf(*[_LINES] * 10), {"content-type": "application/pdf"}),
+    "png": Reply(200, png((2000, 1500)), {"content-type": "image/png"}),
+}
+MANUAL = {f"p{number}.html": page(f"Part {number}") for number in range(40)}
+MANUAL["tides.html"] = page("Tides", _LINES[0])
+MANUAL[""] = page("Handbook", links=[(path, path.removesuffix(".html")) for path in MANUAL])
+MISSING = Reply(404, "")
+
+
+def page_at(path):
+    _, folder, *rest = path.split("/", 3)
+    if folder == "manual" and len(rest) == 2:
+        return MANUAL.get(rest[1], MISSING)
+    return PAGES.get(folder, MISSING)
 
 
 async def serve_site(reader, writer):
     """Never hangs up first, as many real servers do not."""
     with suppress(OSError, EOFError, asyncio.CancelledError):
         while head := await reader.readuntil(b"\r\n\r\n"):
-            page = SHELL if head.startswith(b"GET /app/") else ARTICLE
-            writer.write(page.head(len(page.content())) + page.content())
+            reply = page_at(head.split()[1].decode())
+            writer.write(reply.head(len(reply.content())) + reply.content())
     writer.close()
 
 
@@ -53,7 +82,13 @@ class Soak:
 
     async def call(self, caller):
         [kind] = self.chance.choices(list(MIX), MIX.values())
-        if kind.startswith("search"):
+        if kind == "search a site":
+            start = [self.page("manual") + "/"]
+            path, arguments = (
+                "/v1/search",
+                {"query": "neap tide", "provider": "site", "include_domains": start},
+            )
+        elif kind.startswith("search"):
             hits = [{"title": "Tides", "url": self.page(), "snippet": "About tides."} for _ in range(8)]
             for engine in self.engines:
                 engine.results = hits
@@ -63,7 +98,8 @@ class Soak:
             read = 3 * (kind != "search")
             path, arguments = "/v1/search", {"query": f"neap tide {next(self.numbers)}", "read": read}
         else:
-            path, arguments = "/v1/fetch", {"url": self.page("article" if kind == "fetch" else "app")}
+            path, arguments = "/v1/fetch", {"url": self.page(FOLDERS.get(kind, "pdf"))}
+            arguments |= {"format": "image"} if kind.startswith("picture") else {}
         reply = json.loads(await caller.post(path, json.dumps(arguments), ""))
         self.calls[kind] += 1
         if not _is_whole(kind, reply):
@@ -78,7 +114,11 @@ class Soak:
 def _is_whole(kind, reply):
     if kind.startswith("fetch"):
         return "tide" in reply.get("content", "")
+    if kind.startswith("picture"):
+        return "image" in reply
     results = reply.get("results", ())
+    if kind == "search a site":
+        return [result["title"] for result in results] == ["Tides"]
     return len(results) == 8 and (kind == "search" or any("content" in result for result in results))
 
 
@@ -110,14 +150,18 @@ async def main(seconds):
         unlimited = {"local_qps": 100_000, "quota": {"limit": 10**9}}
         entries = [{"name": engine.name, **unlimited} for engine in soak.engines]
         installation = Installation(Path(folder), simulator)
-        installation.configure(*entries, "local", "browser", network={"allow": ["127.0.0.1"]})
+        installation.configure(*entries, "local", "browser", "site", network={"allow": ["127.0.0.1"]})
         with Replica(installation.spawn("--http", "--port", "0", preexec_fn=_limit_descriptors)) as server:
-            clients = (soak.client(server.url, time.monotonic() + seconds) for _ in range(CLIENTS))
+            # Each failed attempt is logged, and a full pipe would stop the server.
+            url, log = server.url, asyncio.create_task(asyncio.to_thread(server.process.stderr.readlines))
+            clients = (soak.client(url, time.monotonic() + seconds) for _ in range(CLIENTS))
             await asyncio.gather(*clients, watch(psutil.Process(server.process.pid), soak, seconds))
+            server.process.terminate()
+            unexpected = [line.decode() for line in await log if b"attempt failed" not in line]
     print(dict(soak.calls), f"{soak.trouble.total()} failed")
     for (kind, note), count in soak.trouble.most_common(10):
         print(count, kind, note)
-    print(server.log.decode()[-2000:])
+    print("".join(unexpected[-20:]))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Building blocks for pages, and the conversion as a function of one."""
 
+from io import BytesIO
+
 from search_failover_local.documents import Download
 from search_failover_local.formats import convert
 
@@ -39,6 +41,13 @@ def damaged(rng, content):
     for _ in range(rng.randrange(8) if content else 0):
         content[rng.randrange(len(content))] = rng.randrange(256)
     return bytes(content)
+
+
+def png(size=(8, 8)):
+    from PIL import Image
+
+    Image.radial_gradient("L").resize(size).save(file := BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def pdf(*pages, title="Tide tables", locked=False):

@@ -6,6 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 
 from search_failover import Gateway
+from tests.local.pages import png
 from tests.service.scenery import LONG_PAGE
 from tests.simulator import Reply
 from tests.support.site import redirect
@@ -239,6 +240,23 @@ async def test_an_ignored_field_that_would_change_the_result_gets_a_note(service
             reply = (await http.post(path, json=fields)).raise_for_status().json()
             note = reply.get("note") or reply.get("warning") or reply.get("data", {}).get("warning")
             assert words in note if words else note is None, fields
+
+
+async def test_an_app_starts_no_crawl_and_gets_no_picture(service, installation, site):
+    installation.configure("local", "site", network={"allow": ["127.0.0.0/8"]})
+    site.pages["/docs/"] = Reply(
+        200, "<h1>Tides</h1><p>The moon pulls the sea.", {"content-type": "text/html"}
+    )
+    site.pages["/a.png"] = Reply(200, png(), {"content-type": "image/png"})
+    search, url = {"query": "moon", "include_domains": [f"{site.url}/docs/"]}, f"{site.url}/a.png"
+    async with service() as http:
+        assert (await http.post("/tavily/search", json=search)).status_code == 503
+        assert not site.requests
+        assert (await http.post("/v1/search", json=search)).json()["meta"]["provider_used"] == "site"
+        assert "image" in (await http.post("/v1/fetch", json={"url": url, "format": "image"})).json()
+        extracted = await http.post("/tavily/extract", json={"urls": url, "format": "image"})
+        scraped = await http.post("/v2/scrape", json={"url": url, "format": "image"})
+    assert all(len(reply.text) < 1000 and "iVBOR" not in reply.text for reply in (extracted, scraped))
 
 
 async def test_what_is_not_offered_is_refused_in_words_and_costs_nothing(service, asked):

@@ -27,7 +27,7 @@ class Installation:
         """Write the config. Providers are names or entries; each gets one key, unless `keys` is false."""
         entries = [{"name": entry} if isinstance(entry, str) else dict(entry) for entry in providers]
         for entry in entries:
-            if entry["name"] in ("local", "browser", "grok", "antigravity"):
+            if entry["name"] in ("local", "browser", "site", "grok", "antigravity"):
                 continue
             simulated = self.simulator[entry["name"]]
             entry.setdefault("base_url", simulated.base_url)
