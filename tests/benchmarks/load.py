@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import AsyncExitStack, ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,7 +50,7 @@ class Contender:
     rates: list = field(default_factory=list)
     cpu_ms: list = field(default_factory=list)
     latencies: list = field(default_factory=list)
-    errors: int = 0
+    errors: Counter = field(default_factory=Counter)
 
     async def search(self, caller):
         if self.era:
@@ -75,9 +76,10 @@ async def play_round(contender, provider, seconds):
             try:
                 reply = await contender.search(caller)
                 # A note would mean that the store was left, which is cheaper than using it.
-                contender.errors += len(reply["results"]) != 8 or "note" in reply.get("meta", ())
-            except (KeyError, ValueError):
-                contender.errors += 1
+                if len(reply.get("results", ())) != 8 or "note" in reply.get("meta", ()):
+                    contender.errors[str(reply.get("meta", {}).get("note", reply))[:200]] += 1
+            except (KeyError, ValueError) as error:
+                contender.errors[repr(error)] += 1
             latencies.append(time.perf_counter() - began)
             provider.requests.clear()
 
@@ -167,9 +169,12 @@ def compare(arena, contenders, rounds):
             f"| {statistics.median(shares):.0%} ({min(shares):.0%}–{max(shares):.0%}) "
             f"| {statistics.median(it.cpu_ms[1:]):.2f} | {statistics.median(costs):.2f}× "
             f"| {percentiles[49]:.2f} | {percentiles[98]:.2f} "
-            f"| {it.errors} | {it.megabytes:.0f} |",
+            f"| {it.errors.total()} | {it.megabytes:.0f} |",
             flush=True,
         )
+    for it in contenders:
+        for error, count in it.errors.most_common(3):
+            print(f"{it.name}: {count} × {error}")
 
 
 def watch_memory(arena, contender, calls):
