@@ -36,9 +36,10 @@ def large_page(size=10_000_000):
     return f"<!doctype html><title>Manual</title><main><h1>Manual</h1>{sections}</main>".encode()
 
 
-def half(page_id):
-    """The rules were tuned on one half; nobody working on them should read the pages of the other."""
-    return "held-out half" if hashlib.sha256(page_id.encode()).digest()[0] % 2 else "tuning half"
+def split_of(page_id):
+    """The rules were tuned on most pages; nobody working on them should read those of the held-out part."""
+    digest = hashlib.sha256(page_id.encode()).digest()
+    return "held-out part" if digest[0] % 2 and digest[1] % 2 else "tuning part"
 
 
 def load(folder):
@@ -85,7 +86,7 @@ def figures(pages, outputs):
     markdown = {page_id: outputs[page_id]["markdown"] for page_id in pages}
     scores = {page_id: f1(markdown[page_id], page["text"]) for page_id, page in pages.items()}
     groups = {"all pages": list(pages)}
-    for key in (half, lambda page_id: pages[page_id].get("type", "untyped")):
+    for key in (split_of, lambda page_id: pages[page_id].get("type", "untyped")):
         for page_id in sorted(pages, key=key):
             groups.setdefault(key(page_id), []).append(page_id)
     column = {

@@ -5,6 +5,7 @@ a little clutter does a reader less harm than a missing paragraph.
 """
 
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
 
@@ -34,11 +35,15 @@ _SUBHEAD = "h1, h2, h3, .title"
 
 def main_content(body: Element, facts: Facts) -> Element:
     """Prune `body`, and return the element that holds what is left."""
-    outline = Outline(body)
+    with closing(Outline(body)) as outline:
+        return _prune(outline, facts)
+
+
+def _prune(outline: Outline, facts: Facts) -> Element:
     page = Layout(outline, facts)
     undecided = drop_furniture(page)
     if outline.is_rough:  # a book, a standard or a data dump: nearly all of it is content
-        return body
+        return outline.root.element
     if facts.article and not page.has_story():  # many sites call every page an article
         page.facts = facts = replace(facts, article=False)
     if facts.single_subject:

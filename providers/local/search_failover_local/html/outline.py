@@ -30,6 +30,7 @@ class Box:
     """
 
     __slots__ = (
+        "_kind",
         "block",
         "children",
         "element",
@@ -52,6 +53,7 @@ class Box:
         self.size = self.linked = self.prose = self.own = self.teasing = 0
         self.order = order
         self.has_paragraphs = False
+        self._kind: tuple[str, str] | None = None
         self.block: Box = parent.block if parent and tag in INLINE else self
 
     @property
@@ -76,7 +78,9 @@ class Box:
     @property
     def kind(self) -> tuple[str, str]:
         """Tag and first class, which the items of one template share."""
-        return self.tag, self.element.attr("class", "").strip().partition(" ")[0]
+        if self._kind is None:
+            self._kind = self.tag, self.element.attr("class", "").strip().partition(" ")[0]
+        return self._kind
 
     @property
     def is_first(self) -> bool:
@@ -129,6 +133,11 @@ class Outline:
         """Whether the page is so large that its later parts were each taken whole, and called prose."""
         return len(self.boxes) >= _MOST_BOXES
 
+    def close(self) -> None:
+        """Unlink the boxes, so that they and the page are freed at once and not by the garbage collector."""
+        for box in (self.root, *self.boxes.values()):
+            del box.parent, box.block
+
     def _fill(self, box: Box, element: Element, in_link: bool) -> None:
         boxes, own = self.boxes, 0
         for node in element:
@@ -151,6 +160,8 @@ class Outline:
                     box.size += size
                     if child.prose or child.linked or child.own >= SENTENCE or tag == "pre":
                         _add_kinds(box, child)
+                else:
+                    del child.block
         if own:
             box.size += own
             if in_link:

@@ -23,7 +23,8 @@ FRAMES = (
 )
 # Often half of a page's elements, so they go before any other step, unless one encloses the content.
 _SURELY_THE_SITES = (
-    ":is(nav, [role=navigation], [role=menu], [role=contentinfo], [role=dialog], "
+    ":is(nav, dialog, [role]:is([role=navigation], [role=menu], [role=menubar], "
+    "[role=contentinfo], [role=dialog], [role=search]), "
     "footer:not(main *, article *, section *, blockquote *, figure *, [class*=note]))"
     ":not(:has(h1, main, article, pre))"
 )
