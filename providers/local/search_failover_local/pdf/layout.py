@@ -166,7 +166,8 @@ def _goes_on(block: _Block, following: _Block) -> bool:
         return 0.5 < step < 2.5
     is_prose = block.kind in ("paragraph", "list_item") and following.kind == "paragraph"
     is_under = 0.5 < step < 1.4 and abs(first[0].left - last[0].left) < 3 * last[0].height
-    return is_prose and is_under and first[0].text[0].islower()
+    is_unfinished = len(last) > 8 and last[-1].text[-1] not in ".:;!?"
+    return is_prose and is_under and (is_unfinished or first[0].text[0].islower())
 
 
 def _follows(word: Word, previous: Word) -> bool:
