@@ -227,3 +227,8 @@ async def test_a_pdf_is_still_read_if_the_layout_library_crashes(tmp_path, monke
     page = await convert_aside(Download(drawn(lines(PROSE)), "", None, ""), os.environ)
     assert page.markdown.endswith(PROSE)
     assert "layout of page 1 was not read" in page.notes[0]
+
+
+@pytest.mark.parametrize("turn", ["0 1 -1 0 700 0", "-1 0 0 -1 612 792", "0 -1 1 0 -100 700"])
+def test_a_table_that_is_drawn_on_its_side_or_upside_down_is_read(turn):
+    assert cells(text(f"{turn} cm {table(ACCOUNT, ruled=True)}")) == ACCOUNT

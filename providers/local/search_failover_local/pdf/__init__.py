@@ -95,7 +95,7 @@ def read_pdf(download: Download) -> Converted:
 
     placed = {index: page.placed for index, page in enumerate(pages) if page.placed}
     laid_out = dict(lay_out(download.content, placed, bookmarks)) if placed else {}
-    hyphens = Hyphens(page.text for page in pages)
+    hyphens = Hyphens([page.text for page in pages])
     texts, anchors, offset = [], {}, 0
     for index, page in enumerate(pages):
         parts = (

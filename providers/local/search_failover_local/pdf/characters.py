@@ -3,10 +3,12 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from ctypes import c_double, create_string_buffer
 from functools import cache
 from itertools import groupby
+from operator import itemgetter
+from struct import Struct
 from typing import NamedTuple
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -34,6 +36,8 @@ _RADICALS = dict(
         strict=True,
     )
 )
+_BOX = Struct("4f")
+_FONT_SAMPLE = 30
 _TWO_LETTERS = re.compile("[A-Za-z]{2}")
 _SYMBOL_BYTE = re.compile("[\uf020-\uf0ff]")
 _FONT_FAMILY = re.compile(r"(?:[A-Z]{6}\+)?([^-]*)")
@@ -170,47 +174,50 @@ class Characters:
     def words(self, turn: int, runs: list[Run]) -> list[Word]:
         """The words, placed as on the page when it is turned `turn` quarter turns clockwise."""
         left, bottom, right, top = self.page.get_bbox()
-        # The first number of each pair is for x and the second for y.
-        across, down = [((1, 0), (0, -1)), ((0, 1), (1, 0)), ((-1, 0), (0, 1)), ((0, -1), (-1, 0))][turn]
-        corner_x, corner_y = [(left, top), (left, bottom), (right, bottom), (right, top)][turn]
-        shift_across = corner_x * across[0] + corner_y * across[1]
-        shift_down = corner_x * down[0] + corner_y * down[1]
-        words: list[Word] = []
+        # Where the turned page begins, and which way its axes run in the page's own coordinates.
+        margin, across = [(left, 1), (bottom, 1), (right, -1), (top, -1)][turn]
+        head, down = [(top, -1), (left, 1), (bottom, 1), (right, -1)][turn]
         by_handle = {
             bytes(run.handle): (run.size, bytes(raw.FPDFTextObj_GetFont(run.handle))) for run in runs
         }
-        fonts: list[bytes] = []
+        found_words: list[tuple[str, float, float, float, float, bytes]] = []
         evenness: dict[bytes, list[bool]] = defaultdict(list)
-        one, other, x, y = raw.FS_RECTF(), raw.FS_RECTF(), c_double(), c_double()
-        outline = "".join([text[:1] or "_" for text in self.texts])
-        for found in _WORD.finditer(outline):
-            start, stop = found.span()
-            if not (text := cleaned("".join(self.texts[start:stop])).strip()):
-                continue
-            raw.FPDFText_GetLooseCharBox(self.handle, start, one)
-            raw.FPDFText_GetLooseCharBox(self.handle, stop - 1, other)
-            raw.FPDFText_GetCharOrigin(self.handle, start, x, y)
-            if turn % 2:
-                edges, height = (one.bottom, one.top, other.bottom, other.top), one.right - one.left
-            else:
-                edges, height = (one.left, one.right, other.left, other.right), one.top - one.bottom
+        box, x, y, handle = raw.FS_RECTF(), c_double(), c_double(), self.handle
+        baseline = x if turn % 2 else y
+        # A box is its left, top, right and bottom.
+        sides = itemgetter(1, 3, 2, 0) if turn % 2 else itemgetter(0, 2, 1, 3)
+        for text, start, stop in self._spans_of_words():
+            raw.FPDFText_GetLooseCharBox(handle, start, box)
+            one, other, high, low = sides(_BOX.unpack(box))
+            raw.FPDFText_GetLooseCharBox(handle, stop - 1, box)
+            first, _, _, last = sorted((one, other, *sides(_BOX.unpack(box))[:2]), reverse=across < 0)
+            raw.FPDFText_GetCharOrigin(handle, start, x, y)
+            size, font = by_handle.get(bytes(raw.FPDFText_GetTextObject(handle, start)), (0, b""))
             # Some fonts declare a box several lines tall, and some bitmap fonts a size of almost nothing.
-            size, font = by_handle.get(bytes(raw.FPDFText_GetTextObject(self.handle, start)), (0, b""))
-            height = 1.15 * size if height / 7 < size < 3 * height else height
-            first, last = (min(edges), max(edges)) if turn < 2 else (-max(edges), -min(edges))
-            baseline = x.value * down[0] + y.value * down[1] - shift_down
-            left, right = first - shift_across, last - shift_across
-            words.append(Word(text, left, right, baseline, max(height, 1), len(words)))
-            fonts.append(font)
-            if stop - start > 2 and _TWO_LETTERS.search(self.original, start, stop):
-                pitch = (last - first) / (stop - start)
-                evenness[font].append(abs(edges[1] - edges[0] - pitch) < pitch / 30)
+            height = 1.15 * size if (high - low) / 7 < size < 3 * (high - low) else max(high - low, 1)
+            place = across * (first - margin), across * (last - margin), down * (baseline.value - head)
+            found_words.append((text, *place, height, font))
+            tests = evenness[font]
+            if (
+                len(tests) < _FONT_SAMPLE
+                and stop - start > 2
+                and _TWO_LETTERS.search(self.original, start, stop)
+            ):
+                pitch = abs(last - first) / (stop - start)
+                tests.append(abs(abs(other - one) - pitch) < pitch / 30)
         # Few fonts declare a fixed pitch. In those that have one, a word's first letter is of average width.
         even = {font for font, tests in evenness.items() if sum(tests) >= max(2, 0.75 * len(tests))}
-        return [
-            word._replace(is_monospaced=True) if font in even else word
-            for word, font in zip(words, fonts, strict=True)
-        ]
+        return [Word(*word[:5], order, word[5] in even) for order, word in enumerate(found_words)]
+
+    def _spans_of_words(self) -> Iterator[tuple[str, int, int]]:
+        """Each word as mended, with the range of its characters."""
+        texts = self.texts
+        is_mended = "".join(texts) != self.original or "" in texts
+        outline = "".join([text[:1] or "_" for text in texts]) if is_mended else self.original
+        for found in _WORD.finditer(outline):
+            start, stop = found.span()
+            if text := cleaned("".join(texts[start:stop]) if is_mended else found[0]).strip():
+                yield text, start, stop
 
 
 def cleaned(text: str) -> str:

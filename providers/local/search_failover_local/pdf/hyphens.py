@@ -1,7 +1,6 @@
 """Decides whether a hyphen at the end of a line belongs to the word, or only splits it."""
 
 import re
-from collections.abc import Iterable
 
 from search_failover_local.pdf.characters import LINE_END_HYPHEN
 
@@ -17,13 +16,12 @@ _CONJUNCTIONS = frozenset(("and", "or", "und", "oder"))
 class Hyphens:
     """Judges by how the rest of the document spells its words, so it works in any language."""
 
-    def __init__(self, pages: Iterable[str]) -> None:
+    def __init__(self, pages: list[str]) -> None:
         self._words: set[str] = set()
-        breaks: list[tuple[str, str]] = []
+        breaks = [_parts(found) for text in pages for found in _BREAK.finditer(text)]
         tokens: set[str] = set()
-        for text in pages:
+        for text in pages if breaks else ():
             tokens.update(text.lower().split())
-            breaks += (_parts(found) for found in _BREAK.finditer(text))
         for token in tokens:
             if LINE_END_HYPHEN not in token:
                 self._words.update(_WORD.findall(token))

@@ -109,8 +109,9 @@ def _blocks(parsed: "ParsedPage", words: list[Word]) -> list[_Block]:
     for word in words:
         x, y = word.middle, word.baseline - word.height / 4
         if near := [(area, block) for area, block in bands.get(int(y // _BAND), ()) if area.holds(x, y)]:
-            _, home = min(near, key=lambda it: (it[1].kind == "table", abs(it[0].top + it[0].bottom - 2 * y)))
-            last = home
+            if len(near) > 1:
+                near.sort(key=lambda it: (it[1].kind == "table", abs(it[0].top + it[0].bottom - 2 * y)))
+            home = last = near[0][1]
         elif not (previous and _follows(word, previous)):
             # liteparse lost this word, so it follows the block that was drawn before it.
             home = strays.setdefault(last, _Block("unknown"))
@@ -160,6 +161,8 @@ def _rejoined(blocks: Iterable[_Block]) -> list[_Block]:
 
 
 def _goes_on(block: _Block, following: _Block) -> bool:
+    if following.kind not in ("code", "paragraph") or block.kind == "heading":
+        return False
     last, first = lines_of(block.words[-40:])[-1], lines_of(following.words[:40])[0]
     step = (first[0].baseline - last[0].baseline) / last[0].height
     if block.kind == following.kind == "code":
@@ -194,15 +197,14 @@ def _with_tables(blocks: list[_Block], tables: list[Table]) -> Iterator[_Block]:
 def _markdown(blocks: Iterable[_Block], bookmark_depth: int) -> str:
     parts, kind_before = [], ""
     for block in blocks:
-        lines = lines_of(block.words)
         if block.table:
             text = block.table.markdown()
         elif block.kind in ("table", "unknown"):
             text = escaped(as_drawn(block.words))
         elif block.kind == "heading":
-            text = f"{'#' * min(block.level + bookmark_depth, 6)} {one_line(lines)}"
+            text = f"{'#' * min(block.level + bookmark_depth, 6)} {one_line(lines_of(block.words))}"
         elif block.kind in ("code", "grid_fallback"):
-            text = "```\n" + _ENDS_CODE.sub(r"\\", listing(lines)) + "\n```"
+            text = "```\n" + _ENDS_CODE.sub(r"\\", listing(lines_of(block.words))) + "\n```"
         elif block.kind == "list_item":
             text = _BULLET.sub("- ", escaped(paragraph(block.words)))
         else:

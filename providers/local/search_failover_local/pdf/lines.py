@@ -67,8 +67,10 @@ def paragraph(words: list[Word]) -> str:
         if word.left - right > word.height / 2:
             columns.append([])
         columns[-1].append(word)
-        right = max(right, word.right)
-    lines, pieces = lines_of(words), list(map(lines_of, columns))
+        if word.right > right:
+            right = word.right
+    lines = lines_of(words)
+    pieces = list(map(lines_of, columns)) if len(columns) > 1 else [lines]
     widths = [max(word.right for word in column) - column[0].left for column in columns]
     # Gaps in a single line, or between a label and its value, are not gutters.
     side_by_side = sum(map(len, pieces)) > len(lines)

@@ -14,6 +14,7 @@ from search_failover_local.pdf.table_cells import NUMBER, Table, area_of, phrase
 
 _MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]|\^\d+")
 _CAPTION = re.compile(r"(?:Table|Figure|Fig\.|Source|Notes?|Exhibit)\b", re.IGNORECASE)
+_DIGIT = re.compile(r"\d")
 _LEADER = re.compile(r"(?:\. ?){5}")
 _MOST_CANDIDATES = 40
 
@@ -90,9 +91,10 @@ def _is_divided(words: list[Word], band: Area, rules: Rules) -> bool:
     if any(it.start < band.left - 8 or it.end > band.right + 8 for it in rules.inside(band).across):
         return False  # another table's rule
     words = _inside(words, band._replace(left=band.left - 40, right=band.right + 40))
-    across = (it for line in lines_of(words) for it in phrases_of(line, []))
-    if any(it.left + 8 < edge < it.right - 8 for it in across for edge in (band.left, band.right)):
-        return False  # the text between two tables
+    if any(word.left < band.left - 8 or word.right > band.right + 8 for word in words):
+        across = (it for line in lines_of(words) for it in phrases_of(line, []))
+        if any(it.left + 8 < edge < it.right - 8 for it in across for edge in (band.left, band.right)):
+            return False  # the text between two tables
     words = _inside(words, band)
     lines = lines_of(words)
     if not lines or any(
@@ -101,14 +103,13 @@ def _is_divided(words: list[Word], band: Area, rules: Rules) -> bool:
     ):
         return False
     area = area_of(words)
-    phrases = [phrases_of(line, rules.down) for line in lines]
-    long = sum(
-        len(line) == 1
-        and len(line[0].words) > 7
-        and line[0].right - line[0].left > 0.85 * (area.right - area.left)
-        for line in phrases
-    )
-    return not long and (len(lines) == 1 or any(len(line) > 1 for line in phrases))
+    is_divided = len(lines) == 1
+    for line in lines:
+        first, *rest = phrases_of(line, rules.down)
+        if not rest and len(line) > 7 and first.right - first.left > 0.85 * (area.right - area.left):
+            return False  # prose
+        is_divided |= bool(rest)
+    return is_divided
 
 
 def _drawn_in_rows(words: list[Word]) -> Iterator[Area]:
@@ -122,6 +123,8 @@ def _drawn_in_rows(words: list[Word]) -> Iterator[Area]:
     rows.append([[]])  # ends the last run
     for first, *rest in rows:
         others = [word for cell in rest for word in cell]
+        if not (others or run):
+            continue
         edge = min((word.left for word in others), default=-inf)
         # The text before the table seems to be the start of its first cell.
         label = _left_of(edge, first) if others else []
@@ -169,7 +172,7 @@ def _lines_of_numbers(words: list[Word], rules: Rules) -> Iterator[Area]:
     """Areas of three or more lines in a row that each have a label and numbers that stand apart."""
     run: list[Line] = []
     for line in [*lines_of(words), []]:
-        phrases = phrases_of(line, rules.down) if line else []
+        phrases = phrases_of(line, rules.down) if _DIGIT.search("".join([it.text for it in line])) else []
         is_record = len(phrases) > 2 and any(it.is_number for it in phrases[1:])
         is_record = is_record and all(len(it.words) < 8 for it in phrases)
         if run and not (line and line[0].baseline - run[-1][0].baseline < 3.5 * line[0].height):
