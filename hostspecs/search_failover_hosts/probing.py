@@ -68,7 +68,7 @@ class Probe:
         """Write cassettes into `folder`. A role's remaining scenarios are dropped once one gets no answer."""
         stopped: set[ConfiguredEngine] = set()
         async with self._gateway:
-            call = self._gateway.account_context()
+            call = self._gateway.host_context()
             for engine, scenario in self._steps.values():
                 if engine in stopped:
                     continue

@@ -11,7 +11,8 @@ from datetime import date
 from typing import Literal
 
 from search_failover import Attempt, Call, Gateway, hookimpl
-from search_failover.hosting import Outcome, Totals, current_caller
+from search_failover.hosting import Outcome, current_caller
+from search_failover_hosts.counting import Totals, add_to_daily_totals
 
 Grouping = Literal["engine", "token", "day"]
 NO_ENGINE = "(none)"
@@ -85,7 +86,7 @@ class UsageRecorder:
             self._timer = asyncio.get_running_loop().call_later(_SAVE_AFTER_S, self._start_saving)
 
     def _start_saving(self) -> None:
-        task = asyncio.create_task(self.gateway.add_to_daily_totals(dict(self._unsaved)))
+        task = asyncio.create_task(add_to_daily_totals(self.gateway, dict(self._unsaved)))
         self._unsaved.clear()
         self._timer = None
         self._saving.add(task)

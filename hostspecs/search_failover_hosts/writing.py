@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from search_failover import ConfigError
-from search_failover.hosting import Mistake
+from search_failover_hosts.notes import EditMistake
 
 _REPLACE_RETRIES = 50 if sys.platform == "win32" else 0
 
@@ -24,7 +24,7 @@ def locked(path: Path, lock: Path) -> Iterator[None]:
         with FileLock(lock, timeout=10):
             yield
     except OSError as error:
-        raise ConfigError(Mistake.UNWRITABLE(file=str(path), why=error.strerror or str(error))) from None
+        raise ConfigError(EditMistake.UNWRITABLE(file=str(path), why=error.strerror or str(error))) from None
 
 
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:

@@ -7,6 +7,7 @@ import httpx
 import pytest
 
 from search_failover import AuthFailure, Quota, QuotaExhausted, RateLimited, ServerError, Usage
+from search_failover_hosts.accounts.verdict import verdict_on
 from tests.support.clock import Clock, virtual_time
 from tests.support.fakes import FakeSearch, engine, gateway_with, outcome
 
@@ -14,7 +15,7 @@ FAILURES = [ServerError("down"), httpx.ConnectError("no route"), AuthFailure("no
 
 
 async def verdict(gateway):
-    return (await gateway.status()).verdict
+    return verdict_on(await gateway.status())
 
 
 @pytest.mark.parametrize("ending", ["cooldown", "reset"])
@@ -62,12 +63,12 @@ async def test_a_report_of_no_credit_outlasts_a_reset_until_credit_is_reported()
 
     clock, one = Clock(), engine("one", kind=Reporting, keys=1)
     async with gateway_with(one, config={}, clock=clock, refresh_usage=False) as gateway:
-        assert (await gateway.status(refresh=True)).verdict.kind == "failing"
+        assert verdict_on(await gateway.status(refresh=True)).kind == "failing"
         await gateway.reset()
         assert (await verdict(gateway)).not_checked_since == ["one"]
         one.exhausted = False
         clock.advance(60)
-        assert (await gateway.status(refresh=True)).verdict.ready == ["one"]
+        assert verdict_on(await gateway.status(refresh=True)).ready == ["one"]
 
 
 def test_the_commands_keep_a_rejection_through_a_reset_but_not_for_a_new_key(run, installation, simulator):

@@ -8,6 +8,7 @@ import tempfile
 import time
 from itertools import count
 
+from search_failover_hosts.counting import add_to_daily_totals
 from search_failover_hosts.usage import UsageRecorder
 from tests.support.clock import Clock
 from tests.support.fakes import engine, gateway_with
@@ -33,7 +34,7 @@ async def per_search(home, queries):
     """Microseconds without and with the totals, taken in turns."""
     spent = [0, 0]
     async with gateway_in(f"{home}/plain") as plain, gateway_in(f"{home}/kept", recorded=True) as kept:
-        await kept.add_to_daily_totals(_FULL_DAY)
+        await add_to_daily_totals(kept, _FULL_DAY)
         for turn in range(202):
             began = time.process_time()
             for _ in range(50):
@@ -61,7 +62,7 @@ async def main():
         empty, clock = await first_search_ms(home), Clock()
         async with gateway_in(home, clock=clock) as gateway:
             for _ in range(90):
-                await gateway.add_to_daily_totals(_FULL_DAY)
+                await add_to_daily_totals(gateway, _FULL_DAY)
                 clock.advance(-86400)
         print(f"First search: {empty:.1f} ms, and {await first_search_ms(home):.1f} ms with 90 days stored")
 

@@ -114,7 +114,6 @@ async def test_an_instance_has_its_own_keys_and_counts_and_on_request_stays_out_
         KeyFile(home / "keys.json", gateway.engines).add("wiki", "wiki-secret")
         assert (await gateway.search("q", provider="wiki")).meta.provider_used == "wiki"
         status = await gateway.status()
-        assert gateway.on_request == {"wiki": "our wiki"}
     assert [seen.key for seen in original.seen] == ["wiki-secret"]
     assert status.chains["search"] == ["a"]
     assert {provider.name: provider.used_requests for provider in status.providers} == {"a": 0, "wiki": 1}

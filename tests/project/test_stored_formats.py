@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from search_failover import Quota
+from search_failover_hosts.counting import calls_today, count_call, daily_totals
 from search_failover_hosts.token_file import TokenFile
 from tests.support.clock import Clock, virtual_time
 from tests.support.fakes import FakeFetch, engine, gateway_with
@@ -46,9 +47,9 @@ async def test_the_config_keys_tokens_and_ledger_of_0_2_0_are_read(home):
 
     async with gateway_with(*engines, environ={"SEARCH_FAILOVER_HOME": str(home)}, clock=later) as gateway:
         status = await gateway.status()
-        assert await gateway.calls_today("ci") == 3
-        assert await gateway.count_call("ci", 4, 2) and not await gateway.count_call("ci", 4, 1)
-        assert not any((await gateway.daily_totals(90)).values())
+        assert await calls_today(gateway, "ci") == 3
+        assert await count_call(gateway, "ci", 4, 2) and not await count_call(gateway, "ci", 4, 1)
+        assert not any((await daily_totals(gateway, 90)).values())
 
     down, a = status.providers[:2]
     assert status.chains == {"search": ["a", "down"], "fetch": ["b"], "social": []}

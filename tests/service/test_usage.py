@@ -7,6 +7,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from search_failover import GatewayError, PageNotFound, ServerError
+from search_failover_hosts.counting import add_to_daily_totals, daily_totals
 from search_failover_hosts.token_file import TokenFile
 from search_failover_hosts.usage import Row, UsageRecorder, report, total
 from tests.benchmarks.week import GROUPINGS, figures, play_week
@@ -25,13 +26,13 @@ def recording(*engines, config=None, **options):
 
 async def rows(gateway, by="engine", days=7):
     await asyncio.sleep(1)
-    return report(await gateway.daily_totals(days), by)
+    return report(await daily_totals(gateway, days), by)
 
 
 async def test_a_week_on_two_replicas_matches_the_simulators_counts(installation):
     truth = await play_week(installation, calls_a_day=12)
     async with installation.gateway() as gateway:
-        days = await gateway.daily_totals(7)
+        days = await daily_totals(gateway, 7)
     for by in GROUPINGS:
         reported = {row.pop("name"): row for row in map(asdict, report(days, by))}
         assert figures(reported) == figures(truth[by])
@@ -96,19 +97,19 @@ async def test_totals_outlast_a_redis_restart_and_are_not_shown_as_zero_meanwhil
 
     async def all_are_counted():
         try:
-            return total(await one.daily_totals(1)).calls == 4
+            return total(await daily_totals(one, 1)).calls == 4
         except GatewayError:
             return False
 
     async with one, two:
         for gateway in (one, two):
-            await gateway.add_to_daily_totals(one_call)
-        await one.daily_totals(1)
+            await add_to_daily_totals(gateway, one_call)
+        await daily_totals(one, 1)
         redis.kill()
         for gateway in (one, two):
-            await gateway.add_to_daily_totals(one_call)
+            await add_to_daily_totals(gateway, one_call)
         with pytest.raises(GatewayError, match="store is unavailable"):
-            await one.daily_totals(1)
+            await daily_totals(one, 1)
         redis.start()
         await until(all_are_counted)
 

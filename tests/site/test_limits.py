@@ -5,6 +5,7 @@ import threading
 import pytest
 
 from search_failover import Gateway, ServerError
+from search_failover_hosts.accounts.verdict import verdict_on
 from tests.simulator import Reply
 from tests.site.pages import ANSWER, HOME, QUERY, asked, file, found, haystack, page, search
 from tests.support.fakes import engine, outcome
@@ -195,7 +196,7 @@ async def test_a_providers_list_without_it_leaves_it_out(site, gateway_for):
 
 async def test_it_does_not_count_as_an_engine_that_can_search_the_web(gateway):
     status = await gateway.status()
-    assert (status.chains["search"], status.verdict.kind) == (["site"], "no_engine")
+    assert (status.chains["search"], verdict_on(status).kind) == (["site"], "no_engine")
 
 
 @pytest.mark.parametrize(

@@ -9,16 +9,17 @@ from search_failover.hosting import Condition, Outcome
 from search_failover.models.notes import Kind
 from search_failover_hosts import ui
 from search_failover_hosts.cli import cli, wording
+from search_failover_hosts.notes import code_of
 
 STATIC = Path(ui.__file__).with_name("static")
-KINDS = {kind().code: kind.value for family in Kind.__subclasses__() for kind in family}
+KINDS = {code_of(kind): kind.value for family in Kind.__subclasses__() for kind in family}
 # These are about arguments that the page never sends, or servers that it does not run,
 # or are details of a failure that its trail shows in its own way.
 NEVER_SHOWN = """
-fix.install_by_name remark.totals_unavailable
+fix.install_by_name
 remark.number_moved remark.freshness_dropped remark.unknown_arguments remark.part_failed remark.part_empty
 remark.engine_part_failed remark.downloaded_anew remark.page_changed remark.no_passage remark.passages_late
-remark.more_matches phrase.resting phrase.detail_and_rest fix.started_without fix.smart_off
+remark.more_matches phrase.resting phrase.detail_and_rest fix.started_without advice.smart_off
 remark.better_elsewhere mistake.not_urls mistake.start_in_several
 remark.absent remark.similar_names remark.other_language
 mistake.not_one_query mistake.not_queries mistake.not_a_number mistake.not_a_choice mistake.not_a_date

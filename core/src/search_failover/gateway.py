@@ -5,7 +5,6 @@ import os
 import time
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
-from datetime import date
 from typing import Any, Literal, Self, Unpack
 
 from search_failover.background import Background
@@ -17,7 +16,6 @@ from search_failover.config.model import Config
 from search_failover.config.resolved import InstallAdvice, ResolvedConfig
 from search_failover.fetching.run import run_fetch
 from search_failover.ledger.ledger import Clock
-from search_failover.ledger.records import Totals
 from search_failover.models.errors import CallFailed, ConfigError, GatewayError
 from search_failover.models.notes import Note, Remark
 from search_failover.models.values import Call, FetchReply, Meta, SearchReply
@@ -110,20 +108,6 @@ class Gateway:
         """The settings in effect."""
         return self._live.current().config
 
-    @property
-    def on_request(self) -> dict[str, str | None]:
-        """The engines that search only when a call names them, with their descriptions."""
-        engines = (engine for role in ("search", "social") for engine in self._live.current().engines[role])
-        return {
-            engine.name: engine.description for engine in engines if engine.on_request and not engine.absence
-        }
-
-    @property
-    def own_addresses(self) -> set[tuple[str, str]]:
-        """Each `base_url` in effect, after its engine's name; an instance goes by its original's."""
-        engines = (engine for role in self._live.current().engines.values() for engine in role)
-        return {(getattr(type(it.plugin), "name", it.name), it.base_url) for it in engines if it.base_url}
-
     def check_config(self, settings: Mapping[str, Any]) -> Config:
         """Raise the `ConfigError` that these settings would give as the user's config, if any."""
         return self._live.build(dict(settings)).config
@@ -165,7 +149,7 @@ class Gateway:
 
     async def check_key(self, engine: str, key: str) -> KeyCheck:
         """Ask whether the provider takes a key that need not be stored yet, if that can be asked for free."""
-        call = self.account_context()
+        call = self.host_context()
         configured = call.resolved.main_engine(engine)
         account = keyed_account(configured.name, as_key(key), "new", "file")
         resolved = replace(call.resolved, redactor=Redactor([account.key]))
@@ -173,7 +157,7 @@ class Gateway:
 
     async def check_account(self, engine: str, label: str | None = None, *, spend: bool = False) -> KeyCheck:
         """Check a stored account's key. Where there is no free look-up, `spend` allows one search."""
-        call = self.account_context()
+        call = self.host_context()
         configured = call.resolved.main_engine(engine)
         return await key_check.check(call, configured, configured.account(label), spend=spend)
 
@@ -199,30 +183,8 @@ class Gateway:
         if records.outage:
             raise GatewayError(Remark.RESET_NOT_SAVED(why=resolved.redactor.message(records.outage)))
 
-    async def count_call(self, caller: str, daily: int | None = None, count: int = 1) -> float | None:
-        """Count a caller's call `count` times; or, if that would pass `daily`, say how long to wait."""
-        return await self._current()[0].ledger.count_call(caller, daily, count)
-
-    async def calls_today(self, caller: str) -> int:
-        """What `count_call` has counted since midnight UTC, in every process that shares the store."""
-        ledger = self._current()[0].ledger
-        await ledger.records.refresh()
-        return ledger.calls_today(caller)
-
-    async def add_to_daily_totals(self, amounts: Totals) -> None:
-        """Add to today's totals in the store. The caller chooses the names of the rows and figures."""
-        await self._current()[0].ledger.add_to_daily_totals(amounts)
-
-    async def daily_totals(self, days: int) -> dict[date, Totals]:
-        """The totals of the last `days` by UTC, oldest first, from every process that shares the store."""
-        runtime, resolved = self._current()
-        await runtime.ledger.records.refresh()
-        if outage := runtime.ledger.records.outage:
-            raise GatewayError(Remark.TOTALS_UNAVAILABLE(why=resolved.redactor.message(outage)))
-        return runtime.ledger.daily_totals(days)
-
-    def account_context(self) -> CallContext:
-        """The context for checking or probing one account. It starts no usage look-ups of the others."""
+    def host_context(self) -> CallContext:
+        """For hosts: the ledger, clients and config, for work beside a call. It starts no usage look-ups."""
         runtime, resolved = self._current()
         budget_ms = max(resolved.config.defaults.total_budget_ms, resolved.config.defaults.social_budget_ms)
         return CallContext(runtime, resolved, asyncio.get_running_loop().time() + budget_ms / 1000, False)

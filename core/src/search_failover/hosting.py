@@ -24,16 +24,25 @@ if TYPE_CHECKING:
         trailing,
     )
     from search_failover.config.resolved import ResolvedConfig
+    from search_failover.ledger.counts import Meter, renews_in
     from search_failover.ledger.denials import Denial
-    from search_failover.ledger.records import DAYS_OF_TOTALS, Totals
-    from search_failover.models.notes import Fix, Mistake, Note, Remark, did_you_mean, duration, in_words
+    from search_failover.ledger.ledger import Ledger
+    from search_failover.models.notes import (
+        Fix,
+        Kind,
+        Mistake,
+        Note,
+        Remark,
+        did_you_mean,
+        duration,
+        in_words,
+    )
     from search_failover.models.outcomes import ACCOUNT_FAULTS, Condition, Outcome
     from search_failover.models.values import Role
     from search_failover.plugin.discovery import Registry, facts
     from search_failover.plugin.engine import Traits
     from search_failover.routing.runtime import CallContext, current_caller
     from search_failover.status.key_check import KeyCheck
-    from search_failover.status.models import Verdict
     from search_failover.text.plain import without_controls
     from search_failover.text.variables import variable
 else:
@@ -41,13 +50,12 @@ else:
         globals(),
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
         "calls.tool_text config.files plugin.engine config.model config.accounts "
-        "config.providers config.resolved ledger.records ledger.denials "
-        "routing.runtime status.key_check status.models",
+        "config.providers config.resolved ledger.counts ledger.denials ledger.ledger "
+        "routing.runtime status.key_check",
     )
 
 __all__ = [
     "ACCOUNT_FAULTS",
-    "DAYS_OF_TOTALS",
     "EVERY_OTHER",
     "FETCH",
     "MAX_RESULTS",
@@ -61,7 +69,10 @@ __all__ = [
     "Fix",
     "KeyCheck",
     "KeyFileContents",
+    "Kind",
+    "Ledger",
     "Locations",
+    "Meter",
     "Mistake",
     "Note",
     "Outcome",
@@ -74,9 +85,7 @@ __all__ = [
     "StoredAccount",
     "Tool",
     "ToolText",
-    "Totals",
     "Traits",
-    "Verdict",
     "as_key",
     "blaming",
     "blank_comments",
@@ -93,6 +102,7 @@ __all__ = [
     "read_entries",
     "read_json",
     "read_key_file",
+    "renews_in",
     "tool_error",
     "trailing",
     "validate",

@@ -20,10 +20,12 @@ from search_failover import (
     Step,
     __version__,
 )
-from search_failover.hosting import Condition, Fix, Note, Remark, Verdict, variable
+from search_failover.hosting import Condition, Fix, Note, Remark, variable
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.keeping import key_file, status_despite_config
+from search_failover_hosts.accounts.verdict import Verdict, verdict_on, web_engines
 from search_failover_hosts.install.advice import how_to_install, shell_command
+from search_failover_hosts.notes import Advice
 
 _LIVE_QUERY = "python programming language"
 
@@ -79,7 +81,7 @@ async def diagnose(gateway: Gateway, *, live: bool) -> DoctorReport:
     except ConfigError as error:  # The key file itself is broken.
         report.config_error = str(error)
         return report
-    report.config_error, report.verdict = status.config.error, status.verdict
+    report.config_error, report.verdict = status.config.error, verdict_on(status)
     report.findings += _wanted_but_absent(gateway, broken=bool(report.config_error))
     for name, problem in (status.plugin_errors or {}).items():
         report.findings.append(
@@ -92,7 +94,7 @@ async def diagnose(gateway: Gateway, *, live: bool) -> DoctorReport:
     if live:
         report.live = await _try_each(gateway, status)
         status = await gateway.status()
-        report.verdict = status.verdict
+        report.verdict = verdict_on(status)
     config = gateway.config
     report.config_source, report.proxy = status.config.source, status.network.proxy
     report.store = without_credentials(config.store) if config.store else str(files.ledger)
@@ -103,7 +105,7 @@ async def diagnose(gateway: Gateway, *, live: bool) -> DoctorReport:
     report.findings += _rejected_keys(status)
     report.next_step = str(status.next_step) if status.next_step else None
     report.findings += _engines_out(status)
-    report.searchers = [name for name in status.web_engines if name not in status.verdict.out]
+    report.searchers = [name for name in web_engines(status) if name not in report.verdict.out]
     return report
 
 
@@ -130,7 +132,7 @@ def reset_advice(provider: ProviderStatus) -> str | None:
 
 
 def _engines_out(status: Status) -> Iterator[Finding]:
-    verdict = status.verdict
+    verdict = verdict_on(status)
     if verdict.level == "error":
         yield Finding(level="error", problem="No engine can search.")
     engines = {it.name: it for it in status.providers if it.name in verdict.out}
@@ -140,7 +142,7 @@ def _engines_out(status: Status) -> Iterator[Finding]:
         yield Finding(problem=problem, fix="Check this machine's network and proxy.")
     for name, condition in conditions.items():
         if condition not in (Condition.REJECTED, Condition.FAILING):
-            why = "is resting after a failure" if condition is Condition.COOLING else "has spent its quota"
+            why = "is paused after a failure" if condition is Condition.COOLING else "has spent its quota"
             yield Finding(problem=f"{name} {why}.", fix=reset_advice(engines[name]))
 
 
@@ -155,7 +157,7 @@ def _role(role: str, chain: list[str], status: Status) -> RoleReport:
     return RoleReport(
         chain={name: engines[name] for name in chain},
         out={
-            name: state.fix or str(Fix.ON_REQUEST() if name in on_request else Fix.SMART_OFF())
+            name: state.fix or str(Fix.ON_REQUEST() if name in on_request else Advice.SMART_OFF())
             for name, state in engines.items()
             if name not in chain
         },
@@ -207,7 +209,7 @@ def without_credentials(url: str) -> str:
 
 async def _try_each(gateway: Gateway, status: Status) -> list[Trial]:
     """Only engines that are in a chain: any other is one that the user has not enabled."""
-    sources = dict.fromkeys(status.web_engines, "web") | {
+    sources = dict.fromkeys(web_engines(status), "web") | {
         name: "x" for name in status.chains["social"] if name not in status.chains["search"]
     }
 

@@ -3,10 +3,11 @@
 import os
 
 from search_failover import ConfigError, Engine, Gateway, GatewayError, InvalidRequest, Status
-from search_failover.hosting import KeyCheck, Locations, Mistake
+from search_failover.hosting import KeyCheck, Locations
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.key_file import KeyFile
 from search_failover_hosts.install.advice import how_to_install
+from search_failover_hosts.notes import EditMistake
 
 Waits = dict[tuple[str, str], float]
 
@@ -23,7 +24,9 @@ def engine_taking_keys(gateway: Gateway, word: str) -> Engine:
     for extra in not_installed(gateway.engines):
         if word.strip().lower() in (extra.name, *extra.aliases):
             advice = how_to_install(extra.name)
-            raise ConfigError.at({"engine": Mistake.ENGINE_NOT_INSTALLED(engine=extra.name, advice=advice)})
+            raise ConfigError.at(
+                {"engine": EditMistake.ENGINE_NOT_INSTALLED(engine=extra.name, advice=advice)}
+            )
     return key_file(gateway).engine_taking_keys(word)
 
 
@@ -38,7 +41,7 @@ async def check_new_key(gateway: Gateway, engine: str, key: str) -> KeyCheck | N
     except InvalidRequest:  # The engine of an old account has been uninstalled.
         return None
     if check.verdict == "rejected":
-        raise KeyRejected(Mistake.KEY_REJECTED(engine=engine))
+        raise KeyRejected(EditMistake.KEY_REJECTED(engine=engine))
     return check
 
 

@@ -16,6 +16,7 @@ from search_failover.hosting import (
     did_you_mean,
     read_key_file,
 )
+from search_failover_hosts.notes import EditMistake
 from search_failover_hosts.writing import locked, write_atomically
 
 
@@ -38,8 +39,8 @@ class KeyFile:
         keyed = dict.fromkeys(engine.name for engine in self._engines.values() if engine.key_variable)
         hint = did_you_mean(word, keyed)
         if engine:
-            raise ConfigError.at({"engine": Mistake.TAKES_NO_KEY(engine=engine.name, hint=hint)})
-        raise ConfigError.at({"engine": Mistake.NO_SUCH_ENGINE(word=word[:20], hint=hint)})
+            raise ConfigError.at({"engine": EditMistake.TAKES_NO_KEY(engine=engine.name, hint=hint)})
+        raise ConfigError.at({"engine": EditMistake.NO_SUCH_ENGINE(word=word[:20], hint=hint)})
 
     def accounts(self) -> list[StoredAccount]:
         return [it.model_copy(update={"engine": self._name(it.engine)}) for it in read_key_file(self.path)]
@@ -95,7 +96,7 @@ def _find(accounts: list[StoredAccount], engine: str, label: str | None) -> Stor
     if not own:
         stored = dict.fromkeys(account.engine for account in accounts)
         nearest = [did_you_mean(engine, stored)] if stored else []
-        said = [Mistake.NO_KEY_STORED(engine=engine[:20]), *nearest, Mistake.KEY_IS_ELSEWHERE()]
+        said = [EditMistake.NO_KEY_STORED(engine=engine[:20]), *nearest, EditMistake.KEY_IS_ELSEWHERE()]
         raise ConfigError(Mistake.SEVERAL(mistakes=said))
     hint = did_you_mean(label or "", (account.label for account in own))
     raise ConfigError.at({"label": Mistake.WHICH_ACCOUNT(engine=engine, hint=hint)})
@@ -105,12 +106,12 @@ def _checked(engine: str, label: str, key: str, others: list[StoredAccount]) -> 
     label, key = label.strip(), as_key(key)
     printable = all(char.isprintable() or unicodedata.category(char) == "Zs" for char in label)
     if not 0 < len(label) <= 60 or not printable or (len(key) > 8 and key in label):
-        raise ConfigError.at({"label": Mistake.BAD_LABEL()})
+        raise ConfigError.at({"label": EditMistake.BAD_LABEL()})
     if re.fullmatch(r"(env|config)(-\d+)?", label):
-        raise ConfigError.at({"label": Mistake.RESERVED_LABEL(label=label)})
+        raise ConfigError.at({"label": EditMistake.RESERVED_LABEL(label=label)})
     for other in others:
         if other.engine == engine and other.key == key:
-            raise ConfigError.at({"key": Mistake.KEY_TAKEN(engine=engine, label=other.label)})
+            raise ConfigError.at({"key": EditMistake.KEY_TAKEN(engine=engine, label=other.label)})
         if other.engine == engine and other.label == label:
-            raise ConfigError.at({"label": Mistake.LABEL_TAKEN(engine=engine, label=label)})
+            raise ConfigError.at({"label": EditMistake.LABEL_TAKEN(engine=engine, label=label)})
     return StoredAccount(engine=engine, label=label, key=key)

@@ -8,8 +8,9 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from search_failover.hosting import Outcome, Verdict
+from search_failover.hosting import Outcome
 from search_failover_hosts.accounts.checkup import DoctorReport, Finding, Trial, diagnose
+from search_failover_hosts.accounts.verdict import Verdict
 from search_failover_hosts.cli import terminal, wording
 from search_failover_hosts.cli.calling import print_json, spinner
 from search_failover_hosts.cli.runtime import json_option, with_gateway

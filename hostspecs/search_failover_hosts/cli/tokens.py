@@ -7,6 +7,7 @@ import click
 
 from search_failover import Gateway
 from search_failover_hosts.cli.runtime import json_option, with_gateway
+from search_failover_hosts.counting import calls_today
 from search_failover_hosts.token_file import TOKEN_VARIABLE, TokenFile
 
 
@@ -47,7 +48,7 @@ def list_tokens(as_json: bool) -> None:
     stored = TokenFile().tokens()
 
     async def counts(gateway: Gateway) -> list[int]:
-        return [await gateway.calls_today(token.name) for token in stored]
+        return [await calls_today(gateway, token.name) for token in stored]
 
     rows = [
         {"name": token.name, "calls_today": calls, "daily": token.daily, "added": str(token.added)}

@@ -6,8 +6,8 @@ from typing import get_args
 
 import click
 
-from search_failover.hosting import DAYS_OF_TOTALS
 from search_failover_hosts.cli.runtime import json_option, with_gateway
+from search_failover_hosts.counting import DAYS_OF_TOTALS, daily_totals
 from search_failover_hosts.usage import Grouping, Row, report, total
 
 
@@ -23,7 +23,7 @@ from search_failover_hosts.usage import Grouping, Row, report, total
 @json_option
 def usage(days: int, by: Grouping, as_json: bool) -> None:
     """Show the calls, requests, failures and estimated cost of the last days."""
-    totals = with_gateway(lambda gateway: gateway.daily_totals(days))
+    totals = with_gateway(lambda gateway: daily_totals(gateway, days))
     rows, whole, first, last = report(totals, by), total(totals), min(totals), max(totals)
     if as_json:
         period = {"from": str(first), "to": str(last), "by": by}

@@ -8,20 +8,21 @@ from importlib.metadata import Distribution, PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
 
-from search_failover.hosting import Fix, Note, is_extra
+from search_failover.hosting import Note, is_extra
+from search_failover_hosts.notes import Advice
 
 _DISTRIBUTION = "search-failover"
 
 
 def how_to_install(name: str) -> Note:
     if not _whole():
-        return Fix.INSTALL_FROM_SOURCE(command=shell_command(*installer(), f"./providers/{name}"))
+        return Advice.INSTALL_FROM_SOURCE(command=shell_command(*installer(), f"./providers/{name}"))
     if not is_extra(name):
-        return Fix.INSTALL_PLUGIN(command=plugin_command(f"./{_DISTRIBUTION}-{name}"))
+        return Advice.INSTALL_PLUGIN(command=plugin_command(f"./{_DISTRIBUTION}-{name}"))
     if Path(sys.prefix).parent.name.startswith("archive-v"):  # uvx's cache
-        return Fix.INSTALL_WITH_UVX(command=shell_command("--from", *_this_copy([name])))
+        return Advice.INSTALL_WITH_UVX(command=shell_command("--from", *_this_copy([name])))
     command = shell_command(*(_tool_command(name) or [*installer(), *_this_copy([name])]))
-    return (Fix.INSTALL if _source() else Fix.INSTALL_FROM_SOURCE)(command=command)
+    return (Advice.INSTALL if _source() else Advice.INSTALL_FROM_SOURCE)(command=command)
 
 
 def plugin_command(folder: str, *packages: str) -> str:

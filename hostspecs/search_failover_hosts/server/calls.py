@@ -13,6 +13,7 @@ from starlette.types import Receive
 
 from search_failover import FetchReply, Gateway, GatewayError, InvalidRequest, SearchReply, Status
 from search_failover.hosting import FETCH, SEARCH, Tool, current_caller, duration
+from search_failover_hosts.counting import calls_today, count_call
 from search_failover_hosts.server.access import ANYONE, Caller
 from search_failover_hosts.server.errors import ApiError, ErrorCode, retry_after
 
@@ -113,10 +114,10 @@ class RequestContext:
 
     async def _count(self, count: int) -> None:
         name, daily = self.caller.name, self.caller.daily
-        if (wait_s := await self.gateway.count_call(name, daily, count)) is None or daily is None:
+        if (wait_s := await count_call(self.gateway, name, daily, count)) is None or daily is None:
             return
         why = f"The token {name!r} has reached its daily limit of {daily}"
-        if (left := daily - await self.gateway.calls_today(name)) > 0:
+        if (left := daily - await calls_today(self.gateway, name)) > 0:
             why = (
                 f"This call counts as {count}, one for each URL, or each query to each engine named. "
                 f"The token {name!r} has {left} left of its daily limit of {daily}"

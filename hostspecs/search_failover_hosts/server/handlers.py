@@ -71,10 +71,13 @@ class Handlers:
         return ListToolsResult(tools=tools(self._on_request()))
 
     def _on_request(self) -> dict[str, str | None]:
+        """The engines that search only when a call names them, with their descriptions."""
         with suppress(ConfigError):
             # Few configs have such engines, and the rest should not wait for the gateway to load.
             if "gateway" in vars(self) or "on_request" in str(read_json(Locations.of(os.environ).config)):
-                return self.gateway.on_request
+                engines = self.gateway.resolved.engines
+                searchers = (*engines["search"], *engines["social"])
+                return {it.name: it.description for it in searchers if it.on_request and not it.absence}
         return {}
 
     async def _call_tool(

@@ -3,14 +3,14 @@
 from typing import Any
 
 from search_failover import Gateway, GatewayError
-from search_failover.hosting import DAYS_OF_TOTALS
+from search_failover_hosts.counting import DAYS_OF_TOTALS, daily_totals
 from search_failover_hosts.usage import report, total
 
 
 async def history(gateway: Gateway) -> list[dict[str, Any]] | None:
     """One item for each day that is kept, oldest first. None if the config or the store cannot be read."""
     try:
-        days = await gateway.daily_totals(DAYS_OF_TOTALS)
+        days = await daily_totals(gateway, DAYS_OF_TOTALS)
     except GatewayError:
         return None
     items = []

@@ -13,7 +13,6 @@ from typing import Any, Self, get_args
 from search_failover import ConfigError, Engine
 from search_failover.hosting import (
     EVERY_OTHER,
-    Mistake,
     ProviderEntry,
     ProviderSettings,
     Registry,
@@ -24,6 +23,7 @@ from search_failover.hosting import (
     read_entries,
     trailing,
 )
+from search_failover_hosts.notes import EditMistake
 
 Entry = dict[str, Any]
 
@@ -105,7 +105,7 @@ class ProviderList:
         # Only the place of a leading engine that is off can be impossible to write.
         if is_safe(trial):
             return trial
-        raise ConfigError.at({"order": Mistake.NOT_EDITABLE()})
+        raise ConfigError.at({"order": EditMistake.NOT_EDITABLE()})
 
     @cached_property
     def _parked(self) -> set[str]:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, FiniteFloat
 from search_failover import ConfigError, Gateway, GatewayError, Step
 from search_failover.hosting import Config, Mistake, blaming, read_config
 from search_failover_hosts import jsonc_edit
+from search_failover_hosts.notes import EditMistake
 from search_failover_hosts.ui.addresses import failure_of
 from search_failover_hosts.ui.arrangement import Arrangement
 from search_failover_hosts.writing import locked
@@ -105,7 +106,7 @@ class SettingsFile:
     def _with_address(self, text: str, engine: str, address: str | None) -> str:
         saved = self._arrangement(text)
         if not any(it.name == engine and it.base_url_variable for it in self._gateway.engines):
-            raise ConfigError.at({engine: Mistake.NOT_EDITABLE()})
+            raise ConfigError.at({engine: EditMistake.NOT_EDITABLE()})
         if address is not None:
             self._gateway.check_config({"providers": [{"name": "*", "base_url": address}]})
             return _with_engines(text, saved, saved.changed({}, [], {engine: address}))
@@ -121,7 +122,7 @@ class SettingsFile:
             self._arrangement(after)
             if after == before or await asyncio.to_thread(self._replace, before, after):
                 return
-        raise ConfigError(Mistake.KEEPS_CHANGING(file=str(self._path)))
+        raise ConfigError(EditMistake.KEEPS_CHANGING(file=str(self._path)))
 
     def _changed(self, text: str, changes: Mapping[str, Change]) -> str:
         saved = self._arrangement(text)
@@ -129,11 +130,11 @@ class SettingsFile:
         if unknown := [
             place for place, change in changes.items() if not _is_editable(place, change, current)
         ]:
-            raise ConfigError.at(dict.fromkeys(unknown, Mistake.NOT_EDITABLE()))
+            raise ConfigError.at(dict.fromkeys(unknown, EditMistake.NOT_EDITABLE()))
         settings = {place: changes[place].now for place in _SETTINGS if place in changes}
         # The config would read the text "10.000" as the number 10.
         if typed := [place for place in FIELDS if isinstance(settings.get(place), str)]:
-            raise ConfigError.at(dict.fromkeys(typed, Mistake.NOT_EDITABLE()))
+            raise ConfigError.at(dict.fromkeys(typed, EditMistake.NOT_EDITABLE()))
         checked = self._gateway.check_config(_nested(settings))
         if theirs := {place: current[place] for place in changes if _clashes(changes[place], current[place])}:
             raise Conflict(theirs)

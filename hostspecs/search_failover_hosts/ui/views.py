@@ -12,9 +12,11 @@ from search_failover.hosting import Note
 from search_failover_hosts.accounts.catalogue import not_installed
 from search_failover_hosts.accounts.checkup import without_credentials
 from search_failover_hosts.accounts.keeping import status_despite_config
+from search_failover_hosts.accounts.verdict import verdict_on
 from search_failover_hosts.install import dsh
 from search_failover_hosts.install.advice import how_to_install
 from search_failover_hosts.install.specs import HOSTS
+from search_failover_hosts.notes import code_of
 from search_failover_hosts.ui.arrangement import Arrangement
 from search_failover_hosts.ui.history import history
 from search_failover_hosts.ui.settings import SettingsFile, fields, values
@@ -25,7 +27,8 @@ Json = dict[str, Any]
 def plain(value: object) -> Any:
     """As JSON, with the typed fields that a model's own JSON leaves out."""
     if isinstance(value, Note):
-        return value.to_data()
+        facts = {name: plain(fact) for name, fact in value.facts.items()}
+        return {"kind": code_of(value.kind), "facts": facts, "text": str(value)}
     if isinstance(value, Image):
         return value.model_dump(mode="json")
     if isinstance(value, BaseModel | Mapping):
@@ -41,10 +44,10 @@ async def state(gateway: Gateway, file: SettingsFile) -> Json:
         saved = file.read()
     except ConfigError as error:
         saved, status.config.mistake = None, status.config.mistake or error.note
-    engines = gateway.engines
+    engines, verdict = gateway.engines, verdict_on(status)
     view = {
         "status": status,
-        "verdict": plain(status.verdict) | {"level": status.verdict.level},
+        "verdict": plain(verdict) | {"level": verdict.level},
         # The first of a provider's engines speaks for it.
         "engines": {engine.name: _facts(engine, saved) for engine in reversed(engines)},
         "extras": {extra.name: how_to_install(extra.name) for extra in not_installed(engines)},

@@ -3,32 +3,26 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
 
 from search_failover.config.accounts import Account, digest
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger import denials
 from search_failover.ledger.breaker import CircuitBreaker, Failure, named_wait_of
-from search_failover.ledger.counts import Meter, renews_in
+from search_failover.ledger.counts import Meter
 from search_failover.ledger.denials import Denial
 from search_failover.ledger.records import (
-    DAYS_OF_TOTALS,
     EVERY_ROLE,
     AccountRecord,
-    CallerRecord,
     EngineRecord,
-    Totals,
 )
 from search_failover.ledger.store_cache import StoreCache
 from search_failover.models.errors import AuthFailure, EngineError, EngineTimeout
 from search_failover.models.outcomes import ACCOUNT_FAULTS, TRANSIENT, Outcome
 from search_failover.models.values import Usage
-from search_failover.plugin.engine import Quota
 
 Clock = Callable[[], float]
 _CUT_SHORT_TO_COOL = 3
 _SITES_TO_COOL = 3
-_CALLERS_DAY = Quota("daily", utc_offset_hours=0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -254,34 +248,6 @@ class Ledger:
 
         await self.records.change(account.id, note_figures if isinstance(usage, Usage) else note_failure)
 
-    async def count_call(self, caller: str, daily: int | None, count: int) -> float | None:
-        """Count a caller's call `count` times; or, if that would pass `daily`, the seconds to wait."""
-
-        def add(record: CallerRecord) -> float | None:
-            now = self.clock()
-            if daily is not None and record.meter.used(_CALLERS_DAY, now)[1] + count > daily:
-                return renews_in(_CALLERS_DAY, now)
-            record.meter.count(_CALLERS_DAY, count, now)
-            return None
-
-        return await self.records.change(f"caller/{caller}", add)
-
-    def calls_today(self, caller: str) -> int:
-        record: CallerRecord = self.records.get(f"caller/{caller}")
-        return round(record.meter.used(_CALLERS_DAY, self.clock())[1])
-
-    async def add_to_daily_totals(self, amounts: Totals) -> None:
-        today = self._today()
-        await self.records.change(_day_key(today), lambda record: record.add(today, amounts))
-
-    def daily_totals(self, days: int) -> dict[date, Totals]:
-        today = self._today()
-        records = {day: self.records.get(_day_key(day)) for day in range(today - days + 1, today + 1)}
-        return {date.fromordinal(day): it.totals if it.day == day else {} for day, it in records.items()}
-
-    def _today(self) -> int:
-        return datetime.fromtimestamp(self.clock(), UTC).toordinal()
-
     async def reset(self, name: str | None, account: Account | None = None, *, counts: bool) -> None:
         """End cooldowns and, with `counts`, zero the counts.
 
@@ -311,10 +277,6 @@ class Ledger:
     def _last_worked_at(self, account: Account, scope: str) -> float:
         sent_at = self._last_worked.get((account.id, scope), 0)
         return sent_at if sent_at <= self.clock() else 0
-
-
-def _day_key(day: int) -> str:
-    return f"day/{day % DAYS_OF_TOTALS}"
 
 
 def _engine_key(engine: ConfiguredEngine) -> str:

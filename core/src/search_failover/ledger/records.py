@@ -4,7 +4,6 @@ Each has an `absorb` method, for use after an outage of the store: it adds what 
 meanwhile, which is the difference between `ours` and `base`.
 """
 
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -17,9 +16,6 @@ from search_failover.ledger.counts import Meter
 from search_failover.ledger.hedge_delay import hedge_delay_s, quantile
 from search_failover.models.values import Usage
 
-Totals = Mapping[str, Mapping[str, float]]
-"""Named rows, each of named figures."""
-DAYS_OF_TOTALS = 90
 EVERY_ROLE = "all"
 _LATENCIES_KEPT = 64
 
@@ -104,53 +100,8 @@ class CacheRecord:
         self.emptied_at = max(self.emptied_at, ours.emptied_at)
 
 
-@dataclass(slots=True)
-class CallerRecord:
-    """The calls made with one of a server's tokens."""
-
-    meter: Meter = field(default_factory=Meter)
-
-    def absorb(self, ours: "CallerRecord", base: "CallerRecord") -> None:
-        self.meter.absorb(ours.meter, base.meter)
-
-
-@dataclass(slots=True)
-class DayRecord:
-    """One day's totals. A store cannot delete a record, so a later day takes over an old one's."""
-
-    day: int = 0
-    """The date's ordinal."""
-    totals: dict[str, dict[str, int | float]] = field(default_factory=dict)
-
-    def add(self, day: int, amounts: Totals) -> None:
-        if day != self.day:
-            self.day, self.totals = day, {}
-        for row, figures in amounts.items():
-            totals = self.totals.setdefault(row, {})
-            for name, amount in figures.items():
-                totals[name] = totals.get(name, 0) + amount
-
-    def absorb(self, ours: "DayRecord", base: "DayRecord") -> None:
-        if ours.day < self.day:
-            return
-        self.add(ours.day, {row: {} for row in ours.totals})
-        for row, figures in ours.totals.items():
-            totals, before = self.totals[row], base.totals.get(row, {}) if base.day == ours.day else {}
-            for name, amount in figures.items():
-                totals[name] = max(totals.get(name, 0), before.get(name, 0)) + amount - before.get(name, 0)
-
-
-_KINDS: dict[str, type] = {
-    "account": AccountRecord,
-    "cache": CacheRecord,
-    "caller": CallerRecord,
-    "day": DayRecord,
-}
-
-
-def decode(key: str, data: bytes | None) -> Any:
-    """The record under `key`, or a blank one if there is none or it is damaged."""
-    kind = _KINDS.get(key.partition("/")[0], EngineRecord)
+def decode(kind: type, data: bytes | None) -> Any:
+    """The record in `data`, or a blank one if there is none or it is damaged."""
     if data:
         with suppress(ValidationError):
             return _adapter(kind).validate_json(data)

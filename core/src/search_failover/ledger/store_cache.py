@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from search_failover.background import Background
-from search_failover.ledger.records import decode, encode
+from search_failover.ledger.records import AccountRecord, CacheRecord, EngineRecord, decode, encode
 from search_failover.stores import Cursor, Store, StoreUnavailable
 from search_failover.text.redaction import redacted_logger
 
@@ -44,6 +44,8 @@ class StoreCache:
 
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.kinds: dict[str, type] = {"account": AccountRecord, "engine": EngineRecord, "cache": CacheRecord}
+        """The records' classes, by the first part of their keys. A host may add its own."""
         self.outage: str | None = None
         """Why the store is not in use, until everything counted meanwhile has been added to it."""
         self._online = True
@@ -60,7 +62,7 @@ class StoreCache:
     def get(self, key: str) -> Any:
         """The record as last seen. It is shared, so it must not be modified."""
         if key not in self._records:
-            self._records[key] = decode(key, self._raw.get(key))
+            self._records[key] = decode(self.kinds[_prefix(key)], self._raw.get(key))
         return self._records[key]
 
     def keys_under(self, prefix: str) -> list[str]:
@@ -140,12 +142,12 @@ class StoreCache:
 
     async def _commit(self, key: str, batch: list[_Change]) -> bool:
         """Apply the changes and answer their callers. False if they must be applied again."""
-        ours = self._raw.get(key)
+        kind, ours = self.kinds[_prefix(key)], self._raw.get(key)
         unsaved = self._unsaved.get(key) if self._online else None
         old = unsaved.stored if unsaved else ours
-        record = decode(key, old)
+        record = decode(kind, old)
         if unsaved:
-            record.absorb(decode(key, ours), decode(key, unsaved.base))
+            record.absorb(decode(kind, ours), decode(kind, unsaved.base))
         results = [change.rule(record) for change in batch]
         new = encode(record)
         if unsaved or new != old:
@@ -193,7 +195,8 @@ class StoreCache:
         replaced = self._cursor is not None and cursor.epoch != self._cursor.epoch
         if replaced:
             for key, ours in self._raw.items():
-                if key in self._unsaved or ours != changed.get(key):
+                # A record of an unknown kind cannot be merged, and is left to the processes that use it.
+                if _prefix(key) in self.kinds and (key in self._unsaved or ours != changed.get(key)):
                     self._mark_unsaved(key).stored = changed.get(key)
         if replaced or self._cursor is None or cursor.revision > self._cursor.revision:
             self._cursor = cursor
@@ -219,3 +222,7 @@ class StoreCache:
             if self._online and self.outage:
                 self.outage = None
                 log.warning("The ledger's store is back")
+
+
+def _prefix(key: str) -> str:
+    return key.partition("/")[0]

@@ -43,11 +43,6 @@ class ConfigError(GatewayError):
         each = [Mistake.AT(place=place, mistake=mistake) for place, mistake in places.items()]
         return cls(Mistake.SEVERAL(mistakes=each), places)
 
-    @property
-    def mistakes(self) -> dict[str, str]:
-        """`places`, with each mistake as English text."""
-        return {place: str(mistake) for place, mistake in self.places.items()}
-
 
 def _as_note(message: Note | str) -> Note:
     return message if isinstance(message, Note) else Mistake.SAID(text=message)

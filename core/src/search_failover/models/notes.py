@@ -33,21 +33,6 @@ class Note:
     def __str__(self) -> str:
         return _ENGLISH.vformat(self.kind.value, (), self.facts)
 
-    @property
-    def code(self) -> str:
-        return f"{type(self.kind).__name__}.{self.kind.name}".lower()
-
-    def to_data(self) -> dict[str, Any]:
-        """The note as JSON, for a host that translates it."""
-
-        def plain(fact: Any) -> Any:
-            if isinstance(fact, list | tuple):
-                return list(map(plain, fact))
-            return fact.to_data() if isinstance(fact, Note) else fact
-
-        facts = {name: plain(fact) for name, fact in self.facts.items()}
-        return {"kind": self.code, "facts": facts, "text": str(self)}
-
 
 def in_words(notes: Iterable[Note]) -> str | None:
     """The notes as one paragraph, without repeats."""
@@ -186,7 +171,6 @@ class Remark(Kind):
     # The setup
     STORE_OUTAGE = "The store is unavailable ({why}), so counts and cache are in memory for now."
     RESET_NOT_SAVED = "The reset was not saved: the store is unavailable ({why})."
-    TOTALS_UNAVAILABLE = "The usage figures cannot be read: the store is unavailable ({why})."
     LAST_GOOD_CONFIG = "The last good config is still in use. {mistake}"
     NOT_INSTALLED = "The config names {engine}, which is not installed and is left out. {advice}"
     PREFERENCE_CANNOT_RUN = "prefer.{role} is ignored, as {engine} cannot run: {fix}."
@@ -274,12 +258,7 @@ class Fix(Kind):
         "to trust that file, name it in SEARCH_FAILOVER_CONFIG"
     )
     ON_REQUEST = "it is asked only when a call names it as its provider"
-    SMART_OFF = "smart search is off; set defaults.smart_search to true"
     INSTALL_BY_NAME = "Install the extra or plugin called {engine}."
-    INSTALL = "Run: {command}"
-    INSTALL_FROM_SOURCE = "In the source folder, run: {command}"
-    INSTALL_WITH_UVX = "Add it to what you give uvx, as in: {command}"
-    INSTALL_PLUGIN = "Install its plugin, from the folder or package that it came from: {command}"
 
 
 @unique
@@ -347,7 +326,6 @@ class Mistake(Kind):
     NO_SITES = "an empty list would allow no site; list some, or remove the setting."
     NOT_A_CONTACT = "must be an email address or a URL, in ASCII and without parentheses."
     LIMIT_WITHOUT_TYPE = "a limit needs a type here: daily, monthly or one_time."
-    NOT_EDITABLE = "the settings page cannot change it."
 
     # Files
     SYNTAX = "line {line}, column {column}: {why}."
@@ -358,8 +336,6 @@ class Mistake(Kind):
     NOT_A_FILE = "it is not a regular file, or is a link to nothing."
     UNREADABLE = "it cannot be read ({why})."
     NEWER_FORMAT = "it has format {version}; upgrade search-failover to read it."
-    UNWRITABLE = "Could not write {file}: {why}."
-    KEEPS_CHANGING = "{file} keeps changing, so nothing was saved. Try again."
     NO_CONFIG = (
         "The config file {file} does not exist. "
         "Create it, or correct SEARCH_FAILOVER_CONFIG if that names it."
@@ -372,14 +348,4 @@ class Mistake(Kind):
         "the key has a space, a comma, a line break or a non-ASCII character in it, or is too long"
     )
     KEY_WITH_NAME = "give the key alone, without the variable's name."
-    KEY_TAKEN = "{engine} already has this key, as {label!r}."
-    KEY_REJECTED = "{engine} rejected the key, so it was not saved."
-    TAKES_NO_KEY = "{engine} takes no key. {hint}"
-    NO_SUCH_ENGINE = "none called {word!r} is installed. {hint}"
-    ENGINE_NOT_INSTALLED = "{engine} is not installed. {advice}"
-    NO_KEY_STORED = "No key is stored for {engine}."
-    KEY_IS_ELSEWHERE = "Change an exported key where it is set."
     WHICH_ACCOUNT = "give the label of one {engine} account. {hint}"
-    BAD_LABEL = "use 1 to 60 printable characters, and not the key itself."
-    RESERVED_LABEL = "{label!r} is kept for keys from the environment and the config."
-    LABEL_TAKEN = "{engine} already has an account called {label!r}."

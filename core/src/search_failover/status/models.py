@@ -1,8 +1,8 @@
-"""The reply to `status`: the state of every engine and account, and the verdict on them all."""
+"""The reply to `status`: the state of every engine and account."""
 
 import json
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field, InstanceOf
 
@@ -121,25 +121,6 @@ class NetworkStatus(Model):
     proxy: str | None = None
 
 
-class Verdict(Model):
-    """Whether searches will work, and the search engines by state. `doctor` and the settings page show it."""
-
-    kind: Literal["broken_config", "no_engine", "failing", "unchecked", "degraded", "alone", "ready"]
-    ready: list[str]
-    never_checked: list[str]
-    """The provider has not yet been seen to accept the key."""
-    not_checked_since: list[str]
-    """They failed, and have not been asked since."""
-    out: list[str]
-    """They are cooling, spent, rejected or unreachable now."""
-
-    @property
-    def level(self) -> Literal["ok", "warning", "error"]:
-        if self.kind in ("broken_config", "no_engine", "failing"):
-            return "error"
-        return "ok" if self.kind == "ready" else "warning"
-
-
 class Status(Model):
     version: str
     uptime_s: int
@@ -152,39 +133,6 @@ class Status(Model):
     network: NetworkStatus
     next_step: InstanceOf[Note] | None = Field(default=None, exclude=True)
     """The free key that would add the most searches."""
-
-    @property
-    def web_engines(self) -> list[str]:
-        """The search chain, without the engines that cannot search the whole web."""
-        crawlers = {it.name for it in self.providers if any(role.crawls for role in it.roles.values())}
-        return [name for name in self.chains.get("search", []) if name not in crawlers]
-
-    @property
-    def verdict(self) -> Verdict:
-        roles = {provider.name: provider.roles for provider in self.providers}
-        chain = self.web_engines
-        verdict = Verdict(kind="ready", ready=[], never_checked=[], not_checked_since=[], out=[])
-        for name in chain:
-            engine = roles[name]["search"]
-            if engine.condition is Condition.READY:
-                verdict.ready.append(name)
-            elif engine.failure and engine.condition is not Condition.FAILING:
-                verdict.not_checked_since.append(name)
-            elif engine.condition is Condition.UNCHECKED:
-                verdict.never_checked.append(name)
-            else:
-                verdict.out.append(name)
-        if self.config.mistake:
-            verdict.kind = "broken_config"
-        elif len(verdict.out) == len(chain):
-            verdict.kind = "failing" if chain else "no_engine"
-        elif not verdict.ready:
-            verdict.kind = "unchecked"
-        elif verdict.out:
-            verdict.kind = "degraded"
-        elif len(chain) == 1:
-            verdict.kind = "alone"
-        return verdict
 
     def to_text(self) -> str:
         """The compact JSON that the MCP tool sends."""

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from search_failover import FRESHNESS_DAYS, Result, present, seconds
+from search_failover_hosts.counting import calls_today
 from search_failover_hosts.server.apis import GET, POST, Api, Fields, Route
 from search_failover_hosts.server.apis.adapter import ONLY_MARKDOWN, Adapter, days_ago, is_on, words
 from search_failover_hosts.server.calls import RequestContext
@@ -124,7 +125,7 @@ async def _credits(context: RequestContext, sent: Fields) -> object:
     plan = left = _UNLIMITED
     if context.caller.daily is not None:
         plan = context.caller.daily
-        left = max(0, plan - await context.gateway.calls_today(context.caller.name))
+        left = max(0, plan - await calls_today(context.gateway, context.caller.name))
     return {"success": True, "data": {"remainingCredits": left, "planCredits": plan}}
 
 

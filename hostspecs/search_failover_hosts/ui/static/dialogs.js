@@ -37,7 +37,7 @@ function reportSaved(engine, words) {
 function accountDialog(chosen, account) {
   let refusal = null
   let visible = false
-  const isRejected = () => refusal?.note?.kind === 'mistake.key_rejected'
+  const isRejected = () => refusal?.note?.kind === 'editmistake.key_rejected'
 
   function problemAt(place) {
     if (place === 'engine' && refusal?.unchosen) return t('account.choose')

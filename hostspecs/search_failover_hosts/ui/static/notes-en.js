@@ -58,7 +58,7 @@ export default {
   'mistake.lacks_role': '{engine} does not {role:role}. Those that do: {able}.',
   'mistake.cannot_run': '{engine} cannot be used: {fix}.',
   'mistake.not_basic': '{engine} cannot be used while smart search is off.',
-  'mistake.key_taken': 'That key is already stored for {engine}, as “{label}”.',
-  'mistake.key_rejected': 'The key was rejected by {engine}, so it was not saved.',
-  'mistake.label_taken': 'There is already an account of {engine} called “{label}”.',
+  'editmistake.key_taken': 'That key is already stored for {engine}, as “{label}”.',
+  'editmistake.key_rejected': 'The key was rejected by {engine}, so it was not saved.',
+  'editmistake.label_taken': 'There is already an account of {engine} called “{label}”.',
 }
