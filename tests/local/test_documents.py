@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from search_failover_local.documents import Converted, Download, Refused, Unreadable
-from search_failover_local.formats import kind_of, needs_own_process
+from search_failover_local.formats import convert, kind_of, needs_own_process
 from tests.local.pages import URL, damaged, markdown, pdf, read, story
 
 OFFICE = "http://schemas.openxmlformats.org"
@@ -209,6 +209,14 @@ def test_an_extension_does_not_replace_a_feeds_own_fields():
 def test_one_bad_byte_does_not_garble_a_text_that_declares_no_charset(line):
     half = (line * 40).encode()
     assert markdown(half + b"\xff" + half, media_type="text/plain") == f"{line * 40}\ufffd{line * 40}"
+
+
+def test_bytes_that_cannot_be_decoded_are_named():
+    def notes(content):
+        return convert(Download(content, "text/plain", "utf-8", "https://example.com/")).notes
+
+    assert "not valid in the file's encoding" in notes(b"50 \xb5g")[0]
+    assert notes("The replacement character is \ufffd.".encode()) == ()
 
 
 def test_a_feed_comes_as_its_items():

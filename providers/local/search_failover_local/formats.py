@@ -143,5 +143,7 @@ def _read_text(download: Download) -> Converted:
     """Markdown, JSON, source code and the like pass through as written."""
     text = decode_text(download.content, download.charset).replace("\f", "\n")
     title = _MARKDOWN_TITLE.match(text[:4000]) if download.media_type.endswith("markdown") else None
-    notes = (_SVG_NOTE,) if download.media_type == "image/svg+xml" else ()
-    return Converted(text, title[1].strip(" \"'") if title else None, notes=notes)
+    notes = [_SVG_NOTE] if download.media_type == "image/svg+xml" else []
+    if "\ufffd" in text and "\ufffd".encode() not in download.content:
+        notes.append("Some bytes are not valid in the file's encoding, and are shown as \ufffd.")
+    return Converted(text, title[1].strip(" \"'") if title else None, notes=tuple(notes))

@@ -184,6 +184,7 @@ class Engine(ABC):
     on_request: ClassVar[bool] = False
     """Asked only by a call that names it."""
     last_resort: ClassVar[bool] = False
+    """On by default, but asked last and never as a hedge: it is paid for, or has a scarce allowance."""
     basic: ClassVar[bool] = False
     """Serves when smart search is off."""
     languages: ClassVar[tuple[str, ...]] = ()

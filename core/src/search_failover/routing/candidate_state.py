@@ -33,10 +33,10 @@ class CandidateState:
         """Why it has not been asked, as the reply will show that."""
         self.slot_at = 0.0
         """When its next rate slot comes, if it is waiting for one."""
-        self.slot_wanted_at: float | None = None
+        self._slot_wanted_at: float | None = None
         self.retry_at: float | None = None
         """If it is worth asking again, the earliest time for that."""
-        self.busy = False
+        self._crowded_out = False
         """A burst of calls left it no rate slot in time, which is no reason to pay another engine."""
         self.in_outage = False
         """It was passed over because its breaker is open after timeouts or errors."""
@@ -54,6 +54,20 @@ class CandidateState:
     def hedge_delay_s(self) -> float:
         hedged = self.engine.traits.hedged and self._call.resolved.config.defaults.hedge
         return self._ledger.engine(self.engine).hedge_delay_s if hedged else math.inf
+
+    @property
+    def is_waiting_for_slot(self) -> bool:
+        return self._slot_wanted_at is not None
+
+    @property
+    def slot_wait_s(self) -> float:
+        """How long it will have waited when its rate slot comes."""
+        return self.slot_at - (self._slot_wanted_at or 0)
+
+    @property
+    def might_still_answer(self) -> bool:
+        """Whether it is waiting for a rate slot or a retry, or would be but for a burst of calls."""
+        return self.is_waiting_for_slot or self._crowded_out or self.retry_at is not None
 
     def timeout_s(self, now: float) -> float:
         """The time for its next attempt. One that hangs must leave time for the engine that could be paid."""
@@ -88,41 +102,40 @@ class CandidateState:
             denials.append(reserved)
         return min(denials, key=lambda denial: (denial.reason is not Outcome.LOCAL_RATE, denial.left_s))
 
-    def record_denial(self, denial: Denial, now: float) -> bool:
-        """Take note that no account may send now. Returns True if a rate slot will come in time."""
+    def after_denial(self, denial: Denial, now: float) -> None:
+        """No account may send now. Wait for a rate slot if one will come in time, or plan a retry."""
         if denial.reason is Outcome.LOCAL_RATE:
             self._wait_for_slot(denial, now)
             if self.slot_at < (self._retry_until or self._call.deadline - LEAST_USEFUL_S):
-                return True
-            self.busy = denial.left_s < _LONGEST_BURST_S and not self.asked
+                return
+            self._crowded_out = denial.left_s < _LONGEST_BURST_S and not self.asked
         self.stop_waiting_for_slot()
         self.in_outage = denial.is_outage and not self.asked
         if denial.named:
             self._retry_after_named_wait(denial.reason, denial.left_s, now)
-        return False
 
-    def record_failure(self, account: Account, error: EngineError, now: float) -> bool:
-        """Take note of a failed attempt. Returns True if another of its accounts should be tried at once."""
+    def after_failure(self, account: Account, error: EngineError, now: float) -> None:
+        """An attempt has failed. Decide whether the engine is worth asking again, and when."""
         self.errors.append(error)
-        refused = error.outcome in ACCOUNT_FAULTS
-        # Only a refusal shows that a costly engine has not billed the request.
-        # A crawl that was repeated would pass its limit on requests.
-        if not refused and (
-            self.engine.costly or self.engine.traits.crawls or error.outcome not in TRANSIENT
-        ):
+        if not self._may_be_repeated(error):
             self.retry_at = None
-            return False
-        if (wait := named_wait_of(error)) is not None:
+        elif (wait := named_wait_of(error)) is not None:
             self._retry_after_named_wait(error.outcome, wait, now)
         elif is_transient(error) and self.candidate.saves_money and not self._was_down:
             self.retry_at = now
-        if refused and error.outcome is not Outcome.RATE_LIMITED:
+        if error.outcome in (Outcome.AUTH_FAILURE, Outcome.QUOTA_EXHAUSTED):
             self._refused_for_good.add(account.id)
-        # A server error may be one account's alone, but not if a second account gets it too.
-        server_errors = sum(it.outcome is Outcome.SERVER_ERROR for it in self.errors)
-        another_may_work = refused or (error.outcome is Outcome.SERVER_ERROR and server_errors == 1)
-        untried = len(self._tried) < len(self.engine.accounts)
-        return another_may_work and untried and self._call.resolved.config.defaults.try_sibling_accounts
+
+    def should_try_another_account(self) -> bool:
+        """Whether the last failure may be its account's alone, and another account is left to try."""
+        error, outcomes = self.errors[-1], [it.outcome for it in self.errors]
+        first_server_error = error.outcome is Outcome.SERVER_ERROR and outcomes.count(error.outcome) == 1
+        return (
+            (error.outcome in ACCOUNT_FAULTS or first_server_error)
+            and self._may_be_repeated(error)
+            and len(self._tried) < len(self.engine.accounts)
+            and self._call.resolved.config.defaults.try_sibling_accounts
+        )
 
     def prepare_retry(self, until: float | None = None) -> None:
         """Let its accounts be tried again, even if its breaker is open after timeouts or errors."""
@@ -131,9 +144,14 @@ class CandidateState:
         self._tried = set(self._refused_for_good)
 
     def stop_waiting_for_slot(self) -> None:
-        if self.slot_wanted_at is not None:
+        if self._slot_wanted_at is not None:
             self._call.runtime.slot_queues[self._id] -= 1
-        self.slot_wanted_at, self.slot_at = None, 0
+        self._slot_wanted_at, self.slot_at = None, 0
+
+    def _may_be_repeated(self, error: EngineError) -> bool:
+        # Only a refusal shows that a costly engine has not billed. A second crawl would pass its limits.
+        once_only = self.engine.costly or self.engine.traits.crawls
+        return error.outcome in ACCOUNT_FAULTS or (error.outcome in TRANSIENT and not once_only)
 
     def _should_back_off(self, denial: Denial) -> bool:
         """Whether it lately got a 429 that named no wait. Asking again soon is only done to save money."""
@@ -147,8 +165,8 @@ class CandidateState:
     def _wait_for_slot(self, denial: Denial, now: float) -> None:
         """Work out when its slot comes, allowing for this process's calls that are already waiting."""
         ahead, queues = 0, self._call.runtime.slot_queues
-        if self.slot_wanted_at is None:
-            self.slot_wanted_at, ahead = now, queues[self._id]
+        if self._slot_wanted_at is None:
+            self._slot_wanted_at, ahead = now, queues[self._id]
             queues[self._id] += 1
         accounts = len(self.engine.accounts)
         behind_s = max(ahead // (rate.limit * accounts) * rate.seconds for rate in self.engine.rates)

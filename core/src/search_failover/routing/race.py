@@ -3,6 +3,8 @@
 1. Ask the free engines in order. The next starts when the one before fails, or passes its hedge delay.
 2. If none answers, ask again those whose failure was transient, for up to five seconds.
 3. Then pay: a costly engine starts only when no free engine of higher rank might still answer.
+
+If nothing else is left, engines whose circuit breaker is open after an outage get one request each.
 """
 
 import asyncio
@@ -104,11 +106,12 @@ class Race(Generic[T]):
         return await self._conclude()
 
     async def _ask_engines(self) -> None:
+        """The main loop. It returns when no engine is left to ask; a winner cancels it sooner."""
         while True:
             await self._ask_queued()
             if any(state.retry_at is not None for state in self._states):
                 await self._retry_transient_failures()
-            elif self._running:
+            elif self._running:  # A costly engine in the queue is waiting for these to fail.
                 await self._wait_for_attempt(math.inf)
             elif in_outage := [state for state in self._states if state.in_outage]:
                 # Nothing else is left, so even an engine that is known to be down is worth a request.
@@ -139,6 +142,7 @@ class Race(Generic[T]):
                 room_s /= 2  # The other half is for the engine that would be paid.
             self._retry_until = self._now() + min(RETRY_WINDOW_S + 0.1, room_s)
         round_at = self._now()
+        # stamina supplies the growing pauses and sleeps through them. `_AskAgain` asks it for another round.
         rounds = stamina.retry_context(
             on=lambda error: isinstance(error, _AskAgain) and float(error.args[0]),
             attempts=None,
@@ -189,33 +193,43 @@ class Race(Generic[T]):
             if self._must_wait(state):
                 continue
             if self._is_needless(state):
-                self._queue.remove(state)
                 state.skipped = None
-                return await self._start_next()
-            if self._now() >= state.slot_at:
-                reserved = await state.reserve()
-                if isinstance(reserved, Reservation):
-                    self._start(state, reserved)
-                    return True
-                if not state.asked:
-                    self._skip(state, reserved)
-                if not state.record_denial(reserved, self._now()):
-                    self._queue.remove(state)
-                    return await self._start_next()
-            if state.slot_at - (state.slot_wanted_at or 0) <= _LONGEST_SLOT_WAIT_S:
-                break
+            elif await self._try_to_start(state):
+                return True
+            elif state.is_waiting_for_slot:
+                if state.slot_wait_s <= _LONGEST_SLOT_WAIT_S:
+                    return False  # Its slot is so near that no other engine should pass it.
+                continue
+            # It has dropped out, so an engine that was waiting for it may now start.
+            self._queue.remove(state)
+            return await self._start_next()
+        return False
+
+    async def _try_to_start(self, state: CandidateState) -> bool:
+        """Start an attempt if the ledger lets one of the engine's accounts send now."""
+        if self._now() < state.slot_at:
+            return False
+        reserved = await state.reserve()
+        if isinstance(reserved, Reservation):
+            self._start(state, reserved)
+            return True
+        if not state.asked:
+            self._skip(state, reserved)
+        state.after_denial(reserved, self._now())
         return False
 
     def _must_wait(self, state: CandidateState) -> bool:
-        """Whether it is too early to spend money on this engine, to tell it the URL, or to let it crawl."""
+        """Whether it is too early to tell this engine the URL, to let it crawl, or to pay it."""
         if self._routing.unresolved and state.engine.is_third_party and not self._result.site_answered:
             return True
         if state.engine.traits.crawls:
-            return bool(self._running) or any(other.slot_at for other in self._queue)
-        if not state.engine.costly:
-            return False
+            return bool(self._running) or any(other.is_waiting_for_slot for other in self._queue)
+        return state.engine.costly and not self._may_pay(state)
+
+    def _may_pay(self, state: CandidateState) -> bool:
+        """A costly engine starts only when nothing is running, and none that ranks higher might answer."""
         ahead = (other for other in self._states if other.candidate.rank < state.candidate.rank)
-        return bool(self._running) or any(it.slot_at or it.busy or it.retry_at is not None for it in ahead)
+        return not self._running and not any(other.might_still_answer for other in ahead)
 
     def _is_needless(self, state: CandidateState) -> bool:
         """Whether the attempts so far show that this engine should not be asked at all."""
@@ -244,6 +258,7 @@ class Race(Generic[T]):
     def _found_nothing(self) -> bool:
         """Whether every engine so far has searched and had no results.
 
+        Results that were all filtered out are no proof of that, so at least one engine must have had none.
         One that crawls sees only part of a site, so it counts only where there is no other.
         """
         skipped = (it.skipped for it in self._states if it.skipped and it not in self._queue)
@@ -283,10 +298,12 @@ class Race(Generic[T]):
             self._win(attempt, state, outcome)
             self._asking.cancel()
             return
-        self._record_failure(attempt, state, outcome)
+        self._add_failed_step(attempt, state, outcome)
         if isinstance(outcome, PageError) and outcome.final:
             self._asking.cancel()
-        elif state.record_failure(attempt.reservation.account, outcome, self._now()):
+            return
+        state.after_failure(attempt.reservation.account, outcome, self._now())
+        if state.should_try_another_account():
             self._queue.insert(0, state)
 
     def _win(self, winner: RunningAttempt[T], state: CandidateState, answer: T) -> None:
@@ -303,7 +320,7 @@ class Race(Generic[T]):
             if other.candidate.denial and other.candidate.rank > rank:
                 other.skipped = None  # It would not have been reached even if it were healthy.
 
-    def _record_failure(self, attempt: RunningAttempt[T], state: CandidateState, error: EngineError) -> None:
+    def _add_failed_step(self, attempt: RunningAttempt[T], state: CandidateState, error: EngineError) -> None:
         self._result.errors.append(error)
         step = self._step(attempt, error.outcome)
         denial = denial_of(state.engine, self._ledger, self._ledger.clock(), state.candidate.cost)

@@ -85,9 +85,11 @@ async def search_engines(call: CallContext, query: Query, role: Role) -> SearchA
 
 async def _routing_request(call: CallContext, query: Query, role: Role) -> RoutingRequest:
     """A search of an allowed private host stays on this machine, or at an address of the user's own."""
-    routing = RoutingRequest(role, query.own, query.provider, call.smart, may_crawl=bool(query.start_urls))
+    routing = RoutingRequest(
+        role, query.without_defaults, query.provider, call.smart, may_crawl=bool(query.start_urls)
+    )
     if allow := call.resolved.network.allow:
-        for host in hosts_of(query.own.include_domains):
+        for host in hosts_of(query.without_defaults.include_domains):
             if await call.runtime.guard.is_allowed_private(host, allow):
                 return replace(routing, audience=Audience.THIS_MACHINE)
     return routing
@@ -111,7 +113,7 @@ async def _ask(
     if engine.traits.crawls and not hits:
         raise NoResults(" ".join(map(str, safe_notes(context.notes, redactor))))
     results = _allowed_results(call, hits, request, context, notes)
-    if not query.own.exclude_domains:
+    if not query.without_defaults.exclude_domains:
         # The user's default exclusions apply to every answer, which the model need not be told each time.
         notes = [note for note in notes if note.facts.get("name") != "exclude_domains"]
     notes += safe_notes(context.notes, redactor)
@@ -127,7 +129,7 @@ async def _ask(
 def _allowed_results(
     call: CallContext, hits: Sequence[Hit], request: SearchRequest, context: Context[Any], notes: list[Note]
 ) -> list[Result]:
-    """The cleaned hits that the policy allows. It notes that some were removed, or raises if all were."""
+    """The cleaned hits that the policy allows; or raises `NoResults`, `Filtered` or `Forbidden`."""
     policy = call.resolved.network.policy
     if not policy:
         return clean(hits, request, call.resolved.redactor, context.now)

@@ -29,7 +29,7 @@ class Query:
     """The text as the caller gave it, operators included."""
     request: SearchRequest
     """What to ask, with the user's default filters added."""
-    own: SearchRequest
+    without_defaults: SearchRequest
     """The request with only the call's own filters, which alone may change the order of engines."""
     provider: str | None = None
     start_urls: tuple[str, ...] = ()

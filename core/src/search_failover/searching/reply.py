@@ -60,7 +60,7 @@ def _notes_on(
         if answer.stale:
             yield Remark.STALE_RESULTS(age_s=answer.age_s)
         yield from answer.found.notes
-        if answer.is_from_x and filters_exclude_x(answer.query.own):
+        if answer.is_from_x and filters_exclude_x(answer.query.without_defaults):
             yield Remark.X_UNFILTERED()
     elif answered and typed not in answered:
         yield Remark.PART_EMPTY(query=typed)

@@ -21,7 +21,9 @@ async def search_x(call: CallContext, query: Query) -> SearchAnswer:
 
     The repeat joins the same race if that is still running, and otherwise finds its results in the cache.
     """
-    for_x = replace(query, request=_for_x(query.request), own=_for_x(query.own), start_urls=())
+    for_x = replace(
+        query, request=_for_x(query.request), without_defaults=_for_x(query.without_defaults), start_urls=()
+    )
     billed = any(engine.plugin.opt_in for engine in call.resolved.automatic["social"])
     if not (billed and call.use_cache) or query.provider:
         return replace(await search_engines(call, for_x, "social"), query=query)
