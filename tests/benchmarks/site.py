@@ -1,6 +1,7 @@
 """How often the `site` engine finds an answer from a manual's front page alone, and what that costs.
 
 uv run python -m tests.benchmarks.site [--each] [SITE ...]
+uv run python -m tests.benchmarks.site --interfaces
 
 Each manual is a Debian package, served on loopback by another process that takes 100 ms a request. Every
 question starts with an empty cache. The questions on Python, PostgreSQL and Git are in ../shared/questions,
@@ -12,6 +13,7 @@ import asyncio
 import json
 import multiprocessing
 import runpy
+import subprocess
 import tempfile
 import time
 from contextlib import contextmanager, suppress
@@ -21,8 +23,12 @@ from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 
+import httpx
+
 from search_failover import CallFailed, Gateway
-from tests.support.installation import REPOSITORY
+from tests.benchmarks.stdio_client import StdioClient, clean_environ
+from tests.service.servers import Replica
+from tests.support.installation import COMMAND, REPOSITORY
 
 SHARED = REPOSITORY.parent / "shared" / "questions"
 DELAY_S = 0.1
@@ -128,12 +134,72 @@ async def measure(names, each):
         row(f"All {name}", outcomes)
 
 
+@contextmanager
+def through_library(environ):
+    with asyncio.Runner() as runner:
+        gateway = runner.run(Gateway(environ=environ).__aenter__())
+        yield lambda arguments: runner.run(gateway.search(**arguments)).to_text()
+        runner.run(gateway.__aexit__(None, None, None))
+
+
+@contextmanager
+def through_mcp(environ):
+    with StdioClient([COMMAND], environ) as client:
+        yield lambda arguments: client.call("search", arguments)[1]
+
+
+@contextmanager
+def through_http(environ):
+    command = [COMMAND, "--http", "--port", "0"]
+    with subprocess.Popen(command, env=clean_environ(environ), stderr=subprocess.PIPE) as process:
+        try:
+            with httpx.Client(base_url=Replica(process).url, trust_env=False, timeout=60) as client:
+                yield lambda arguments: client.post("/v1/search", json=arguments).raise_for_status().text
+        finally:
+            process.kill()
+
+
+@contextmanager
+def through_cli(environ):
+    def search(arguments):
+        options = ["--provider", "site", "--include", *arguments["include_domains"], "--read", "3", "--json"]
+        command = [COMMAND, "search", arguments["query"], *options]
+        return subprocess.check_output(command, env=clean_environ(environ), text=True)
+
+    yield search
+
+
+def compare_interfaces():
+    """Two questions on a manual of small pages, then two on one with large pages and a large index."""
+    manuals = runpy.run_path(str(SHARED / "manuals.py"))
+    sites = {site["name"]: site for site in all_sites()}
+    print("| Seconds (requests) | PostgreSQL | A second question | Python | A second question |")
+    print("|---|---|---|---|---|")
+    for interface in (through_library, through_mcp, through_http, through_cli):
+        cells = [interface.__name__.removeprefix("through_")]
+        with tempfile.TemporaryDirectory() as home:
+            Path(home, "config.json").write_text(json.dumps(CONFIG))
+            with interface({"SEARCH_FAILOVER_HOME": home}) as search:
+                for site in (sites["postgresql"], sites["python"]):
+                    with served(manuals["unpack"](site["package"]) / site["folder"]) as (url, requests):
+                        for question in site["questions"][2:4]:
+                            arguments = {"query": question["question"], "include_domains": [url]}
+                            requests.value, began = 0, time.perf_counter()
+                            assert url in search(arguments | {"provider": "site", "read": 3})
+                            cells.append(f"{time.perf_counter() - began:.2f} ({requests.value})")
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("sites", nargs="*", help="sites, or sets of them: main, tuned or unseen")
     parser.add_argument("--each", action="store_true", help="print a row for each question too")
+    parser.add_argument("--interfaces", action="store_true", help="time the library, MCP, HTTP and the CLI")
     arguments = parser.parse_args()
-    asyncio.run(measure(arguments.sites, arguments.each))
+    if arguments.interfaces:
+        compare_interfaces()
+    else:
+        asyncio.run(measure(arguments.sites, arguments.each))
 
 
 if __name__ == "__main__":

@@ -161,3 +161,10 @@ async def test_a_front_page_stands_for_its_folder_and_any_other_page_for_itself(
     reply = await search(gateway, start=f"{HOME}/3.2/{name}")
     assert found(reply) == paths
     assert ("A shorter address" in reply.meta.note) == (not paths)
+
+
+async def test_a_copy_of_the_whole_manual_is_read_when_no_link_matches(site, gateway):
+    links = [(f"/p{number}.html", f"Part {number}") for number in range(60)]
+    site.pages = haystack() | {"/print.html": page("Handbook", ANSWER)}
+    site.pages["/"] = page("Handbook", links=[*links, ("print.html", "Print this book")])
+    assert found(await search(gateway)) == ["/print.html"]

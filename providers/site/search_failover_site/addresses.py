@@ -14,10 +14,11 @@ _ACTION = re.compile(
     r"|[?&](?:(?:action|do)=(?!view|show)|(?:\w*nonce|\w*token|csrf\w*|sesskey|add-to-cart)=)",
     re.IGNORECASE,
 )
+_WHOLE_COPY = re.compile(r"/(?:print\.html|all\.html|_print/|llms-full\.txt)$|single-?page", re.IGNORECASE)
 # Source listings, whole-book copies and lists of changes have every word, and seldom the best answer.
 _SECONDARY = re.compile(
-    r"/(?:_sources|_modules|_print|src|src-html|class-use|tags?)/|[_-](?:source|members)\.html"
-    r"|/(?:print|all)\.html|single-?page|/(?:release|whatsnew|change-?log|changes|relnotes|news)"
+    r"/(?:_sources|_modules|src|src-html|class-use|tags?)/|[_-](?:source|members)\.html"
+    r"|announcement|/(?:release|whatsnew|change-?log|changes|relnotes|news)"
     r"|\.(?:pdf|txt)$|\?",
     re.IGNORECASE,
 )
@@ -39,7 +40,12 @@ def is_page(url: str) -> bool:
 
 
 def is_secondary(path: str) -> bool:
-    return bool(_SECONDARY.search(path))
+    return is_whole_copy(path) or bool(_SECONDARY.search(path))
+
+
+def is_whole_copy(path: str) -> bool:
+    """Whether it seems to be the whole manual on one page."""
+    return bool(_WHOLE_COPY.search(path))
 
 
 def editions_of(path: str) -> frozenset[str]:

@@ -23,6 +23,8 @@ _PATIENCE_S = 1.5  # how long a batch waits for its slowest page
 _TITLE_CHARS = 60
 # The crawl ends once a page has this much of the query, and no other promises this share of what it did.
 _GOOD_ENOUGH, _STILL_WORTH_READING = 0.9, 0.7
+# It is lost if it has only this many reads left, and no page has this much of the query.
+_LAST_READS, _PROMISING = 6, 0.7
 
 
 class Crawl:
@@ -140,6 +142,9 @@ class Crawl:
 
     def _best_pages(self, count: int) -> list[tuple[float, Candidate]]:
         best = []
+        # The whole manual on one page is slow to read, so it is left until the links have led nowhere.
+        if self._is_lost() and (copy := self._frontier.whole_copy()) and self._reader.permits(copy.url):
+            return [(SURE, copy)]
         for priority, candidate in self._frontier.best(count + _MOST_FORBIDDEN):
             if self._reader.permits(candidate.url):
                 best.append((priority, candidate))
@@ -149,6 +154,12 @@ class Crawl:
                 self.met_forbidden = True
                 self._frontier.discard(candidate)
         return best
+
+    def _is_lost(self) -> bool:
+        if self._reads_left > _LAST_READS or self.has_search_index:
+            return False
+        weights = self._query.weights()
+        return all(page.coverage(weights) < _PROMISING for page in self.pages)
 
     def _promise_kept(self) -> float:
         """The most that was promised of a page that turned out to have the answer."""

@@ -55,8 +55,9 @@ def index_files(
         files.append(IndexFile(f"{folder}search/search_index.json", indexes.search_index, folder, _GUESSED))
     named = sitemap_files(sitemaps, scope, query)
     # The whole site's lists are a long shot, unless the front page offers little else.
-    has_few_links = sum(bool(scope.address(link.url)) for link in front.links or ()) < _FEW_LINKS
-    for place, priority in ((folder, _USUAL), (top, _USUAL if has_few_links else _GUESSED)):
+    links = sum(bool(scope.address(link.url)) for link in front.links or ())
+    offers_little = links < _FEW_LINKS and all(file.priority < SURE for file in files)
+    for place, priority in ((folder, _USUAL), (top, _USUAL if offers_little else _GUESSED)):
         files.append(IndexFile(f"{place}llms.txt", indexes.llms_txt, place, priority))
         files.append(
             IndexFile(f"{place}sitemap.xml", indexes.sitemap, place, _GUESSED if named else priority)

@@ -145,6 +145,10 @@ class Frontier:
         ranked = ((self._priority(candidate, weights), candidate) for candidate in self._unread)
         return heapq.nlargest(count, ranked, key=lambda pair: pair[0])
 
+    def whole_copy(self) -> Candidate | None:
+        """An unread page that seems to hold the whole manual."""
+        return next((it for it in self._unread if it.is_secondary and addresses.is_whole_copy(it.url)), None)
+
     def discard(self, candidate: Candidate) -> None:
         self._unread.pop(candidate, None)
 
