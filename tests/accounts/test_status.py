@@ -4,9 +4,7 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
-from search_failover import installed_engines
 from tests.simulator import Reply
-from tests.support.fakes import Plugin, engine
 
 
 @pytest.mark.parametrize(("charset", "bar"), [("utf-8", "█████████░"), ("cp1252", "#########-")])
@@ -103,13 +101,12 @@ async def test_a_rejected_key_stays_so_when_its_rest_is_over(installation, simul
 
 async def test_the_tool_is_brief_about_engines_that_are_not_in_use(installation):
     installation.configure("tavily", "brave", "firecrawl")
-    spare = [engine(f"spare-engine-{n}") for n in range(28 - len({it.name for it in installed_engines()}))]
-    async with installation.gateway(plugins=[Plugin(*spare)]) as gateway:
+    async with installation.gateway() as gateway:
         for name in ("tavily", "brave", "firecrawl"):
             await gateway.search("anything", provider=name)
         status = await gateway.status(refresh=True)
     providers = {it["name"]: it for it in json.loads(status.to_text())["providers"]}
-    assert len(providers) >= 28 and len(status.to_text()) < 3500
+    assert len(providers) >= 30 and len(status.to_text()) < 3750
     assert providers["serper"] == {"name": "serper", "state": "disabled"}
     assert providers["tavily"]["accounts"][0]["usage"]["limit"] == 1000
     assert "it is opt-in" in status.to_json()

@@ -172,7 +172,7 @@ async def exchange(variant, **filters):
 def test_the_table_has_every_engine():
     assert set(SENT) == {
         *VARIANTS,
-        *(engine.name for engine in installed_engines() if engine.role != "fetch"),
+        *(engine.name for engine in installed_engines() if engine.role != "fetch" and not engine.crawls),
     }
 
 

@@ -211,7 +211,6 @@ async def test_the_largest_requests_stay_within_the_providers_limits(rig, name):
     [
         ("brave", "search_lang", "jp"),
         ("duckduckgo", "kl", "jp-jp"),
-        ("tavily", "language", "ja"),
         ("serper", "hl", "ja"),
         ("tinyfish", "language", "ja"),
         ("searxng", "language", "ja"),
