@@ -85,6 +85,19 @@ def test_a_post_keeps_its_author_once_without_the_forums_counts_or_the_subject_a
 
 
 @pytest.mark.parametrize(
+    "contents",
+    [
+        '<div class="TOC"><dl>'
+        + cards('<dt><a href="{0}.html">Chapter {0} of the book</a>', 40)
+        + "</dl></div>",
+        "<ul>" + cards('<li><a id="toc-{0}" href="{0}.html#a">Chapter {0} of the book</a>', 40) + "</ul>",
+    ],
+)
+def test_a_books_front_page_keeps_its_contents(contents):
+    assert markdown(f"<div><div><h1>Tides</h1>{story(5)}</div>{contents}</div>").count("[Chapter ") == 40
+
+
+@pytest.mark.parametrize(
     "part",
     [
         f'<div class="part"><h2>Kept</h2>{links("Module")}</div>',

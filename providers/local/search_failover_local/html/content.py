@@ -178,7 +178,8 @@ def _is_paragraph(box: Box) -> bool:
 def _is_index(box: Box, opening: Box) -> bool:
     """Whether this is the list of chapters or modules that a page's few opening words lead into."""
     is_titled = bool(box.children) and box.children[0].tag == "h2"
-    return opening.size < LONG_STORY and (is_titled or box.element.select_one("li li") is not None)
+    is_list = is_titled or box.kind[1].lower() == "toc" or box.element.select_one("li li, dd dt") is not None
+    return is_list and opening.size < max(LONG_STORY, box.size)
 
 
 def _is_kicker(box: Box, headline: Box) -> bool:

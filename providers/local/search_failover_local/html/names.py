@@ -173,7 +173,7 @@ def _belies_its_name(box: Box, names: str) -> bool:
         return True
     if box.amid_prose and _CONSENT.search(names) and not box.element.select_one("a, button"):
         return True
-    return names == "toc" and box.element.select_one(_OTHER_PAGE) is not None
+    return names.lower() == "toc" and box.element.select_one(_OTHER_PAGE) is not None
 
 
 def _is_no_control(box: Box) -> bool:
@@ -233,6 +233,7 @@ def _names_a_topic(anchor: str, box: Box) -> bool:
         or box.tag == "section"
         or _FROM_CODE.fullmatch(anchor[:_LONGEST_NAMES])
         or (box.tag == "a" and "href" not in box.element.attrs)
+        or box.element.matches("a[id^=toc-]:not([href^='#'])")  # a chapter in a book's contents
     ):
         return True
     first = box.children[0] if box.children else box
