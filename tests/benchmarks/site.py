@@ -153,7 +153,8 @@ def through_http(environ):
     command = [COMMAND, "--http", "--port", "0"]
     with subprocess.Popen(command, env=clean_environ(environ), stderr=subprocess.PIPE) as process:
         try:
-            with httpx.Client(base_url=Replica(process).url, trust_env=False, timeout=60) as client:
+            base_url = Replica(process).url.removesuffix("/mcp")
+            with httpx.Client(base_url=base_url, trust_env=False, timeout=60) as client:
                 yield lambda arguments: client.post("/v1/search", json=arguments).raise_for_status().text
         finally:
             process.kill()

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.site.pages import ANSWER, HOME, asked, file, found, haystack, page, search
+from tests.site.pages import ANSWER, FILLER, HOME, asked, file, found, haystack, page, search
 from tests.support.site import redirect
 
 
@@ -153,14 +153,17 @@ async def test_two_sites_are_both_searched_and_one_that_fails_is_named(site, gat
     assert f"{HOME}/c/ could not be searched" in reply.meta.note
 
 
-@pytest.mark.parametrize(
-    ("name", "paths"), [("index.html", ["/3.2/a"]), ("index.zh-cn.html", ["/3.2/a"]), ("intro.html", [])]
-)
-async def test_a_front_page_stands_for_its_folder_and_any_other_page_for_itself(site, gateway, name, paths):
-    site.pages = {f"/3.2/{name}": page("Handbook", links=[("a", "Quokkas")]), "/3.2/a": page("A", ANSWER)}
-    reply = await search(gateway, start=f"{HOME}/3.2/{name}")
-    assert found(reply) == paths
-    assert ("A shorter address" in reply.meta.note) == (not paths)
+@pytest.mark.parametrize("name", ["index.html", "manual_toc.html"])
+async def test_a_page_at_the_start_stands_for_its_folder(site, gateway, name):
+    site.pages = {path: page("A", f"{ANSWER} {path}") for path in ("/3.2/a", "/a")}
+    site.pages[f"/3.2/{name}"] = page("Handbook", links=[(path, "Quokkas") for path in site.pages])
+    assert found(await search(gateway, start=f"{HOME}/3.2/{name}")) == ["/3.2/a"]
+
+
+async def test_a_snippet_is_the_best_passage_without_markup_or_the_next_heading(site, gateway):
+    html = f"<h1>Zoo</h1><p>{FILLER}<dl><dt>diet<dd>{ANSWER}</dl><h2>See also</h2><p>{FILLER}"
+    site.pages = {"/": file(html, "text/html")}
+    assert (await search(gateway)).results[0].snippet == ANSWER
 
 
 async def test_a_copy_of_the_whole_manual_is_read_when_no_link_matches(site, gateway):

@@ -99,6 +99,7 @@ async def test_a_call_makes_24_requests_in_all_and_a_few_at_a_time(site, gateway
     reply = await search(gateway, more_queries=["part 41", "part 52 grounds"], read=3, use_cache=False)
     assert ANSWER in reply.results[0].content
     assert len(set(asked(site))) == len(site.requests) == 24
+    assert reply.meta.note.count("Looked at") == 1
     assert crowd.most <= at_once
 
 

@@ -17,7 +17,6 @@ SURE, _NAMED, _USUAL, _GUESSED = 3.0, 0.9, 0.45, 0.08
 _MOST_SITEMAPS = 3
 _FEW_LINKS = 30
 
-_FILE = re.compile(r"\.(?:x?html?|pdf|md|txt)$")
 _SPHINX = re.compile(r"(.*/)(?:_static/(?:documentation_options|doctools)\.js|genindex(?:\.html|/))")
 # A script that a generator puts on every page, which shows the site's root, and the index's place under it.
 _SCRIPTS = (
@@ -45,8 +44,6 @@ def index_files(
 ) -> list[IndexFile]:
     """`front` is the page at `url`, and `sitemaps` are those that `robots.txt` names."""
     folder, top = absolute(".", url), f"{scope.origin}/"
-    if _FILE.search(scope.path):
-        return []  # nothing is under it
     if scope.address(folder) is None:
         folder = f"{scope.origin}{scope.path}/"
     files = list(_shown_by(front, scope))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 
 from search_failover import Hit, Page
+from search_failover.text import shorten
 from search_failover_local.passages import Ranking, rank, structure_of
 from search_failover_site.frontier import Candidate
 from search_failover_site.query import Counts, Match, Query, matches_in, merged, share
@@ -28,6 +29,7 @@ _COVERAGE, _FREQUENCY, _LABEL, _FULL_TEXT, _TITLE, _ADDRESS, _POPULAR = 1.1, 0.8
 _LIST, _SECONDARY = 0.7, 0.85
 _NEAR_BEST = 0.6  # the share of the best score that a result needs
 _FINALISTS, _PLACES = 12, 30
+_BLOCK_MARK = re.compile(r"^ *(?:#+ |: |```.*)", re.MULTILINE)
 
 
 class ReadPage:
@@ -121,12 +123,14 @@ def best_hits(pages: Sequence[ReadPage], query: Query, snippet_chars: int) -> li
     ]
     scored.sort(key=lambda entry: -entry[0])
     return [
-        Hit(page.url, page.title, _snippet(ranking)[:snippet_chars], page.published)
+        Hit(page.url, page.title, shorten(_snippet(ranking), snippet_chars), page.published)
         for score, page, ranking in scored
         if score >= _NEAR_BEST * scored[0][0]
     ]
 
 
 def _snippet(ranking: Ranking) -> str:
+    """The best block; and if that is a heading or a term, the one that it leads into."""
     block = max(ranking.scores, key=ranking.scores.__getitem__)
-    return "".join(ranking.structure.words[block : block + 3])
+    entry = ranking.structure.blocks.entry(block)[:2]
+    return _BLOCK_MARK.sub("", "".join(ranking.structure.words[index] for index in entry)).strip()

@@ -9,11 +9,8 @@ from search_failover import RequestError
 
 _LONGEST_URL = 2000
 _ADDRESS = re.compile(r"(https?)://([^/?#]+)([^?#]*)(\?[^#]*)?", re.IGNORECASE)
-# A folder's front page stands for the folder.
-_FRONT_FILE = re.compile(
-    r"/(?:index|default|home|contents|toc|overview(?:-summary)?)(?:\.[\w-]{2,7})?\.(?:x?html?|php|aspx?)$",
-    re.IGNORECASE,
-)
+# Nothing is under a page, so one that starts a search stands for its folder.
+_PAGE_FILE = re.compile(r"/[^/]+\.(?:x?html?|php|aspx?)$", re.IGNORECASE)
 # A server may resolve these to a place above the one that the address seems to name.
 _CLIMBING = re.compile(r"[/\\]\.\.(?:[/\\;]|$)")
 _NEWEST = re.compile(r"(?<=/)(?:latest|stable|current)(?=/|$)")
@@ -30,7 +27,7 @@ class Scope:
             raise RequestError("the site's address is not valid") from None
         self.origin = f"{url.scheme}://{url.netloc.decode()}"
         self.start = self.origin + url.raw_path.decode().rstrip("*")
-        self.path = _FRONT_FILE.sub("", url.raw_path.decode().partition("?")[0]).rstrip("/*")
+        self.path = _PAGE_FILE.sub("", url.raw_path.decode().partition("?")[0]).rstrip("/*")
         self._excluded = tuple(f"{unquote(place).lower().rstrip('/')}/" for place in excluded)
 
     def __str__(self) -> str:
