@@ -98,7 +98,8 @@ async def test_an_index_page_is_followed_but_is_not_the_answer(site, gateway):
 
 async def test_a_folder_without_a_page_is_searched_through_the_sitemap(site, gateway):
     site.pages = {"/sitemap.xml": file(OWN_SITEMAP), "/care/quokka-feeding": page("Quokkas", ANSWER)}
-    assert found(await search(gateway, start=f"{HOME}/care/")) == ["/care/quokka-feeding"]
+    for _ in ("asked", "known to be missing"):
+        assert found(await search(gateway, start=f"{HOME}/care/")) == ["/care/quokka-feeding"]
     assert "/about" not in asked(site)
 
 

@@ -210,3 +210,10 @@ async def test_only_a_name_for_the_newest_version_may_lead_to_another_path(
     site.pages = {start: redirect(target), target: page("Quokkas", ANSWER)}
     assert found(await search(gateway, start=HOME + start)) == [target] * is_followed
     assert (target in asked(site)) == is_followed
+
+
+async def test_a_policy_that_hides_robots_txt_does_not_lift_its_rules(site, gateway_for):
+    site.pages = {"/3.2/": page("Quokkas", ANSWER)}
+    async with gateway_for(config={"policy": {"only": ["docs.example/3.2"]}}) as gateway:
+        assert "robots.txt" in (await search(gateway, start=f"{HOME}/3.2/")).meta.note
+    assert not site.requests

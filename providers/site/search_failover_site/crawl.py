@@ -52,7 +52,7 @@ class Crawl:
     def is_complete(self) -> bool:
         """Whether every page that was heard of has been read."""
         is_cut = self.errors or self.interruption or self.met_forbidden or self._left_unread
-        return not (is_cut or self._frontier or self._unread_files())
+        return not (is_cut or self._reader.needs_scripts or self._frontier or self._unread_files())
 
     def failure(self) -> EngineError | None:
         """If too little was read for finding nothing to mean anything, the reason."""
@@ -79,11 +79,14 @@ class Crawl:
                 await asyncio.wait(running, timeout=min(_PATIENCE_S, left_s))
                 # In the order in which they were chosen, so that the same site gives the same result.
                 done = [(running.pop(task), task.result()) for task in list(running) if task.done()]
+                if not done and left_s > _PATIENCE_S and self._answers():
+                    break  # a page that hangs is not worth the rest of the time
                 await asyncio.to_thread(self._take_all, done)
             self.interruption = self._reader.refusal
         except TimeoutError:
             self.interruption = EngineTimeout("the time ran out")
         finally:
+            self._left_unread |= bool(running)
             for task in running:
                 task.cancel()
 
@@ -92,9 +95,8 @@ class Crawl:
         try:
             front = await self._reader.front_page()
         except PageError as error:
-            if isinstance(error, Redirected) or not (
-                isinstance(error, Skipped) or error.status in (403, 404)
-            ):
+            has_no_page = isinstance(error, Skipped | PageNotFound) or error.status == 403
+            if isinstance(error, Redirected) or not has_no_page:
                 raise self._reader.refusal or error from None
             # A folder may have no page of its own, and still have pages that a sitemap lists.
             front, self._front_error = Page(""), error
@@ -122,7 +124,9 @@ class Crawl:
         # The site's own index changes which pages are worth reading, so it goes ahead by itself.
         options = [option for option in options if option[0] >= SURE] or [*options, *self._best_pages(count)]
         options.sort(key=lambda option: -option[0])
-        if not options or options[0][0] < _STILL_WORTH_READING * self._promise_kept():
+        weights = self._query.weights()
+        promised = max((page.candidate.evidence(weights) for page in self._answers()), default=0)
+        if not options or (promised and options[0][0] < _STILL_WORTH_READING * promised):
             return []
         chosen = [target for _, target in options[:count]]
         for target in chosen:
@@ -134,17 +138,16 @@ class Crawl:
 
     def _unread_files(self) -> list[IndexFile]:
         unread = {file.url: file for file in sorted(self._files, key=lambda file: file.priority)}
-        wanted = [file for url, file in unread.items() if url not in self._files_read]
-        wanted.sort(key=lambda file: -file.priority)
-        return [file for file in wanted if self._reader.permits(file.url)][
-            : _MOST_FILES - len(self._files_read)
+        wanted = [
+            it for url, it in unread.items() if url not in self._files_read and self._reader.permits(url)
         ]
+        return sorted(wanted, key=lambda file: -file.priority)[: _MOST_FILES - len(self._files_read)]
 
     def _best_pages(self, count: int) -> list[tuple[float, Candidate]]:
-        best = []
         # The whole manual on one page is slow to read, so it is left until the links have led nowhere.
         if self._is_lost() and (copy := self._frontier.whole_copy()) and self._reader.permits(copy.url):
             return [(SURE, copy)]
+        best = []
         for priority, candidate in self._frontier.best(count + _MOST_FORBIDDEN):
             if self._reader.permits(candidate.url):
                 best.append((priority, candidate))
@@ -161,17 +164,15 @@ class Crawl:
         weights = self._query.weights()
         return all(page.coverage(weights) < _PROMISING for page in self.pages)
 
-    def _promise_kept(self) -> float:
-        """The most that was promised of a page that turned out to have the answer."""
+    def _answers(self) -> list[ReadPage]:
+        """The pages that seem to answer the query in full."""
         weights = self._query.weights()
-        answers = (p for p in self.pages if p.standing == 1 and p.coverage(weights) >= _GOOD_ENOUGH)
-        return max((page.candidate.evidence(weights) for page in answers), default=0)
+        return [page for page in self.pages if page.standing == 1 and page.coverage(weights) >= _GOOD_ENOUGH]
 
     async def _read(self, target: Target) -> Page | EngineError:
+        read = self._reader.file if isinstance(target, IndexFile) else self._reader.page
         try:
-            return await (self._reader.file if isinstance(target, IndexFile) else self._reader.page)(
-                target.url
-            )
+            return await read(target.url)
         except EngineError as error:
             return error
 
@@ -182,9 +183,9 @@ class Crawl:
                     self._take_index(target, outcome)
             elif isinstance(outcome, Page):
                 self._take_page(target, outcome)
-            elif isinstance(outcome, Skipped) or outcome.status == 429:
+            elif isinstance(outcome, PageRefused) or outcome.status == 429:
                 self._left_unread |= not isinstance(outcome, Redirected)
-            elif not isinstance(outcome, PageNotFound | PageRefused):
+            elif not isinstance(outcome, PageNotFound):
                 self.errors.append(outcome)
 
     def _take_page(self, candidate: Candidate, page: Page) -> None:

@@ -76,10 +76,13 @@ class Reader:
     async def read_robots(self) -> None:
         """As RFC 9309 has it: with no file all is allowed, and with one that cannot be reached nothing is."""
         self.robots = Robots()
+        url = f"{self.scope.origin}/robots.txt"
+        if rule := self._forbidding_rule(url):
+            raise PageRefused(f"the policy forbids reading the site's robots.txt ({rule})")
         try:
-            text = (await self._read(f"{self.scope.origin}/robots.txt", lambda _: True)).markdown
+            text = (await self._read(url, lambda _: True)).markdown
         except PageError as error:
-            if self.refusal or isinstance(error, Skipped):
+            if self.refusal or isinstance(error, PageRefused):
                 raise self.refusal or error from None
             if (error.status or 0) >= 500:
                 raise PageError(f"its robots.txt answered {error.status}, so no page may be read") from None
