@@ -64,6 +64,19 @@ def test_a_move_in_one_role_leaves_the_others_alone(gateway):
     assert (names(moved, "fetch"), names(moved)) == (["site", "plain", "b", "render"], names(arrangement))
 
 
+@pytest.mark.parametrize("entries", [None, ["crawler", "*"], ["a", "paid", "spare", "crawler"]])
+async def test_a_crawlers_row_is_where_it_is_asked_and_cannot_be_moved(entries):
+    engines = engine("crawler", crawls=True), engine("a"), engine("b")
+    costly = engine("paid", opt_in=True), engine("spare", last_resort=True)
+    async with gateway_with(*engines, *costly, config={"providers": entries}) as gateway:
+        rows, chain = (
+            arranged(gateway, entries).rows("search", None),
+            (await gateway.status()).chains["search"],
+        )
+    assert [row.name for row in rows if row.name in chain] == chain
+    assert not any(row.targets if row.name == "crawler" else "crawler" in row.targets for row in rows)
+
+
 STAR, WIKI = {"name": "*"}, {"name": "wiki", "engine": "c", "on_request": True}
 
 
@@ -99,7 +112,7 @@ def test_engines_are_named_down_to_the_last_one_moved(gateway, before, change, a
     assert edited(gateway, before, **change) == after
 
 
-@pytest.mark.parametrize("seed", range(24))
+@pytest.mark.parametrize("seed", [*range(24), 77])
 async def test_any_edits_of_any_list_give_the_chains_that_were_shown(gateway, seed):
     chance = random.Random(seed)
     tunings = [{}, {}, {}, {"enabled": True}, {"enabled": False}, {"timeout_ms": 5}]

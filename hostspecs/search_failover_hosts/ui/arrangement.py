@@ -36,6 +36,8 @@ class Arrangement:
             }
             for role, engines in resolved.engines.items()
         }
+        self._crawlers = {it.name for it in resolved.engines["search"] if it.traits.crawls}
+        self._costly = {it.name for it in resolved.engines["search"] if it.costly}
         self._bare = {entry for entry in written or () if isinstance(entry, str)}
         entries = [{"name": EVERY_OTHER}] if written is None else written
         self._list = ProviderList(
@@ -69,17 +71,22 @@ class Arrangement:
         names = self._list.order(self._listed[role], role)
         first = self._registry.names.get(preferred or "")
         pinned = [name for name in names if name == first and name in self._list.on]
-        others = [name for name in names if name not in pinned]
+        crawlers = [name for name in names if name in self._crawlers and name not in pinned]
+        others = [name for name in names if name not in (*pinned, *crawlers)]
         promoted = self._promoted([*pinned, *others], self._list.on)
-        return [
+        rows = [
             *(Row(name, [], name in promoted, preferred=True) for name in pinned),
             *(Row(name, self._targets(name, others), name in promoted) for name in others),
         ]
+        # Wherever it is listed, an engine that crawls is asked after the last free engine.
+        free = self._list.on - self._costly
+        after = max((place for place, row in enumerate(rows, 1) if row.name in free), default=0)
+        return [*rows[:after], *(Row(name, [], promoted=False) for name in crawlers), *rows[after:]]
 
     def moved(self, role: Role, name: str, target: str) -> list[str]:
         """`order` once `name` has taken the place of `target`, disturbing other roles as little as it can."""
         order = self.order
-        own = [other for other in order if other in self._listed[role]]
+        own = [other for other in order if other in self._listed[role] - self._crawlers]
         if name not in own or target not in self._targets(name, own):
             return order
         start, end = sorted((own.index(name), own.index(target)))

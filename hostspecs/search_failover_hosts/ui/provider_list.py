@@ -59,12 +59,17 @@ class ProviderList:
                 all_on = all_on.switched(name, on=True)
         last = self._trailing(role) if role else self.last
         then, now = (in_order(it._engines(role), it._resolved, last) for it in (all_on, self))
-        return [name for name in refill(then, [name for name in now if name in self.on]) if name in names]
+        order = [name for name in now if name in self.on]
+        for place, name in reversed(list(enumerate(then))):
+            if name not in self.on:
+                # It goes just ahead of the engines that would follow it in one of its own roles.
+                behind = (order.index(it) for it in then[place + 1 :] if self._share_a_role(name, it))
+                order.insert(min(behind, default=len(order)), name)
+        return [name for name in order if name in names]
 
     def precedences(self, order: Sequence[str]) -> set[tuple[str, str]]:
         """Each pair of providers that share a role, with the one that is ahead first."""
-        providers = self.registry.providers
-        return {(a, b) for a, b in combinations(order, 2) if providers[a].keys() & providers[b].keys()}
+        return {(a, b) for a, b in combinations(order, 2) if self._share_a_role(a, b)}
 
     def switched(self, name: str, *, on: bool) -> Self:
         if on and name in self._parked and name in (unnamed := self._without(name)).on:
@@ -136,6 +141,9 @@ class ProviderList:
         return replace(
             self, entries={name: self.entries.get(name) or self._new_entry(name) for name in names}
         )
+
+    def _share_a_role(self, one: str, other: str) -> bool:
+        return not self.registry.providers[one].keys().isdisjoint(self.registry.providers[other])
 
     def _engines(self, role: Role | None) -> list[Engine]:
         providers = (self.registry.providers[name] for name in self._resolved)
