@@ -1,5 +1,7 @@
 """When an engine that crawls a site is asked, and how it reads pages."""
 
+import asyncio
+
 import pytest
 
 from search_failover import (
@@ -15,7 +17,16 @@ from search_failover import (
 )
 from tests.simulator import Reply
 from tests.support.clock import virtual_time
-from tests.support.fakes import FakeSearch, Plugin, engine, gateway_with, outcome, public_resolver, trail
+from tests.support.fakes import (
+    HANG,
+    FakeSearch,
+    Plugin,
+    engine,
+    gateway_with,
+    outcome,
+    public_resolver,
+    trail,
+)
 from tests.support.site import redirect
 
 FOUND = [Hit("https://docs.example/3.2/page")]
@@ -146,3 +157,24 @@ async def test_it_reads_through_the_cache_and_decides_on_each_request(site):
         assert not reader.asked
         assert isinstance(reader.read["missing"], PageNotFound)
     assert len(site.requests) == 5
+
+
+@pytest.mark.parametrize("crawl", [True, False])
+@virtual_time
+async def test_a_private_host_whose_name_begins_with_www_is_private_too(crawl):
+    remote, config = engine("remote"), {"network": {"allow": ["www.wiki.example"]}}
+    async with gateway_with(remote, crawler(), config=config) as gateway:
+        await outcome(gateway.search("q", include_domains=["www.wiki.example"], crawl=crawl))
+    assert not remote.seen
+
+
+@pytest.mark.parametrize(("budget_ms", "elapsed_ms"), [(300, 300), (5000, 1200)])
+@virtual_time
+async def test_slow_dns_delays_a_search_of_many_sites_once_and_within_its_budget(budget_ms, elapsed_ms):
+    async def hung(name):
+        await asyncio.sleep(HANG)
+
+    index, sites = engine("index", answer=[]), [f"site{number}.example" for number in range(8)]
+    async with gateway_with(index, config={"network": {"allow": ["10.0.0.0/8"]}}, resolver=hung) as gateway:
+        reply = await outcome(gateway.search("q", include_domains=sites, budget_ms=budget_ms))
+    assert (reply.meta.elapsed_ms, len(index.seen)) == (elapsed_ms, elapsed_ms < budget_ms)

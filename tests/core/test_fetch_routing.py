@@ -371,3 +371,18 @@ async def test_a_name_that_only_the_proxy_resolves_may_go_out_once_the_site_has_
         await outcome(gateway.fetch("http://news.example/page"))
     assert site.requests
     assert bool(other.seen) == goes_out
+
+
+@virtual_time
+async def test_an_archived_copy_neither_continues_nor_retires_the_live_page():
+    live = engine("live", kind=FakeFetch, floor=True, answer=Page("Live words. " * 50))
+    archive = engine("archive", kind=FakeFetch, on_request=True, answer=Page("Old words. " * 50))
+    url = "https://example.com/page"
+    async with gateway_with(live, archive) as gateway:
+        await gateway.fetch(url, max_length=120)
+        await gateway.fetch(url, provider="archive", max_length=110)
+        later = await gateway.fetch(url, start_index=120)
+        assert (later.meta.provider_used, later.meta.note) == ("live", None)
+        assert (await gateway.fetch(url)).meta.cache_hit
+        assert (await gateway.fetch(url, provider="archive", start_index=110)).meta.note is None
+    assert (len(live.seen), len(archive.seen)) == (1, 1)

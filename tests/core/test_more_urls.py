@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from search_failover import CallFailed, InvalidRequest, Page, PageNotFound
+from search_failover import CallFailed, InvalidRequest, Page, PageNotFound, hookimpl
 from tests.support.clock import virtual_time
 from tests.support.fakes import FakeFetch, engine, gateway_with
 
@@ -20,12 +20,12 @@ def at(*names):
     return [f"https://example.com/{name}" for name in names]
 
 
-def gateway():
+def gateway(**options):
     def answer(seen):
         text = PAGES.get(seen.request.url.rpartition("/")[2])
         return Page(text) if text else PageNotFound()
 
-    return gateway_with(engine("reader", kind=FakeFetch, floor=True, answer=answer))
+    return gateway_with(engine("reader", kind=FakeFetch, floor=True, answer=answer), **options)
 
 
 @virtual_time
@@ -77,3 +77,18 @@ async def test_a_mistake_is_refused_before_anything_is_read(arguments, mistake):
     async with gateway() as running:
         with pytest.raises(InvalidRequest, match=mistake):
             await running.fetch(*at("long"), **arguments)
+
+
+@virtual_time
+async def test_observers_are_told_who_answered_although_the_first_page_failed():
+    calls = []
+
+    class Observer:
+        @hookimpl
+        def call_finished(self, call):
+            calls.append((call.outcome, call.provider))
+
+    first, *more = at("missing", "short")
+    async with gateway(plugins=[Observer()]) as running:
+        await running.fetch(first, more_urls=more)
+    assert calls == [("ok", "reader")]

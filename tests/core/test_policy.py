@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from search_failover import CallFailed, ConfigError, Gateway, Hit, InvalidRequest, Page, PageBlocked
+from search_failover import CallFailed, ConfigError, Filters, Gateway, Hit, InvalidRequest, Page, PageBlocked
 from tests.support.clock import virtual_time
 from tests.support.fakes import FakeFetch, Plugin, engine, gateway_with, outcome, public_resolver
 from tests.support.site import redirect, text
@@ -131,3 +131,27 @@ async def test_a_projects_file_can_only_tighten_it(home, monkeypatch, tmp_path, 
 async def test_an_unclear_policy_is_a_mistake(policy):
     with pytest.raises(ConfigError, match=r"policy\."):
         await gateway_with(reader(), config={"policy": policy}).fetch("https://good.example/")
+
+
+@virtual_time
+async def test_an_intranet_among_the_only_sites_is_told_to_no_engine_and_stops_no_search():
+    index = engine("index", filters=Filters(include_domains=20), answer=[Hit("https://docs.example/page")])
+    config = {"policy": {"only": ["docs.example", "wiki.corp"]}, "network": {"allow": ["wiki.corp"]}}
+    async with gateway_with(index, config=config) as gateway:
+        assert (await gateway.search("q")).results
+        await outcome(gateway.search("q", include_domains=["docs.example", "wiki.corp"]))
+    assert [seen.request.include_domains for seen in index.seen] == [("docs.example",)]
+
+
+@virtual_time
+async def test_the_only_sites_are_not_taken_for_the_calls_own_filter():
+    posts = engine("posts", role="social", answer=[Hit("https://x.com/ada/status/20")])
+    web = engine("index", answer=[Hit("https://old.docs.example/a"), Hit("https://docs.example/b")])
+    config = {
+        "policy": {"only": ["x.com", "docs.example", "old.docs.example"]},
+        "defaults": {"exclude_domains": ["old.docs.example"]},
+    }
+    async with gateway_with(web, posts, config=config) as gateway:
+        from_x = await gateway.search("what are people saying on X about python")
+        assert (from_x.meta.provider_used, from_x.meta.note) == ("posts", None)
+        assert [result.url for result in (await gateway.search("q")).results] == ["https://docs.example/b"]

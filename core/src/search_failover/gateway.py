@@ -228,11 +228,13 @@ class Gateway:
         meta, seconds = reply.meta, asyncio.get_running_loop().time() - started
         meta.elapsed_ms = round(seconds * 1000)
         meta.add_notes([*notes, *standing_notes(call.resolved, call.runtime)])
-        for page in reply.each_page[1:] if isinstance(reply, FetchReply) else ():
-            page.meta.elapsed_ms = meta.elapsed_ms
-            page.meta.add_notes([])
-        outcome = "failed" if failed else _outcome(reply)
-        finished = Call(tool, outcome, seconds, meta.provider_used, outcome == "ok" and _was_rescued(meta))
+        metas = [page.meta for page in reply.each_page] if isinstance(reply, FetchReply) else [meta]
+        for other in metas[1:]:
+            other.elapsed_ms = meta.elapsed_ms
+            other.add_notes([])
+        outcome = "failed" if failed else _outcome(metas)
+        provider = next(filter(None, (it.provider_used for it in metas)), None)
+        finished = Call(tool, outcome, seconds, provider, outcome == "ok" and any(map(_was_rescued, metas)))
         self._plugins.notify("call_finished", call=finished)
         if failed:
             raise CallFailed(reply)
@@ -242,13 +244,11 @@ def _deadline(started: float, configured_ms: int, given: Mapping[str, Any]) -> f
     return started + min(configured_ms, int(given.get("budget_ms", configured_ms))) / 1000
 
 
-def _outcome(reply: SearchReply | FetchReply) -> Literal["ok", "empty", "cached", "stale"]:
-    meta = reply.meta
-    if isinstance(reply, FetchReply) and reply.more:
-        return "cached" if all(page.meta.cache_hit for page in reply.each_page) else "ok"
-    if meta.cache_hit:
-        return "stale" if meta.stale else "cached"
-    return "ok" if meta.provider_used else "empty"
+def _outcome(metas: list[Meta]) -> Literal["ok", "empty", "cached", "stale"]:
+    """The outcome of a call that did not fail, from the `meta` of its search or of each of its pages."""
+    if all(meta.cache_hit for meta in metas):
+        return "stale" if any(meta.stale for meta in metas) else "cached"
+    return "ok" if any(meta.provider_used for meta in metas) else "empty"
 
 
 def _was_rescued(meta: Meta) -> bool:

@@ -7,6 +7,7 @@ import httpx
 
 from search_failover.background import aside
 from search_failover.config.engines import ConfiguredEngine
+from search_failover.config.resolved import ResolvedConfig
 from search_failover.fetching.documents import document_of, shown
 from search_failover.fetching.privacy import with_audience
 from search_failover.ledger.cache import page_key
@@ -62,9 +63,7 @@ async def get_page(
     if rule := call.resolved.network.policy.refusal(str(page)):
         step = Step(provider="policy", outcome=Outcome.REQUEST_ERROR.value, detail=rule)
         return PageAnswer(routing, race=RaceResult(steps=[step], errors=[PageRefused(rule)]), forbidden=rule)
-    address = f"{page} image {routing.fragment}" if routing.as_image else str(page)
-    key = page_key(call.resolved.fingerprint, routing.smart, address)
-    caller = current_caller.get()
+    key, caller = _key_of(page, routing, call.resolved), current_caller.get()
     earlier = await runtime.pages.newest(key, caller)
 
     def answer_with(copy: Copy, race: RaceResult[Copy]) -> PageAnswer:
@@ -102,6 +101,15 @@ async def get_page(
             Copy(thin, thin.digest, clock(), reusable=bool(routing.crawl)).after(earlier), race
         )
     return failure
+
+
+def _key_of(page: httpx.URL, routing: RoutingRequest, resolved: ResolvedConfig) -> str:
+    """The page's key in the cache. A picture of it has another, as has an archive's copy of it."""
+    address = f"{page} image {routing.fragment}" if routing.as_image else str(page)
+    # What an engine gives only on request must never replace, or continue, the page that others read.
+    if routing.provider and (engine := resolved.find(routing.provider, "fetch")) and engine.on_request:
+        address = f"{address} from {engine.name}"
+    return page_key(resolved.fingerprint, routing.smart, address)
 
 
 def _suits(document: Document | None, routing: RoutingRequest, purpose: Purpose) -> bool:

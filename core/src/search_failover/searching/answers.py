@@ -1,14 +1,16 @@
 """Answers one query, from the cache or from a race of the engines."""
 
-from collections.abc import Sequence
+import asyncio
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from search_failover.calls.lenient import MAX_DOMAINS
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.ledger.cache import STALE_FOR_S, cache_key
-from search_failover.models.domains import hosts_of
+from search_failover.models.domains import under
 from search_failover.models.notes import Note, Remark
 from search_failover.models.values import Hit, Model, Result, Role, SearchRequest
 from search_failover.plugin.engine import Context, SearchEngine
@@ -65,7 +67,12 @@ class SearchAnswer:
 
 async def search_engines(call: CallContext, query: Query, role: Role) -> SearchAnswer:
     """Search with the engines of one role. A failure is returned as an answer, not raised."""
-    routing = await _routing_request(call, query, role)
+    audience = Audience.ANY_PROVIDER
+    if role == "search":
+        query, audience = await _sites_and_audience(call, query)
+    routing = RoutingRequest(
+        role, query.without_defaults, query.provider, call.smart, audience, may_crawl=bool(query.start_urls)
+    )
     cache, key = call.runtime.cache, _cache_key(call, query, role)
     cached, age_s = await _cached(call, key) if _uses_cache(call, query) else (None, 0)
     if cached and age_s < _ttl_s(call, query):
@@ -83,16 +90,35 @@ async def search_engines(call: CallContext, query: Query, role: Role) -> SearchA
     return answer
 
 
-async def _routing_request(call: CallContext, query: Query, role: Role) -> RoutingRequest:
-    """A search of an allowed private host stays on this machine, or at an address of the user's own."""
-    routing = RoutingRequest(
-        role, query.without_defaults, query.provider, call.smart, may_crawl=bool(query.start_urls)
-    )
-    if allow := call.resolved.network.allow:
-        for host in hosts_of(query.without_defaults.include_domains):
-            if await call.runtime.guard.is_allowed_private(host, allow):
-                return replace(routing, audience=Audience.THIS_MACHINE)
-    return routing
+async def _sites_and_audience(call: CallContext, query: Query) -> tuple[Query, Audience]:
+    """Narrow a search of the whole web to a short `policy.only`, and decide who may be told its sites.
+
+    A search of an allowed private host stays on this machine, or at an address of the user's own.
+    """
+    only = call.resolved.config.policy.only
+    if only and not query.addresses and len(only) <= MAX_DOMAINS:
+        query = query.limited_to(site for site in only if not under(site, query.request.exclude_domains))
+    private = await _private_sites(call, query.addresses)
+    if private and query.limited_by_policy and (public := query.addresses.keys() - private):
+        return query.limited_to(public), Audience.ANY_PROVIDER
+    return query, Audience.THIS_MACHINE if private else Audience.ANY_PROVIDER
+
+
+async def _private_sites(call: CallContext, addresses: Mapping[str, str]) -> set[str]:
+    """The sites whose hosts `network.allow` opens up."""
+    if not (addresses and (allow := call.resolved.network.allow)):
+        return set()
+    hosts = [(site, site.partition("/")[0]) for site in addresses]
+    # A domain filter drops the `www.` that was typed, though only that host may be the private one.
+    hosts += [(site, f"www.{host}") for site, host in hosts if "://www." in addresses[site].lower()]
+    try:
+        async with asyncio.timeout_at(call.deadline):
+            found = await asyncio.gather(
+                *(call.runtime.guard.is_allowed_private(it, allow) for _, it in hosts)
+            )
+    except TimeoutError:
+        return set()  # No engine is started after the deadline.
+    return {site for (site, _), is_private in zip(hosts, found, strict=True) if is_private}
 
 
 async def _ask(
@@ -107,7 +133,9 @@ async def _ask(
 
         context.read_page, context.call_state = partial(read_page, call), call.crawl_state
         sent = replace(sent, start_urls=query.start_urls, exclude_domains=request.exclude_domains)
-        # It keeps under its start address by itself, which may be a page or lead to another host.
+    if engine.traits.crawls or query.limited_by_policy:
+        # A crawler keeps under its start address by itself, which may be a page or lead to another host.
+        # What is outside the policy's sites is removed below, as forbidden.
         request = replace(request, include_domains=())
     hits = await engine.plugin.search(sent, context)
     if engine.traits.crawls and not hits:
@@ -130,12 +158,9 @@ def _allowed_results(
     call: CallContext, hits: Sequence[Hit], request: SearchRequest, context: Context[Any], notes: list[Note]
 ) -> list[Result]:
     """The cleaned hits that the policy allows; or raises `NoResults`, `Filtered` or `Forbidden`."""
-    policy = call.resolved.network.policy
-    if not policy:
-        return clean(hits, request, call.resolved.redactor, context.now)
-    if set(request.include_domains) == set(call.resolved.config.policy.only or ()):
-        request = replace(request, include_domains=())  # The policy is to answer for these.
     results = clean(hits, request, call.resolved.redactor, context.now)
+    if not (policy := call.resolved.network.policy):
+        return results
     rules = [policy.refusal(result.url) for result in results]
     if all(rules):
         raise Forbidden(rules[0] or "")

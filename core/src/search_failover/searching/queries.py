@@ -1,11 +1,10 @@
 """Builds a call's queries from its filters, the `site:` operators in its text, and the user's defaults."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from search_failover.calls.lenient import MAX_DOMAINS
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.models.domains import domain_named, hosts_of, under
 from search_failover.models.errors import InvalidRequest
@@ -32,8 +31,27 @@ class Query:
     without_defaults: SearchRequest
     """The request with only the call's own filters, which alone may change the order of engines."""
     provider: str | None = None
-    start_urls: tuple[str, ...] = ()
-    """Where an engine that crawls would start. It is empty if the call allows no crawling."""
+    addresses: Mapping[str, str] = field(default_factory=dict)
+    """Each site to which it is limited, with that site's address as it was typed."""
+    may_crawl: bool = False
+    limited_by_policy: bool = False
+    """The call named no sites, so they are those of `policy.only`."""
+
+    @property
+    def start_urls(self) -> tuple[str, ...]:
+        """Where an engine that crawls would start. It is empty if the call allows no crawling."""
+        return tuple(self.addresses.values()) if self.may_crawl else ()
+
+    def limited_to(self, sites: Iterable[str]) -> "Query":
+        """This query of the whole web, narrowed to some of the sites that the policy allows."""
+        domains = tuple(sorted(sites))
+        return replace(
+            self,
+            request=replace(self.request, include_domains=domains),
+            without_defaults=replace(self.without_defaults, include_domains=domains),
+            addresses={site: _address(site) for site in domains},
+            limited_by_policy=True,
+        )
 
 
 def queries_of(
@@ -56,7 +74,8 @@ def queries_of(
     queries: list[Query] = []
     for typed in dict.fromkeys([given["query"], *given.get("more_queries", ())]):
         words, sites, unwanted = _split_off_sites(typed)
-        sites = _within_policy(sites | typed_sites, resolved)
+        sites |= typed_sites
+        _check_policy(sites, resolved)
         own = SearchRequest(
             words or " ".join(hosts_of(sorted(sites))),
             given.get("max_results", defaults.max_results),
@@ -69,7 +88,7 @@ def queries_of(
         if own.include_domains and all(under(domain, own.exclude_domains) for domain in own.include_domains):
             raise InvalidRequest(Mistake.DOMAINS_CROSS())
         # A site that the call asks for is wanted, even if the user's defaults exclude it.
-        standing = [
+        by_default = [
             it
             for it in defaults.exclude_domains
             if not any(under(site, [it]) for site in own.include_domains)
@@ -79,23 +98,22 @@ def queries_of(
             country=country,
             language=language.code or None,
             traditional=language.traditional,
-            exclude_domains=tuple(dict.fromkeys([*own.exclude_domains, *standing])),
+            exclude_domains=tuple(dict.fromkeys([*own.exclude_domains, *by_default])),
         )
-        start_urls = tuple(map(_address, sites.values())) if given.get("crawl", True) else ()
-        queries += (Query(typed, request, own, provider, start_urls) for provider in providers or (None,))
+        addresses, may_crawl = (
+            {site: _address(word) for site, word in sites.items()},
+            given.get("crawl", True),
+        )
+        queries += (Query(typed, request, own, name, addresses, may_crawl) for name in providers or (None,))
     return queries
 
 
-def _within_policy(sites: dict[str, str], resolved: ResolvedConfig) -> dict[str, str]:
-    """The sites to ask engines for. A search of the whole web is narrowed to a short `policy.only`."""
-    only = resolved.config.policy.only or ()
-    if not sites and len(only) <= MAX_DOMAINS:
-        return {site: site for site in only}
+def _check_policy(sites: Iterable[str], resolved: ResolvedConfig) -> None:
+    """Refuse a search that is limited to sites which are all forbidden."""
     rules = {site: resolved.network.policy.refusal(f"https://{site}", any_page=True) for site in sites}
-    if sites and all(rules.values()):
+    if rules and all(rules.values()):
         site, rule = min(rules.items())
         raise InvalidRequest(Mistake.FORBIDDEN(what=site, rule=rule))
-    return sites
 
 
 def _split_off_sites(query: str) -> tuple[str, dict[str, str], dict[str, str]]:

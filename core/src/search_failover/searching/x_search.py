@@ -21,9 +21,9 @@ async def search_x(call: CallContext, query: Query) -> SearchAnswer:
 
     The repeat joins the same race if that is still running, and otherwise finds its results in the cache.
     """
-    for_x = replace(
-        query, request=_for_x(query.request), without_defaults=_for_x(query.without_defaults), start_urls=()
-    )
+    sites = query.request.include_domains or call.resolved.config.policy.only or ()
+    request, without_defaults = _for_x(query.request, sites), _for_x(query.without_defaults, sites)
+    for_x = Query(query.typed, request, without_defaults, query.provider)
     billed = any(engine.plugin.opt_in for engine in call.resolved.automatic["social"])
     if not (billed and call.use_cache) or query.provider:
         return replace(await search_engines(call, for_x, "social"), query=query)
@@ -56,9 +56,9 @@ def filters_exclude_x(request: SearchRequest) -> bool:
     return elsewhere or not _X_DOMAINS.isdisjoint(request.exclude_domains)
 
 
-def _for_x(request: SearchRequest) -> SearchRequest:
-    """The request without its domain filters. One such as `x.com/ada` says whose posts are wanted."""
-    places = (domain.split("/") for domain in request.include_domains)
+def _for_x(request: SearchRequest, sites: tuple[str, ...]) -> SearchRequest:
+    """The request without its domain filters. A site such as `x.com/ada` says whose posts are wanted."""
+    places = (site.split("/") for site in sites)
     authors = " OR ".join(f"from:{place[1]}" for place in places if place[0] in _X_DOMAINS and place[1:])
     query = f"{request.query} {authors}".strip()
     return replace(request, query=query, include_domains=(), exclude_domains=(), topic=None)

@@ -36,7 +36,7 @@ class KeyCheck:
 def method_for(engine: ConfiguredEngine) -> Method | None:
     if offers_usage(engine.plugin):
         return "look_up"
-    return "search" if isinstance(engine.plugin, SearchEngine) else None
+    return "search" if isinstance(engine.plugin, SearchEngine) and not engine.traits.crawls else None
 
 
 async def check(call: CallContext, engine: ConfiguredEngine, account: Account, *, spend: bool) -> KeyCheck:
