@@ -63,7 +63,7 @@ def test_a_refresh_that_comes_too_soon_says_when_it_can_be_made(run, installatio
 
 
 @pytest.mark.parametrize("name", ["brave", "tavily"])
-def test_a_spent_engine_is_resting_and_the_named_command_brings_it_back(run, installation, simulator, name):
+def test_a_spent_engine_is_paused_and_the_named_command_brings_it_back(run, installation, simulator, name):
     installation.configure(name)
     simulator[name].fail("quota_exhausted")
     run("search", "anything")

@@ -19,7 +19,7 @@ NEVER_SHOWN = """
 fix.install_by_name
 remark.number_moved remark.freshness_dropped remark.unknown_arguments remark.part_failed remark.part_empty
 remark.engine_part_failed remark.downloaded_anew remark.page_changed remark.no_passage remark.passages_late
-remark.more_matches phrase.resting phrase.detail_and_rest fix.started_without advice.smart_off
+remark.more_matches phrase.paused phrase.detail_and_pause fix.started_without advice.smart_off
 remark.better_elsewhere mistake.not_urls mistake.start_in_several
 remark.absent remark.similar_names remark.other_language
 mistake.not_one_query mistake.not_queries mistake.not_a_number mistake.not_a_choice mistake.not_a_date

@@ -32,8 +32,8 @@ def reason(outcome: Outcome, *, keyless: bool) -> str:
 
 def step(taken: Step) -> str:
     words = reason(taken.reason, keyless=taken.keyless)
-    rest = f", paused for {duration(taken.rest_s)}" if taken.rest_s else ""
+    pause = f", paused for {duration(taken.pause_s)}" if taken.pause_s else ""
     if taken.skipped:
-        return f"skipped, {words}{rest}"
+        return f"skipped, {words}{pause}"
     said = (taken.detail or "").replace(f"http_{taken.status}", f"HTTP {taken.status}", 1)
-    return f"{words}{f' ({said})' if said not in ('', words) else ''} in {taken.elapsed_ms} ms{rest}"
+    return f"{words}{f' ({said})' if said not in ('', words) else ''} in {taken.elapsed_ms} ms{pause}"

@@ -142,7 +142,7 @@ class ProjectOverlay:
             self._ignore(f"timeout_ms of {engine.name}")
         elif timeout_ms:
             timeout_s = timeout_ms / 1000
-        # Failures under a shorter timeout are recorded apart, so that they rest no engine for other projects.
+        # Failures under a shorter timeout are recorded apart, so that they affect no other project.
         site = f"{engine.site}/{timeout_s}" if timeout_s < engine.timeout_s else engine.site
         return replace(engine, timeout_s=timeout_s, site=site)
 

@@ -220,9 +220,9 @@ class Trouble(Kind):
 class Phrase(Kind):
     """A part of another note."""
 
-    RESTING = "paused for {wait_s:time}"
-    ENGINE_AND_REST = "{engine}{rest:aside}"
-    DETAIL_AND_REST = "{detail}; paused for {wait_s:time}"
+    PAUSED = "paused for {wait_s:time}"
+    ENGINE_AND_PAUSE = "{engine}{pause:aside}"
+    DETAIL_AND_PAUSE = "{detail}; paused for {wait_s:time}"
     TOO_SLOW = "it took too long"
     NO_READER = "no engine on this machine may read it"
     FAILED = "{detail}"

@@ -195,7 +195,7 @@ class Step(Model):
     account: str | None = None
     detail: str | None = None
     started_ms: int = Field(default=0, exclude=True)
-    rest_s: float | None = Field(default=None, exclude=True)
+    pause_s: float | None = Field(default=None, exclude=True)
     """The seconds of its cooldown, if known."""
     status: int | None = Field(default=None, exclude=True)
     """The HTTP status of its failure."""

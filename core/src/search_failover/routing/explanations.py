@@ -89,11 +89,13 @@ def _troubles(steps: list[Step], routing: RoutingRequest, resolved: ResolvedConf
         elif step is alike[0]:
             shared = details[0] if all(detail == details[0] for detail in details) else None
             notes.append(_SAID_OF_SEVERAL[step.reason](engine=engines, detail=shared))
-    rests = [
-        Phrase.ENGINE_AND_REST(engine=step.provider, rest=step.rest_s and Phrase.RESTING(wait_s=step.rest_s))
+    pauses = [
+        Phrase.ENGINE_AND_PAUSE(
+            engine=step.provider, pause=step.pause_s and Phrase.PAUSED(wait_s=step.pause_s)
+        )
         for step in refusals
     ]
-    return [*notes, Remark.KEYLESS_TURNED_AWAY(engines=rests)] if rests else notes
+    return [*notes, Remark.KEYLESS_TURNED_AWAY(engines=pauses)] if pauses else notes
 
 
 def _is_keyless_refusal(step: Step, routing: RoutingRequest, resolved: ResolvedConfig) -> bool:
@@ -118,17 +120,17 @@ def _trouble(step: Step, routing: RoutingRequest, resolved: ResolvedConfig) -> N
 
 
 def _detail(step: Step) -> Note | str | None:
-    if not step.rest_s or step.reason is Outcome.LOCAL_RATE:
+    if not step.pause_s or step.reason is Outcome.LOCAL_RATE:
         return step.detail
     if step.skipped and step.reason is not Outcome.QUOTA_LOCAL:
-        return Phrase.RESTING(wait_s=step.rest_s)
+        return Phrase.PAUSED(wait_s=step.pause_s)
     # After any other failure an engine is still asked whenever nothing else is left.
     if step.reason not in (*ACCOUNT_FAULTS, Outcome.QUOTA_LOCAL):
         return step.detail
     return (
-        Phrase.DETAIL_AND_REST(detail=step.detail, wait_s=step.rest_s)
+        Phrase.DETAIL_AND_PAUSE(detail=step.detail, wait_s=step.pause_s)
         if step.detail
-        else Phrase.RESTING(wait_s=step.rest_s)
+        else Phrase.PAUSED(wait_s=step.pause_s)
     )
 
 

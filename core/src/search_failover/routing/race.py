@@ -325,7 +325,7 @@ class Race(Generic[T]):
         step = self._step(attempt, error.outcome)
         denial = denial_of(state.engine, self._ledger, self._ledger.clock(), state.candidate.cost)
         step.detail = None if error.outcome is Outcome.NO_RESULTS else error.detail or None
-        step.status, step.rest_s = error.status, _rest_s(denial)
+        step.status, step.pause_s = error.status, _pause_s(denial)
         # A retry that fails as before tells the reader nothing new.
         told = {(earlier.provider, earlier.account, earlier.outcome) for earlier in self._result.steps}
         if (step.provider, step.account, step.outcome) not in told:
@@ -366,7 +366,7 @@ class Race(Generic[T]):
             outcome=SKIPPED + denial.reason,
             detail=denial.detail or None,
             started_ms=state.skipped.started_ms if state.skipped else self._since_start_ms(self._now()),
-            rest_s=_rest_s(denial),
+            pause_s=_pause_s(denial),
             keyless=not state.engine.accounts[0].key,
         )
 
@@ -390,5 +390,5 @@ def might_render(error: EngineError) -> bool:
     return not error.page.pages if isinstance(error, ThinPage) else error.outcome is Outcome.BLOCKED
 
 
-def _rest_s(denial: Denial | None) -> float | None:
+def _pause_s(denial: Denial | None) -> float | None:
     return denial.left_s if denial and denial.left_s < math.inf else None

@@ -39,7 +39,7 @@ export default {
   'trouble.blocked': 'The site blocked {engine}.',
   'trouble.not_found': '{engine} found that the page does not exist.',
 
-  'phrase.engine_and_rest': '{engine}',
+  'phrase.engine_and_pause': '{engine}',
   'phrase.failed': '{outcome:outcome}',
 
   'fix.needs_key': 'press “Add key” beside it',

@@ -87,7 +87,7 @@ export default {
 
   'phrase.too_slow': '耗时过长',
   'phrase.no_reader': '本机没有可以读取它的引擎',
-  'phrase.engine_and_rest': '{engine}',
+  'phrase.engine_and_pause': '{engine}',
   'phrase.failed': '{outcome:outcome}',
   'phrase.unexpanded': '宿主传入了未展开的变量',
   'phrase.top_level': '顶层',

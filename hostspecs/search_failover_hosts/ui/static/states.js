@@ -1,4 +1,4 @@
-// How an engine or an account is doing, and the way back for one that is resting.
+// How an engine or an account is doing, and the way back for one that is paused.
 
 import { change, store } from './api.js'
 import { button, h } from './dom.js'
@@ -24,7 +24,7 @@ export function stateOf(name, subject) {
   const isLogin = condition === 'rejected' && !store.state.engines[name].takes_key
   let words = t(`state.${isLogin ? 'signedOut' : condition}`)
   if (condition === 'cooling' && cooling) words = outcomeName(cooling.reason, true)
-  if (condition !== 'rejected' && cooling) words = t('state.resting', { words, left: cooling.seconds_left })
+  if (condition !== 'rejected' && cooling) words = t('state.paused', { words, left: cooling.seconds_left })
   if (isUncheckedSince(subject)) {
     if (condition !== 'rejected') words = outcomeName(failure.reason, true)
     words = t('state.since', { words, time: moment(failure.at) })

@@ -15,12 +15,12 @@ let mode = 'search'
 let call = null
 
 function lane(step, spanMs) {
-  const { reason, skipped, status, rest_s, detail } = step
+  const { reason, skipped, status, pause_s, detail } = step
   const name = outcomeName(reason, step.keyless)
   // A 404 or a redirect from a provider's API means that its address is wrong.
   const isQuoted = QUOTED.includes(reason) || (reason === 'server_error' && status < 500)
   const percent = (ms) => `${(100 * ms) / spanMs}%`
-  const facts = [status && `HTTP ${status}`, rest_s && t('trial.rest', step)].filter(Boolean).join(' · ')
+  const facts = [status && `HTTP ${status}`, pause_s && t('trial.pause', step)].filter(Boolean).join(' · ')
   return h(
     `li.lane.${skipped ? 'idle' : (TONES[reason] ?? 'bad')}`,
     { title: skipped ? null : detail },
