@@ -27,7 +27,7 @@ def serve(address: tuple[str, int] | None, *, smart: bool | None, without: Colle
 
         serving = serve_http(*address, smart=smart, without=without)
     else:
-        serving = serve_stdio(Handlers(stdio_gateway, smart=smart).server())
+        serving = serve_stdio(Handlers(stdio_gateway, smart=smart, without=without).server())
     gc.freeze()
     gc.set_threshold(_COLLECT_AFTER_OBJECTS)
     gc.enable()

@@ -3,7 +3,7 @@
 import asyncio
 import itertools
 import os
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,7 @@ from mcp.types import (
 from search_failover import ConfigError
 from search_failover.hosting import FETCH, SEARCH, Locations, ToolText, call_tool, read_json, tool_error
 from search_failover_hosts import __version__
-from search_failover_hosts.server.tools import INSTRUCTIONS, tools
+from search_failover_hosts.server.tools import HINTS, INSTRUCTIONS, is_listed, tools
 
 if TYPE_CHECKING:
     from search_failover import Gateway
@@ -40,7 +40,14 @@ _TOOLS = {tool.name: tool for tool in (SEARCH, FETCH)}
 class Handlers:
     """The MCP server's handlers. The gateway loads only after the tools are listed, which hosts wait for."""
 
-    def __init__(self, open_gateway: Callable[[], "Gateway"], *, smart: bool | None = None) -> None:
+    def __init__(
+        self,
+        open_gateway: Callable[[], "Gateway"],
+        *,
+        smart: bool | None = None,
+        without: Collection[str] = (),
+    ) -> None:
+        self._without = without
         self._open_gateway = open_gateway
         self._smart = smart
 
@@ -68,7 +75,21 @@ class Handlers:
 
     async def _list_tools(self, context: ServerRequestContext[None], params: object) -> ListToolsResult:
         asyncio.get_running_loop().call_later(_WARM_UP_AFTER_S, lambda: self.gateway)
-        return ListToolsResult(tools=tools(self._on_request()))
+        return ListToolsResult(tools=tools(self._on_request(), self._hinted(over_http=bool(context.request))))
+
+    def _hinted(self, *, over_http: bool) -> list[str]:
+        """Which of the engines that the descriptions recommend can be used."""
+        if self._smart is False:
+            return []
+        with suppress(ConfigError):
+            if over_http or "gateway" in vars(self):
+                engines = {name: self.gateway.resolved.find(name, "search", "fetch") for name in HINTS}
+                return [name for name, engine in engines.items() if engine and not engine.absence]
+            # The host is waiting, and the lists are much quicker to read than the gateway is to load.
+            lists = _provider_lists()
+            kept = (name for name in HINTS if name not in self._without)
+            return [name for name in kept if all(is_listed(name, providers) for providers in lists)]
+        return list(HINTS)
 
     def _on_request(self) -> dict[str, str | None]:
         """The engines that search only when a call names them, with their descriptions."""
@@ -102,6 +123,14 @@ class Handlers:
             if progress:
                 progress.cancel()
         return _for_mcp(result, structured=bool(meta.get("search-failover/structured")))
+
+
+def _provider_lists() -> list[object]:
+    """The user's `providers` and the project's, as they were written."""
+    locations = Locations.of(os.environ)
+    files = (path and read_json(path) for path in (locations.config, locations.project_config))
+    own, project = (file.get("providers") if isinstance(file, dict) else None for file in files)
+    return [os.environ.get("SEARCH_FAILOVER_PROVIDERS", "").replace(",", " ").split() or own, project]
 
 
 def smart_from(*switches: object) -> bool | None:
