@@ -57,6 +57,15 @@ async def test_links_that_match_come_first_and_are_paged_like_any_text(fetch):
     assert (await fetch(format="links", query="zebra")).content.startswith("No link matches")
 
 
+def test_links_to_sections_follow_the_links_to_pages():
+    targets = ["#top", "/a", "/a#one", "/b", "/b#/route", "/c#only"]
+    listed = list_links(" ".join(f"[x]({target})" for target in targets), URL, (), None)
+    assert listed.replace("[x](https://example.com", "").replace(")", "").splitlines() == [
+        *("/a", "/b", "/b#/route", "/c#only"),
+        *("", "Links to sections:", "/docs/page#top", "/a#one"),
+    ]
+
+
 async def test_text_has_no_targets_in_a_page_a_passage_or_a_fragment(fetch):
     assert "See the table.\n" in (await fetch(format="text")).content
     assert "Read about ice." in (await fetch(format="text", query="ice")).content

@@ -42,16 +42,27 @@ def without_links(markdown: str, anchors: Mapping[str, int]) -> tuple[str, dict[
 def list_links(markdown: str, url: str, links: Sequence[Link], query: str | None) -> str:
     """One line for each of `links` or, if there are none, for each link in the text. Matches come first."""
     links = links or _links_in(markdown, url)
-    lines = [_line(link) for link in links]
-    if not lines:
+    if not links:
         return "The page has no links."
+    scores = _scores(links, query) if query else {}
+    matches = [_line(links[index]) for index in sorted(scores, key=lambda index: (-scores[index], index))]
+    others = _pages_first([link for index, link in enumerate(links) if index not in scores], url)
     if not query:
-        return "\n".join(lines)
-    scores = _scores(links, query)
-    matches = [lines[index] for index in sorted(scores, key=lambda index: (-scores[index], index))]
-    others = [line for index, line in enumerate(lines) if index not in scores]
+        return "\n".join(others)
     divider = "\nOther links:" if matches else "No link matches the query. All links:"
     return "\n".join([*matches, divider, *others] if others else matches)
+
+
+def _pages_first(links: Sequence[Link], url: str) -> list[str]:
+    """Links to sections go last, so that the first part of a long table of contents has every chapter."""
+    listed = {url, *(link.url for link in links)}
+    pages, sections = list[str](), list[str]()
+    for link in links:
+        page, _, fragment = link.url.partition("#")
+        # After "#/" or "#!" comes the address of an app's own page.
+        is_section = fragment and page in listed and not fragment.startswith(("/", "!"))
+        (sections if is_section else pages).append(_line(link))
+    return [*pages, "\nLinks to sections:", *sections] if pages and sections else pages or sections
 
 
 def _lines(markdown: str) -> Iterator[tuple[str, bool]]:
