@@ -4,7 +4,7 @@ import pytest
 
 from search_failover import Hit, Page, PageBlocked, ThinPage
 from tests.support.clock import virtual_time
-from tests.support.fakes import HANG, FakeFetch, engine, gateway_with
+from tests.support.fakes import HANG, FakeFetch, FakeSearch, engine, gateway_with
 
 FILLER = "\n\n".join(
     f"Paragraph {number} tells the story of the harbour at some length." for number in range(300)
@@ -115,3 +115,30 @@ async def test_a_range_of_lines_counts_the_blank_ones_at_the_start():
     source = engine("reader", kind=FakeFetch, floor=True, answer=Page("\n\nthree\nfour\nfive\nsix"))
     async with gateway_with(source) as gateway:
         assert (await gateway.fetch("https://a.example/f.py#L4-L5")).content == "four\nfive\n"
+
+
+@virtual_time
+async def test_a_page_that_answers_one_query_is_not_crowded_out_by_another_querys_page():
+    cranes = "\n\n".join(f"Crane {n} lifts heavy steel containers onto the northern quay." for n in range(30))
+    pages = [f"{FILLER}\n\n{cranes}", f"{FILLER}\n\nThe toll is nine coins."]
+    either = engine(
+        "reader", kind=FakeFetch, floor=True, answer=lambda it: Page(pages["toll" in it.request.url])
+    )
+    async with gateway_with(web("cranes", "toll"), either) as gateway:
+        more = ["crane lifts heavy steel containers onto the northern quay"]
+        reply = await gateway.search("toll", more_queries=more, read=2, max_length=600)
+    assert "lifts heavy" in reply.results[0].content
+    assert "nine coins" in reply.results[1].content
+
+
+@virtual_time
+async def test_a_crawlers_account_of_finding_nothing_is_not_cut_short():
+    said = "Looked at a few pages of the manual. " * 7 + "Start at a section."
+
+    class Crawler(FakeSearch):
+        async def search(self, request, context):
+            context.notes.append(said)
+            return []
+
+    async with gateway_with(engine("crawler", kind=Crawler, crawls=True)) as gateway:
+        assert said in (await gateway.search("toll", include_domains=["docs.example"])).meta.note

@@ -105,6 +105,27 @@ def test_a_spare_budget_is_not_filled_with_an_unrelated_opening():
     assert DISSOCIATE in text and "harbour" not in text
 
 
+def test_a_spare_budget_gets_the_first_line_that_has_a_word_of_the_query():
+    page = f"# Log\n\nShip ten was last.\n\n{filler(40)}\n\n## Damage\n\nOne ship had a broken rudder."
+    assert "Ship ten was last." in text_for(page, "ship broken rudder")
+    assert "Ship ten was last." not in text_for(page, "broken rudder")
+
+
+CRANES = "\n\n".join(f"Crane {n} lifts heavy steel containers onto the northern quay." for n in range(12))
+PORT = f"{filler(60)}\n\n## Cranes\n\n{CRANES}\n\n## Other\n\n{filler(9)}\n\nThe toll is nine coins.\n\n"
+ABOUT_CRANES = "which crane lifts heavy steel containers onto the northern quay"
+
+
+def test_each_of_several_questions_gets_its_best_passage():
+    text = text_for(PORT, f"{ABOUT_CRANES}; toll", 600)
+    assert "nine coins" in text and "lifts heavy" in text
+
+
+@pytest.mark.parametrize("ending", [" toll", ";toll", " (quay; toll)"])
+def test_a_semicolon_inside_code_or_brackets_starts_no_question(ending):
+    assert "nine coins" not in text_for(PORT, ABOUT_CRANES + ending, 600)
+
+
 PROSE = "Every release of the harbour's software is in"
 LINKED = (
     f"{filler(40)}\n\n## Releases\n\n{PROSE} [the changelog](https://example.com/log_(old)) and `a[i](x/y)`."

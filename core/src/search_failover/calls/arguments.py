@@ -142,7 +142,8 @@ class _FetchOptions(TypedDict, total=False):
         str | None,
         Argument(
             "string",
-            "What you want, in the page's language. A note says if a code name or quoted phrase is absent.",
+            "What you want, in the page's language; put semicolons between questions. "
+            "A note says if a code name or quoted phrase is absent.",
             lenient.query,
         ),
     ]

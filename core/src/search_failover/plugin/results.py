@@ -187,7 +187,8 @@ def safe_error(raised: BaseException, redactor: Redactor) -> EngineError:
     if error.outcome not in _ALLOWED_OUTCOMES:
         error = ServerError(error.detail)
     vars(error)["outcome"] = Outcome(error.outcome)
-    error.detail = redactor.message(str(error.detail))
+    # An engine that crawls and finds nothing explains, in several sentences, how much it saw.
+    error.detail = redactor.message(str(error.detail), 600 if isinstance(error, NoResults) else 200)
     error.status = error.status if isinstance(error.status, int) else None
     error.args = (error.detail,)
     return error

@@ -48,7 +48,7 @@ async def run_search(
     merged, most = _merge(answers), queries[0].request.max_results
     if given.get("read") and len(queries) > 1:
         merged = _each_best_first(merged, answers)
-    results, words = merged[:most], " ".join(dict.fromkeys(query.request.query for query in queries))
+    results, words = merged[:most], "; ".join(dict.fromkeys(query.request.query for query in queries))
     reading_notes: list[Note] = []
     if top := results[: given.get("read", 0)]:
         from search_failover.searching.top_pages import read_top_pages

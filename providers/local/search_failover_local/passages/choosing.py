@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
 from search_failover import Excerpt, PageText
@@ -13,9 +14,14 @@ from search_failover_local.passages.names import similar_names
 from search_failover_local.passages.ranking import Ranking, rank
 from search_failover_local.passages.selection import Selection, Targets, squeezed
 from search_failover_local.passages.structure import Structure, structure_of
+from search_failover_local.passages.terms import terms_of
 
 _ADDRESS = re.compile(r"://|\w\.(?:com|org|net|io)\b", re.IGNORECASE)
+# A semicolon in quotes or brackets belongs to a phrase or to code.
+_QUESTION = re.compile(r"""(?:"[^"]*+"|`[^`]*+`|\([^()]*+\)|\{[^{}]*+\}|;(?=\S)|[^;；])++""")
+_MOST_QUESTIONS = 5
 # Shares of the best score.
+_ONE_QUESTION = 0.95  # what the best passage for one of several questions gets
 _RELEVANT = 0.3  # a block under this only happens to share a word with the query
 _RELEVANT_IN_OPENING = 0.2
 _STRONG = 0.7
@@ -26,6 +32,7 @@ _REST_OF_SHORT_ENTRY, _REST_OF_NAMED_ENTRY = 0.6, 0.85
 _SHORT_ENTRY_CHARS = 1200
 _LONGEST_FINISHED_CHARS = 4000
 _SHORTEST_PASSAGE = 120
+_FIRST_LINES_CHARS = 300
 _FEWEST_USEFUL_CHARS = 20
 _MOST_NAMED = 4
 _FEWEST_PLACES, _CHARS_A_PLACE = 100, 100
@@ -53,14 +60,18 @@ def excerpts(pages: Sequence[PageText], query: str, limit: int, *, start: int = 
         structures[0], first = structure.from_offset(start)
     targets = bool(_ADDRESS.search(query))
     places = max(_FEWEST_PLACES, limit // _CHARS_A_PLACE)
-    rankings = rank(
-        structures, query, first=first, targets=targets, wanted=places, urls=[page.url for page in pages]
-    )
+    urls = [page.url for page in pages]
 
-    absent = [_absent(page, ranking) for page, ranking in zip(pages, rankings, strict=True)]
-    for ranking, lacking in zip(rankings, absent, strict=True):
-        if len(lacking) == len(ranking.places) and is_only_literals(query):
-            ranking.scores = {}  # whatever matches is about something else
+    def ranked(question: str) -> tuple[list[Ranking], list[list[Literal]]]:
+        rankings = rank(structures, question, first=first, targets=targets, wanted=places, urls=urls)
+        absent = [_absent(page, ranking) for page, ranking in zip(pages, rankings, strict=True)]
+        for ranking, lacking in zip(rankings, absent, strict=True):
+            if len(lacking) == len(ranking.places) and is_only_literals(question):
+                ranking.scores = {}  # whatever matches is about something else
+        return rankings, absent
+
+    rankings, absent = ranked(query)
+    answers = [best for part in _questions_in(query) for best in _raise_scores(rankings, ranked(part)[0])]
 
     chooser = _Chooser(rankings, query, first, limit, targets=targets)
     return [
@@ -73,8 +84,28 @@ def excerpts(pages: Sequence[PageText], query: str, limit: int, *, start: int = 
             ),
             language=other_language(structures[page], query),
         )
-        for page, text in enumerate(chooser.choose())
+        for page, text in enumerate(chooser.choose(answers))
     ]
+
+
+def _questions_in(query: str) -> list[str]:
+    """The parts of a query that asks several things, with semicolons between them; otherwise none."""
+    parts = [part for part in _QUESTION.findall(query) if terms_of(part)]
+    return parts if 1 < len(parts) <= _MOST_QUESTIONS else []
+
+
+def _raise_scores(whole: list[Ranking], part: list[Ranking]) -> list[_Match]:
+    """Let one question's matches compete with the whole query's. Returns its best match, if it has any."""
+    best, best_of_part = (max((ranking.top for ranking in each), default=0) for each in (whole, part))
+    # Squared, so that a poor wording's weaker matches do not crowd out a good one's.
+    matches = [
+        _Match(_ONE_QUESTION * best * (score / best_of_part) ** 2, page, block)
+        for page, ranking in enumerate(part)
+        for block, score in ranking.scores.items()
+    ]
+    for score, page, block in matches:
+        whole[page].scores[block] = max(whole[page].scores.get(block, 0), score)
+    return nlargest(1, matches, key=lambda match: match.score)
 
 
 def _absent(page: PageText, ranking: Ranking) -> list[Literal]:
@@ -99,8 +130,8 @@ class _Chooser:
         self._matches = list(filter(self._is_relevant, matches))
         self._exact = self._exact_matches(matches)
 
-    def choose(self) -> list[str]:
-        """The text chosen from each page."""
+    def choose(self, answers: list[_Match]) -> list[str]:
+        """The text chosen from each page. `answers` has the best match for each of several questions."""
         if not self._matches:
             return [""] * len(self._rankings)
         named = [self._take(entry) for entry in _best_first(self._named_entries(surely=True))[:_MOST_NAMED]]
@@ -110,13 +141,14 @@ class _Chooser:
         if not self._take(_Candidate(score, page, least)) and not any(named):
             text = squeezed(structure, least[-1], self._query, self._left)
             return [text if other == page else "" for other in range(len(self._rankings))]
-        for score, page, index in self._exact:
+        for score, page, index in (*answers, *self._exact):
             self._take(_Candidate(score, page, _passage(self._rankings[page].structure, index)))
         for candidate in _best_first([*self._passages(), *self._named_entries(surely=False)]):
             if self._left < _FEWEST_USEFUL_CHARS:
                 break
             self._take(candidate)
         self._finish_entries()
+        self._add_first_lines()
         return [selection.text() for selection in self._selections]
 
     def left_out_a_strong_match(self, page: int) -> bool:
@@ -185,6 +217,21 @@ class _Chooser:
                 seen.add((page, entry))
                 if structure.blocks.size(entry) <= _LONGEST_FINISHED_CHARS:
                     self._take(_Candidate(0, page, entry))
+
+    def _add_first_lines(self) -> None:
+        """Spend what is left on those of a page's first lines that have a word of the query.
+
+        They often give the answer in short, and score low because its words are all over the page.
+        """
+        for page, ranking in enumerate(self._rankings):
+            structure, chars = ranking.structure, 0
+            for index, words in enumerate(structure.words if self._selections[page].shown else ()):
+                if chars > _FIRST_LINES_CHARS:
+                    break
+                chars += len(words)
+                is_title = index in structure.blocks.reaches
+                if not is_title and any(count >= 1 for count in ranking.terms_in(index).values()):
+                    self._take(_Candidate(0, page, _passage(structure, index)))
 
 
 def _best_first(candidates: Iterable[_Candidate]) -> list[_Candidate]:
