@@ -1,6 +1,7 @@
 """A PDF reads as its author wrote it, and what cannot be read is named."""
 
 import os
+import threading
 
 import pytest
 
@@ -232,3 +233,18 @@ async def test_a_pdf_is_still_read_if_the_layout_library_crashes(tmp_path, monke
 @pytest.mark.parametrize("turn", ["0 1 -1 0 700 0", "-1 0 0 -1 612 792", "0 -1 1 0 -100 700"])
 def test_a_table_that_is_drawn_on_its_side_or_upside_down_is_read(turn):
     assert cells(text(f"{turn} cm {table(ACCOUNT, ruled=True)}")) == ACCOUNT
+
+
+def test_layout_that_takes_too_long_gives_way_to_plain_text(monkeypatch):
+    released = threading.Event()
+
+    def stalls(*arguments):
+        yield 0, "Laid out."
+        released.wait(30)
+
+    monkeypatch.setattr(pdf, "lay_out", stalls)
+    monkeypatch.setattr(pdf, "LAYOUT_WITHIN_S", 0.5)
+    page = read(drawn(lines("One"), lines("Two")))
+    released.set()
+    assert page.markdown.endswith("[Page 2]\n\nTwo")
+    assert "was not read" in page.notes[0]

@@ -97,7 +97,7 @@ async def _convert_in_child(download: Download, environ: Mapping[str, str]) -> C
         """Searches come before a long conversion. A short one must not starve on a busy server."""
         if sys.platform != "win32" and started.done():
             with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, started.result().pid, 10)
+                os.setpriority(os.PRIO_PROCESS, started.result().pid, 5)
 
     timer = asyncio.get_running_loop().call_later(QUICK_S, give_way)
     try:

@@ -6,10 +6,13 @@ Every character comes from PDFium, and is mended by `characters`, `raised`, `ann
 
 import math
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from importlib.util import find_spec
+from itertools import takewhile
 from typing import NamedTuple
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -29,6 +32,8 @@ MOST_PAGES_LAID_OUT = 300
 # Work is counted in characters, and an object that is drawn costs as much as fifteen. This is about 3 s.
 _MOST_WORK_LAID_OUT = 1_200_000
 _WORK_OF_AN_OBJECT = 15
+LAYOUT_WITHIN_S = 6
+"""On a slow or busy machine, plain text is better than a timeout."""
 _MOST_CHARS = 20_000_000
 # A page with more is a map or a chart, which would take long and come to nothing.
 _MOST_OBJECTS_LAID_OUT = 20_000
@@ -84,17 +89,17 @@ def picture_of_page(download: Download) -> Converted:
 
 
 def read_pdf(download: Download) -> Converted:
-    has_library = find_spec("liteparse") is not None
+    has_library, deadline = find_spec("liteparse") is not None, time.monotonic() + LAYOUT_WITHIN_S
     with open_pdf(download.content) as document:
         title = document.get_metadata_value("Title")
         with_layout = has_library and not download.without_layout and len(document) <= MOST_PAGES_LAID_OUT
-        pages = list(_read_pages(document, with_layout))
+        pages = list(_read_pages(document, deadline if with_layout else 0))
         bookmarks = read_bookmarks(document)
     if not any(page.text or page.missing or page.loose_fields for page in pages):
         raise Unreadable('the PDF has no text; to see a page, fetch it with format: "image"')
 
     placed = {index: page.placed for index, page in enumerate(pages) if page.placed}
-    laid_out = dict(lay_out(download.content, placed, bookmarks)) if placed else {}
+    laid_out = _until(deadline, lay_out(download.content, placed, bookmarks)) if placed else {}
     hyphens = Hyphens([page.text for page in pages])
     texts, anchors, offset = [], {}, 0
     for index, page in enumerate(pages):
@@ -118,10 +123,22 @@ def read_pdf(download: Download) -> Converted:
     )
 
 
-def _read_pages(document: pypdfium2.PdfDocument, with_layout: bool) -> Iterator[_Page]:
+def _until(deadline: float, pages: Iterator[tuple[int, str]]) -> dict[int, str]:
+    """The pages that are laid out in time. liteparse cannot be interrupted, so it runs in a thread."""
+    done: dict[int, str] = {}
+    if (left_s := deadline - time.monotonic()) > 0:
+        in_time = takewhile(lambda _: time.monotonic() < deadline, pages)
+        pool = ThreadPoolExecutor(1)
+        with suppress(TimeoutError):
+            pool.submit(done.update, in_time).result(left_s)
+        pool.shutdown(wait=False)
+    return done.copy()
+
+
+def _read_pages(document: pypdfium2.PdfDocument, layout_until: float) -> Iterator[_Page]:
     size = work = 0
     for page in document:
-        read = _read_page(page, with_layout and work < _MOST_WORK_LAID_OUT)
+        read = _read_page(page, work < _MOST_WORK_LAID_OUT and time.monotonic() < layout_until)
         page.close()
         work += read.work if read.placed else 0
         if (size := size + len(read.text)) > _MOST_CHARS:
