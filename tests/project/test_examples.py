@@ -12,6 +12,8 @@ import pytest
 
 from search_failover import Gateway, SearchReply
 from search_failover.hosting import Config, blank_comments
+from tests.local.pages import pdf
+from tests.simulator import Reply
 from tests.support.installation import REPOSITORY
 from tests.support.site import text
 
@@ -22,7 +24,7 @@ PAGES = sorted(
 )
 # These run the tests or benchmarks, or do what the `packaging` and `hosts` groups do.
 ELSEWHERE = re.compile(
-    r"uv run (pytest|python -m tests\.benchmarks)|uv tool install|codex |export |.*install dsh"
+    r"uv run (pytest|.*python -m tests\.benchmarks)|uv tool install|codex |export |.*install dsh"
 )
 
 
@@ -40,6 +42,7 @@ def examples(*languages):
 def reader(installation, site, tmp_path, monkeypatch):
     """Someone following the docs, whose web is the simulator and a proxy that serves one guide."""
     site.pages["/guide"] = text("# Guide\n\nCall cancel to cancel a task.")
+    site.pages["/accounts.pdf"] = Reply(200, pdf(["January"], ["February"], ["March"]))
     installation.configure("firecrawl", "official", network={"proxy": site.url})
     installation.environ |= dict.fromkeys(("HOME", "USERPROFILE", "CODEX_HOME"), str(tmp_path))
     for name, value in installation.environ.items():
