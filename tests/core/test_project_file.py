@@ -105,3 +105,14 @@ async def test_no_file_has_a_costly_engine_asked_that_the_user_would_not_have_as
     assert asked.intersection(COSTLY) <= users_asked
     if set(chain) & set(COSTLY) and set(users_chain) & set(FREE):
         assert set(chain) & set(FREE)
+
+
+@virtual_time
+async def test_it_cannot_switch_on_a_cache_that_the_user_switched_off(home):
+    home.mkdir(exist_ok=True)
+    (home / "config.json").write_text(json.dumps({"cache": {"enabled": False}}))
+    Path("search-failover.json").write_text(json.dumps({"cache": {"enabled": True}}))
+    async with gateway_with(engine("a"), environ={"SEARCH_FAILOVER_HOME": str(home)}) as gateway:
+        reply = await gateway.search("q")
+        assert (await gateway.status()).cache.entries == 0
+    assert "cache.enabled" in reply.meta.note

@@ -22,7 +22,7 @@ def _threads_of(pid: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(2, "search-failover-text")
 
 
-async def aside(chars: int, work: Callable[[], T]) -> T:
+async def in_thread_if_large(chars: int, work: Callable[[], T]) -> T:
     """Do `work` on a text of this many characters: at once if that is quick, or else in a thread."""
     if chars <= INLINE_CHARS:
         return work()

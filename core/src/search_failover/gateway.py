@@ -113,7 +113,7 @@ class Gateway:
         return self._live.build(dict(settings)).config
 
     def resolve(self, settings: Mapping[str, Any]) -> ResolvedConfig:
-        """What these settings would mean as the user's config, with no project file or variable over them."""
+        """What these settings would mean as the user's config, ignoring any project file or variable."""
         return self._live.build(dict(settings), alone=True)
 
     @SEARCH.spell_out

@@ -37,12 +37,13 @@ if TYPE_CHECKING:
         duration,
         in_words,
     )
-    from search_failover.models.outcomes import ACCOUNT_FAULTS, Condition, Outcome
+    from search_failover.models.outcomes import ACCOUNT_FAULTS, Outcome
     from search_failover.models.values import Role
-    from search_failover.plugin.discovery import Registry, facts
+    from search_failover.plugin.discovery import Registry, first_engine
     from search_failover.plugin.engine import Traits
     from search_failover.routing.runtime import CallContext, current_caller
     from search_failover.status.key_check import KeyCheck
+    from search_failover.status.models import Condition
     from search_failover.text.plain import without_controls
     from search_failover.text.variables import variable
 else:
@@ -51,7 +52,7 @@ else:
         "models.notes models.outcomes models.errors text.plain text.variables calls.arguments "
         "calls.tool_text config.files plugin.engine config.model config.accounts "
         "config.providers config.resolved ledger.counts ledger.denials ledger.ledger "
-        "routing.runtime status.key_check",
+        "routing.runtime status.key_check status.models",
     )
 
 __all__ = [
@@ -93,7 +94,7 @@ __all__ = [
     "current_caller",
     "did_you_mean",
     "duration",
-    "facts",
+    "first_engine",
     "in_order",
     "in_words",
     "is_extra",

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
-from search_failover.hosting import EVERY_OTHER, Fix, ResolvedConfig, Role, facts, is_ordinary
+from search_failover.hosting import EVERY_OTHER, Fix, ResolvedConfig, Role, first_engine, is_ordinary
 from search_failover_hosts.ui.provider_list import ProviderList, refill
 
 
@@ -121,7 +121,7 @@ class Arrangement:
         return result
 
     def _promoted(self, order: Sequence[str], on: Collection[str]) -> set[str]:
-        ordinary = {name for name in on if is_ordinary(facts(self._registry.providers[name]))}
+        ordinary = {name for name in on if is_ordinary(first_engine(self._registry.providers[name]))}
         pairs = self._list.precedences(order)
         return {
             ahead for ahead, behind in pairs if self._registry.is_last_resort(ahead) and behind in ordinary

@@ -18,7 +18,7 @@ from search_failover.hosting import (
     Registry,
     Role,
     Traits,
-    facts,
+    first_engine,
     in_order,
     read_entries,
     trailing,
@@ -100,7 +100,9 @@ class ProviderList:
         plain, providers = self._without_priorities(), self.registry.providers
         ahead_of_star = set(takewhile(EVERY_OTHER.__ne__, plain.entries))
         # A leading engine, such as `local`, comes first without being named.
-        ordinary = [it for it in wanted if it in self.entries or not Traits.of(facts(providers[it])).leads]
+        ordinary = [
+            it for it in wanted if it in self.entries or not Traits.of(first_engine(providers[it])).leads
+        ]
         for names in (ordinary, wanted):
             least = max((depth for depth, name in enumerate(names, 1) if name in ahead_of_star), default=0)
             for depth in range(least, len(names) + 1):
@@ -147,7 +149,7 @@ class ProviderList:
 
     def _engines(self, role: Role | None) -> list[Engine]:
         providers = (self.registry.providers[name] for name in self._resolved)
-        return [it[role] if role else facts(it) for it in providers if not role or role in it]
+        return [it[role] if role else first_engine(it) for it in providers if not role or role in it]
 
     def _trailing(self, role: Role) -> set[str]:
         return trailing(self._engines(role), self._resolved, self._resolved.keys() - self.on)

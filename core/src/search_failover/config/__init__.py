@@ -1,1 +1,1 @@
-"""What the user asked for: settings, keys, and the engines they add up to."""
+"""What the user asked for: settings, keys, and the engines that result."""

@@ -1,4 +1,4 @@
-"""Lays a provider's settings over an engine's declared facts."""
+"""Combines what an engine declares about itself with its provider's settings in the config."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -27,9 +27,9 @@ class ConfiguredEngine:
     accounts: tuple[Account, ...]
     options: Options
     base_url: str | None
-    site: str
+    server_id: str
     """Names `base_url` in the ledger, without the password that it may hold."""
-    route: str
+    route_id: str
     """Names this machine and its proxies in the ledger: a failure to connect may be theirs alone."""
     quota: Quota
     quota_is_default: bool
@@ -51,9 +51,9 @@ class ConfiguredEngine:
     description: str | None
     searches_the_public_web: bool
     placed: bool
-    """The config gives it its place, rather than leaving that to the default order."""
+    """The `providers` list names it, so its place does not come from the default order."""
     trailing: bool = False
-    """A last resort that the user's config has not promoted."""
+    """It is a last resort, and the config lists no ordinary engine after it."""
 
     @property
     def name(self) -> str:
@@ -70,7 +70,7 @@ class ConfiguredEngine:
 
     @property
     def absence(self) -> Note | None:
-        """Why it cannot run, with the fix."""
+        """Why it cannot run, with the fix; or None if it can."""
         return self.disabled or self.unconfigured
 
     @property
@@ -95,7 +95,7 @@ def configure_engine(
     *,
     keys: tuple[Account, ...],
     environ: Mapping[str, str],
-    route: str,
+    route_id: str,
     is_instance: bool,
     disabled: Note | None,
 ) -> ConfiguredEngine:
@@ -131,9 +131,9 @@ def configure_engine(
         accounts=keys or (() if lacking else (keyless_account(engine.name, base_url),)),
         options=options,
         base_url=base_url,
-        site=digest(base_url) if base_url else "usual",
-        route=route,
-        quota=lay_quota(quota, entry),
+        server_id=digest(base_url) if base_url else "usual",
+        route_id=route_id,
+        quota=configured_quota(quota, entry),
         quota_is_default=own_quota.type is None and own_quota.limit is None,
         rates=rates,
         price=_given(settings.price, price),
@@ -152,7 +152,7 @@ def configure_engine(
     )
 
 
-def lay_quota(declared: Quota, entry: ProviderEntry) -> Quota:
+def configured_quota(declared: Quota, entry: ProviderEntry) -> Quota:
     """The declared quota with the entry's changes. Changing its type drops its limit and reset day too."""
     if (settings := entry.settings.quota) is None:
         return declared

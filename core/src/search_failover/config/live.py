@@ -71,7 +71,7 @@ class ConfigWatcher:
 
     @property
     def overrides(self) -> list[str]:
-        """The variable and the file that are laid over the user's config, where they are set."""
+        """The variable and the file that override the user's config, where they are set."""
         project = self.locations.project_config
         return [
             *([PROVIDERS_VARIABLE] if variable(self._environ, PROVIDERS_VARIABLE) else ()),

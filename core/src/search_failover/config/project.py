@@ -1,4 +1,4 @@
-"""Lays `./search-failover.json` over the user's config.
+"""Applies `./search-failover.json` on top of the user's config.
 
 The file may have come with a stranger's repository, so it can only restrict. It never brings a costly
 engine forward: such an engine stays behind every engine that the user put ahead of it, and is switched off
@@ -7,7 +7,7 @@ if the file restricts one of those, or leaves no free engine.
 
 from dataclasses import replace
 
-from search_failover.config.engines import ConfiguredEngine, configured_rates, lay_quota
+from search_failover.config.engines import ConfiguredEngine, configured_quota, configured_rates
 from search_failover.config.model import Config, ProviderSettings, Section, validate
 from search_failover.config.providers import EVERY_OTHER, ProviderEntry, in_order, read_entries
 from search_failover.models.errors import ConfigError
@@ -69,7 +69,7 @@ class ProjectOverlay:
                 continue
             if engine.costly and would_pay and not restricted[name].disabled:
                 restricted[name] = replace(restricted[name], disabled=Fix.PROJECT_WOULD_PROMOTE(file=FILE))
-            would_pay |= self._is_hampered(engine, restricted[name])
+            would_pay |= self._is_restricted(engine, restricted[name])
             # The preferred engine is asked first wherever it is listed.
             if name != projects_first:
                 furthest = max(furthest, places[name])
@@ -89,7 +89,9 @@ class ProjectOverlay:
         changes = getattr(self._project, name).model_dump(exclude_unset=True)
         for setting, value in list(changes.items()):
             promotes = name == "prefer" and value != getattr(users, setting) and self._is_costly(value)
-            if promotes or setting in _USERS_ALONE:
+            # A user who switched the cache off wants no query or page on disk.
+            starts_caching = (name, setting) == ("cache", "enabled") and value > self._users.cache.enabled
+            if promotes or starts_caching or setting in _USERS_ALONE:
                 self._ignore(f"{name}.{setting}")
                 del changes[setting]
         if "exclude_domains" in changes:
@@ -103,7 +105,7 @@ class ProjectOverlay:
     def _preferred(self, role: Role, config: Config) -> str | None:
         return self._registry.names.get(getattr(config.prefer, role))
 
-    def _is_hampered(self, before: ConfiguredEngine, after: ConfiguredEngine) -> bool:
+    def _is_restricted(self, before: ConfiguredEngine, after: ConfiguredEngine) -> bool:
         """Whether the file makes it likelier that a call has to go on to the next engine."""
         users, ours = self._users.defaults, self.config.defaults
         return bool(
@@ -143,13 +145,13 @@ class ProjectOverlay:
         elif timeout_ms:
             timeout_s = timeout_ms / 1000
         # Failures under a shorter timeout are recorded apart, so that they affect no other project.
-        site = f"{engine.site}/{timeout_s}" if timeout_s < engine.timeout_s else engine.site
-        return replace(engine, timeout_s=timeout_s, site=site)
+        server_id = f"{engine.server_id}/{timeout_s}" if timeout_s < engine.timeout_s else engine.server_id
+        return replace(engine, timeout_s=timeout_s, server_id=server_id)
 
     def _lower_quota(self, engine: ConfiguredEngine, entry: ProviderEntry) -> ConfiguredEngine:
         current = engine.quota
         try:
-            quota = lay_quota(current, entry)
+            quota = configured_quota(current, entry)
         except ConfigError:
             self._ignore(f"quota of {engine.name}, which needs a type")
             return engine

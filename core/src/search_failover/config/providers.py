@@ -8,7 +8,7 @@ from importlib.metadata import distributions
 from search_failover.config.model import ProviderSettings
 from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Fix, Mistake, Note, did_you_mean, misspelt
-from search_failover.plugin.discovery import Provider, Registry, facts
+from search_failover.plugin.discovery import Provider, Registry, first_engine
 from search_failover.plugin.engine import Engine, Traits
 from search_failover.plugin.validation import NAME
 
@@ -78,11 +78,11 @@ def default_order(registry: Registry, keyed: Collection[str]) -> dict[str, Provi
     def position(name: str) -> float:
         provider = registry.providers[name]
         if name in keyed:
-            return facts(provider).position
-        if (keyless_position := facts(provider).keyless_position) is not None:
+            return first_engine(provider).position
+        if (keyless_position := first_engine(provider).keyless_position) is not None:
             return keyless_position
         runs_keyless = any(it.key_variable and it.keyless == "default" for it in provider.values())
-        return _KEYLESS_POSITION if runs_keyless else facts(provider).position
+        return _KEYLESS_POSITION if runs_keyless else first_engine(provider).position
 
     return {name: registry.providers[name] for name in sorted(registry.providers, key=position)}
 
@@ -182,6 +182,6 @@ def _by_priority(named: dict[str, ProviderEntry], registry: Registry) -> list[st
         if name not in registry.providers:
             return float("inf")
         # On this scale the default order has the numbers that the TypeScript tool gave it.
-        return facts(registry.providers[name]).position / 10 - 1
+        return first_engine(registry.providers[name]).position / 10 - 1
 
     return sorted(named, key=priority)

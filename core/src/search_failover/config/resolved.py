@@ -1,4 +1,4 @@
-"""Adds up the config, the environment, the keys and the plugins into what a call can use."""
+"""Combines the config, the environment, the keys and the plugins into the engines that a call can use."""
 
 import hashlib
 import socket
@@ -26,7 +26,7 @@ from search_failover.models.notes import Fix, Mistake, Note, Remark
 from search_failover.models.values import Role
 from search_failover.net.policy import Policy
 from search_failover.net.routes import NetworkSettings, Proxies
-from search_failover.plugin.discovery import Registry, facts
+from search_failover.plugin.discovery import Registry, first_engine
 from search_failover.text.plain import plain
 from search_failover.text.redaction import Redactor
 from search_failover.text.variables import variable
@@ -39,7 +39,7 @@ InstallAdvice = Callable[[str], Note]
 
 @dataclass(frozen=True, slots=True, eq=False)
 class ResolvedConfig:
-    """The settings, keys and plugins of one moment, added up. An edit to a file makes a new one."""
+    """The settings, keys and engines that are in effect. An edit to a file makes a new one."""
 
     config: Config
     registry: Registry
@@ -67,7 +67,7 @@ class ResolvedConfig:
         )
 
     def main_engine(self, word: str) -> ConfiguredEngine:
-        """The engine that speaks for the provider that a caller means by `word`."""
+        """The first engine of the provider that a caller means by `word`."""
         engine = self.find(self.name_of("engine", word))
         assert engine
         return engine
@@ -79,8 +79,8 @@ class ResolvedConfig:
             raise InvalidRequest(Mistake.AT(place=argument, mistake=unknown_engine(word, self.order)))
         return self.registry.names[word]
 
-    def forced(self, word: str, *roles: Role, smart: bool) -> str:
-        """The provider that a call forces, if it can serve one of these roles."""
+    def named_provider(self, word: str, *roles: Role, smart: bool) -> str:
+        """The provider that a call names, if it can serve one of these roles."""
         name = self.name_of("provider", word)
         if not (engine := self.find(name, *roles)):
             able = [engine.name for role in roles for engine in self.automatic[role]] or "none"
@@ -108,7 +108,7 @@ def resolve_config(
     network = NetworkSettings(
         Proxies.of(config.network.proxy, environ), config.network.allow, config.network.contact
     )
-    route = digest(
+    route_id = digest(
         ascii((socket.gethostname(), network.proxies.http, network.proxies.https, network.proxies.bypass))
     )
     variables = config.credentials | {
@@ -117,7 +117,9 @@ def resolve_config(
     by_role: dict[Role, list[ConfiguredEngine]] = {role: [] for role in ROLES}
     with blaming(source):
         registry = with_instances(installed, config.providers)
-        keys = {name: keyring.accounts(facts(provider)) for name, provider in registry.providers.items()}
+        keys = {
+            name: keyring.accounts(first_engine(provider)) for name, provider in registry.providers.items()
+        }
         registry.providers = default_order(registry, {name for name, accounts in keys.items() if accounts})
         entries = _chosen_by_variable(read_entries(config.providers, registry), environ, registry)
         for name, entry in entries.items():
@@ -128,7 +130,7 @@ def resolve_config(
                     config,
                     keys=keys[name],
                     environ=variables,
-                    route=route,
+                    route_id=route_id,
                     is_instance=name in registry.instances,
                     disabled=Fix.STARTED_WITHOUT() if name in without else entry.why_off(plugin),
                 )
@@ -152,7 +154,9 @@ def resolve_config(
         automatic=automatic,
         preferred=preferred,
         notes=[
-            *_absentees(_entries_of_variable(environ) or config.providers or (), registry, install_advice),
+            *_notes_on_missing_engines(
+                _entries_of_variable(environ) or config.providers or (), registry, install_advice
+            ),
             *notes,
             *project_notes,
         ],
@@ -197,7 +201,9 @@ def _ordered(engines: list[ConfiguredEngine], entries: dict[str, ProviderEntry])
     return [by_name[name] for name in in_order(plugins, entries, last)]
 
 
-def _absentees(entries: Iterable[ProviderSettings], registry: Registry, advice: InstallAdvice) -> list[Note]:
+def _notes_on_missing_engines(
+    entries: Iterable[ProviderSettings], registry: Registry, advice: InstallAdvice
+) -> list[Note]:
     wanted = (entry for entry in entries if entry.enabled is not False)
     names = dict.fromkeys(plain(name[:40]) for entry in wanted if (name := not_installed(entry, registry)))
     return [Remark.NOT_INSTALLED(engine=name, advice=advice(name)) for name in list(names)[:5]]
@@ -227,7 +233,7 @@ def _preferences(
 
 
 def _without_secrets(environ: Mapping[str, str], registry: Registry, secrets: set[str]) -> dict[str, str]:
-    ours = {facts(provider).key_variable for provider in registry.providers.values()}
+    ours = {first_engine(provider).key_variable for provider in registry.providers.values()}
     return {
         name: value
         for name, value in environ.items()

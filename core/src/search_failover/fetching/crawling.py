@@ -36,7 +36,7 @@ async def _document(call: CallContext, url: str, allow: Callable[[str], bool]) -
     except (httpx.InvalidURL, ValueError):
         raise PageRefused("the address is not valid") from None
     routing = RoutingRequest("fetch", smart=call.smart, lightly=True, with_links=True, crawl=allow)
-    answer = await get_page(call, address, routing, Purpose.LOOKING_INSIDE)
+    answer = await get_page(call, address, routing, Purpose.PASSAGES)
     if document := answer.document:
         call.crawled[url] = call.crawled[document.url] = document
         return document

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from search_failover.background import aside
+from search_failover.background import in_thread_if_large
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.fetching.documents import document_of, shown
@@ -76,7 +76,7 @@ async def get_page(
 
     if (
         earlier
-        and earlier.will_do(purpose, clock(), call.resolved.config.cache, use_cache=call.use_cache)
+        and earlier.is_usable(purpose, clock(), call.resolved.config.cache, use_cache=call.use_cache)
         and _suits(earlier.document, routing, purpose)
     ):
         runtime.cache.hits += not routing.crawl
@@ -116,7 +116,7 @@ def _suits(document: Document | None, routing: RoutingRequest, purpose: Purpose)
     """Whether an earlier document is of the kind that is asked for now."""
     if not document or routing.provider not in (None, document.provider):
         return False
-    if document.thin and not (routing.crawl or purpose is Purpose.READING_ON):
+    if document.thin and not (routing.crawl or purpose is Purpose.LATER_PART):
         return False  # Another engine may do better.
     return document.links is not None or not routing.with_links
 
@@ -209,7 +209,7 @@ class _Fetch:
         redactor = self.call.resolved.redactor
         notes = list(map(str, safe_notes(context.notes, redactor)))
         chars = len(page.markdown) if isinstance(page.markdown, str) else 0
-        document = await aside(
+        document = await in_thread_if_large(
             chars, lambda: document_of(page, engine.name, self.url, notes, redactor, context.now)
         )
         self.call.resolved.network.policy.check(document.url)

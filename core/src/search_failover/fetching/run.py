@@ -7,7 +7,7 @@ from typing import Any
 
 import httpx
 
-from search_failover.background import aside
+from search_failover.background import in_thread_if_large
 from search_failover.calls.arguments import DEFAULT_MAX_LENGTH, LONGEST_PAGE
 from search_failover.fetching.pages import PageAnswer, get_page, page_of
 from search_failover.fetching.reply import failure_reply, page_reply
@@ -31,7 +31,7 @@ async def run_fetch(call: CallContext, given: Mapping[str, Any]) -> tuple[FetchR
     if named := given.get("provider"):
         if len(named) > 1:
             raise InvalidRequest(Mistake.TOO_MANY(name="provider", most=1, things="engine for a fetch"))
-        routing = replace(routing, provider=call.resolved.forced(named[0], "fetch", smart=call.smart))
+        routing = replace(routing, provider=call.resolved.named_provider(named[0], "fetch", smart=call.smart))
         call = replace(call, use_cache=False)
     urls: list[httpx.URL] = [given["url"], *given.get("more_urls", ())]
     urls = list(dict.fromkeys(map(page_of, urls) if given.get("whole") else urls))
@@ -65,7 +65,7 @@ async def _read(
 ) -> tuple[PageAnswer, Selection | None]:
     """Get one page and, unless that fails, say where it is to be read."""
     fragment = "" if start or page_of(url).fragment else str(url).partition("#")[2]
-    purpose = Purpose.READING_ON if start else Purpose.LOOKING_INSIDE if query or fragment else Purpose.PLAIN
+    purpose = Purpose.LATER_PART if start else Purpose.PASSAGES if query or fragment else Purpose.PLAIN
     if routing.as_image:
         routing = replace(routing, fragment=fragment)
     answer = await get_page(call, url, routing, purpose)
@@ -77,7 +77,9 @@ async def _read(
     elif start and answer.changed_at and now - answer.changed_at < _CHANGE_MATTERS_S:
         selection.notes.append(Remark.PAGE_CHANGED(age_s=now - answer.changed_at))
     if format in ("text", "links"):
-        await aside(answer.document.size, lambda: reformat(call.runtime.plugins, selection, format, query))
+        await in_thread_if_large(
+            answer.document.size, lambda: reformat(call.runtime.plugins, selection, format, query)
+        )
     if start and start >= (chars := len(selection.document.markdown)):
         raise PastTheEnd(Mistake.SEVERAL(mistakes=[Mistake.PAST_THE_END(chars=chars), *selection.notes]))
     return answer, selection

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from search_failover.background import aside
+from search_failover.background import in_thread_if_large
 from search_failover.ledger.page_cache import Document
 from search_failover.models.notes import Note, Remark
 from search_failover.plugin.discovery import Plugins
@@ -56,7 +56,7 @@ async def select(call: CallContext, pages: Sequence[Selection], query: str | Non
             _take_part(call.runtime.plugins, page, max(1, left // (len(pages) - index)))
             left -= len(page.content)
 
-    await aside(sum(len(page.document.markdown) for page in pages), take_parts)
+    await in_thread_if_large(sum(len(page.document.markdown) for page in pages), take_parts)
 
 
 def page_text(document: Document) -> PageText:
@@ -70,7 +70,7 @@ async def _choose_passages(call: CallContext, pages: Sequence[Selection], query:
     texts, plugins = [page_text(page.document) for page in pages], call.runtime.plugins
     try:
         async with asyncio.timeout_at(max(call.deadline, asyncio.get_running_loop().time() + _LEAST_TIME_S)):
-            excerpts = await aside(
+            excerpts = await in_thread_if_large(
                 sum(len(text.markdown) for text in texts),
                 lambda: plugins.excerpts(texts, query, limit, pages[0].start),
             )

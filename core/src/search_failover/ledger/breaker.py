@@ -10,7 +10,7 @@ import math
 from dataclasses import dataclass, replace
 
 from search_failover.config.engines import ConfiguredEngine
-from search_failover.ledger.counts import renews_in
+from search_failover.ledger.counts import is_in_the_future, renews_in
 from search_failover.models.errors import EngineError
 from search_failover.models.outcomes import TRANSIENT, Outcome
 from search_failover.plugin.wire import seconds
@@ -24,7 +24,6 @@ _HALF_OPEN_EVERY_S = 60
 _REJECTED_KEY_S = 3600
 _UNREACHABLE_S = 30
 _LONGEST_S = 32 * 86400
-_CLOCK_SKEW_S = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +77,7 @@ class CircuitBreaker:
             self.failure = Failure(self.reason, self.since)
 
     def cooldown_left_s(self, now: float) -> float:
-        return max(0, self.until - now) if self.reason and not self._is_from_the_future(now) else 0
+        return max(0, self.until - now) if self.reason and not is_in_the_future(self.since, now) else 0
 
     def is_open(self, now: float) -> bool:
         if not self.cooldown_left_s(now):
@@ -132,11 +131,7 @@ class CircuitBreaker:
         return CircuitBreaker(since=now, failure=self.failure and replace(self.failure, recent_until=0))
 
     def _has_newer_outcome(self, sent_at: float, now: float) -> bool:
-        return sent_at < self.since and not self._is_from_the_future(now)
-
-    def _is_from_the_future(self, now: float) -> bool:
-        """Whether the clock has been set back since this record was written."""
-        return self.since > now + _CLOCK_SKEW_S
+        return sent_at < self.since and not is_in_the_future(self.since, now)
 
 
 def is_transient(error: EngineError) -> bool:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from search_failover.background import Background
 from search_failover.config.model import CacheSettings
+from search_failover.ledger.counts import is_in_the_future
 from search_failover.ledger.ledger import Clock
 from search_failover.ledger.records import CacheRecord
 from search_failover.ledger.store_cache import StoreCache
@@ -155,8 +156,7 @@ class Cache:
             return None
         except ValueError:
             return None
-        # An answer from the future has an unknown age: the clock was set back.
-        return cached if cached.stored_at < self._clock() + 5 else None
+        return None if is_in_the_future(cached.stored_at, self._clock()) else cached
 
 
 def _url_digest(url: str) -> str:

@@ -13,6 +13,7 @@ _DAYS_KEPT = 40
 _RATE_BUCKETS = 16
 # Counts dated a little ahead still count, in case the clock was set back across midnight.
 _DAYS_AHEAD = 2
+_CLOCK_SKEW_S = 5
 
 Tally = tuple[int, float]
 """A number of requests, and what they cost."""
@@ -95,6 +96,11 @@ def renews_in(quota: Quota, now: float) -> float:
         return math.inf
     next_day = date.fromordinal(_window(quota, int(now // 60))[2] + 1)
     return datetime.combine(next_day, time(), _zone(quota)).timestamp() - now
+
+
+def is_in_the_future(moment: float, now: float) -> bool:
+    """Whether a stored time is so far ahead that the clock must have been set back since."""
+    return moment > now + _CLOCK_SKEW_S
 
 
 def add_up(tallies: Iterable[Tally]) -> Tally:

@@ -81,7 +81,7 @@ def rate_limit_scope(engine: ConfiguredEngine, cost: float) -> str:
 
 
 def engine_denials(engine: ConfiguredEngine, record: EngineRecord, now: float) -> Iterator[Denial]:
-    return _cooldowns((record.health, record.routes.get(engine.route)), now)
+    return _cooldowns((record.health, record.routes.get(engine.route_id)), now)
 
 
 def slot_denial(engine: ConfiguredEngine, record: AccountRecord, cost: float, now: float) -> Denial | None:

@@ -113,7 +113,7 @@ class Ledger:
 
         def lift_engine(record: EngineRecord) -> None:
             record.health.record_success(sent_at, self.clock())
-            record.routes.pop(engine.route, None)
+            record.routes.pop(engine.route_id, None)
             record.failed_sites = []
             record.answered_in(latency_ms)
 
@@ -281,7 +281,7 @@ class Ledger:
 
 def _engine_key(engine: ConfiguredEngine) -> str:
     # Another address is another server, with its own breaker and latency.
-    return f"engine/{engine.name}/{engine.plugin.role}/{engine.site}"
+    return f"engine/{engine.name}/{engine.plugin.role}/{engine.server_id}"
 
 
 def _route(record: EngineRecord, engine: ConfiguredEngine, now: float) -> CircuitBreaker:
@@ -289,9 +289,9 @@ def _route(record: EngineRecord, engine: ConfiguredEngine, now: float) -> Circui
     record.routes = {
         route: it
         for route, it in record.routes.items()
-        if route == engine.route or (it.failure and abs(now - it.failure.at) < 86400)
+        if route == engine.route_id or (it.failure and abs(now - it.failure.at) < 86400)
     }
-    return record.routes.setdefault(engine.route, CircuitBreaker())
+    return record.routes.setdefault(engine.route_id, CircuitBreaker())
 
 
 def _let_through(standing: Iterable[Denial], now: float, despite_outage: bool) -> Denial | None:

@@ -16,6 +16,7 @@ from enum import Enum, auto
 
 from search_failover.config.model import CacheSettings
 from search_failover.ledger.cache import STALE_FOR_S, Cache
+from search_failover.ledger.counts import is_in_the_future
 from search_failover.models.values import Caching, Image, Link, Model
 
 FOLLOW_UP_S = 300
@@ -26,7 +27,6 @@ _CHARS_IN_MEMORY = 20_000_000
 # A larger page would stall other calls while it is written, and leave room for little else.
 _LARGEST_PAGE_SHARE = 8
 _CHARS_A_LINK = 150
-_CLOCK_SKEW_S = 5
 
 
 class Document(Model):
@@ -70,9 +70,9 @@ class Purpose(Enum):
     """What a page is wanted for, which decides how old a copy may be."""
 
     PLAIN = auto()
-    LOOKING_INSIDE = auto()
-    """A query or a fragment."""
-    READING_ON = auto()
+    PASSAGES = auto()
+    """The passages for a query, or the place that a fragment names."""
+    LATER_PART = auto()
     """A later part, which should come from the same copy as the part before."""
 
 
@@ -107,14 +107,14 @@ class Copy:
             self.changed_at = self.changed_at or self.fetched_at
         return self
 
-    def will_do(self, purpose: Purpose, now: float, settings: CacheSettings, *, use_cache: bool) -> bool:
+    def is_usable(self, purpose: Purpose, now: float, settings: CacheSettings, *, use_cache: bool) -> bool:
         """Whether it can be used without asking the site."""
-        if not self.document or self.fetched_at > now + _CLOCK_SKEW_S:
+        if not self.document or is_in_the_future(self.fetched_at, now):
             return False
-        if purpose is Purpose.READING_ON and self.read_at is not None and now - self.read_at < FOLLOW_UP_S:
+        if purpose is Purpose.LATER_PART and self.read_at is not None and now - self.read_at < FOLLOW_UP_S:
             return True
         usable_s = self.document.lifetime_s(settings)
-        if purpose is Purpose.LOOKING_INSIDE and self.read_at is not None:
+        if purpose is Purpose.PASSAGES and self.read_at is not None:
             usable_s = max(usable_s, min(FOLLOW_UP_S, settings.ttl_s))
         return use_cache and self.reusable and not self.stale and now - self.fetched_at < usable_s
 

@@ -66,7 +66,7 @@ class EngineRecord:
     cut_short: int = 0
     """How many requests in a row have been cut short."""
     routes: dict[str, CircuitBreaker] = field(default_factory=dict)
-    """Its failures to connect, by `ConfiguredEngine.route`."""
+    """Its failures to connect, by `ConfiguredEngine.route_id`."""
     failed_sites: list[str] = field(default_factory=list)
     """Digests of the sites whose pages it has failed on since it last worked."""
 

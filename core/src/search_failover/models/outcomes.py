@@ -1,4 +1,4 @@
-"""How an attempt can end, and the states that an engine or account can be in."""
+"""How an attempt can end."""
 
 from enum import StrEnum, auto
 
@@ -35,22 +35,3 @@ SEARCHED = frozenset({Outcome.NO_RESULTS, Outcome.FILTERED})
 """The engine worked, but found nothing."""
 TRANSIENT = frozenset({Outcome.TIMEOUT, Outcome.NETWORK, Outcome.SERVER_ERROR})
 ACCOUNT_FAULTS = frozenset({Outcome.AUTH_FAILURE, Outcome.QUOTA_EXHAUSTED, Outcome.RATE_LIMITED})
-
-
-class Condition(StrEnum):
-    """The state of an engine or an account."""
-
-    READY = auto()
-    UNCHECKED = auto()
-    """It will be asked, but has not worked since its key was added or since it last failed."""
-    FAILING = auto()
-    """It could not be reached just now. It has no cooldown, as this machine may be offline."""
-    COOLING = auto()
-    REJECTED = auto()
-    """The provider refused its key or login."""
-    SPENT = auto()
-    """The provider says that it has no credit."""
-    AT_LIMIT = auto()
-    """It has reached the quota that this gateway counts."""
-    UNCONFIGURED = auto()
-    OFF = auto()

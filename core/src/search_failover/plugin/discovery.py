@@ -48,7 +48,7 @@ class Registry:
         return [engine for provider in self.providers.values() for engine in provider.values()]
 
     def is_last_resort(self, name: str) -> bool:
-        return name in self.names and facts(self.providers[self.names[name]]).last_resort
+        return name in self.names and first_engine(self.providers[self.names[name]]).last_resort
 
 
 class _BuiltInStores:
@@ -209,7 +209,9 @@ class Plugins(Registry):
                 except _FAILURES as error:
                     self._reject(key, error)
                     break
-        by_position = sorted(self.providers.items(), key=lambda item: (facts(item[1]).position, item[0]))
+        by_position = sorted(
+            self.providers.items(), key=lambda item: (first_engine(item[1]).position, item[0])
+        )
         self.providers = dict(by_position)
 
     def _add_engine(self, engine: Engine, plugin_name: str, reserved_names: Iterable[str]) -> None:
@@ -317,7 +319,7 @@ def _name_in(key: str) -> str:
     return key.rpartition("#")[0]
 
 
-def facts(provider: Provider) -> Engine:
+def first_engine(provider: Provider) -> Engine:
     """The provider's first engine, from which the facts that its roles share are read."""
     return next(iter(provider.values()))
 

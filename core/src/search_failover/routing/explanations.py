@@ -138,23 +138,21 @@ def _engines_left_out(race: RaceResult[Any], routing: RoutingRequest, resolved: 
     engines = [engine for engine in resolved.engines[routing.role] if allows(routing, engine)]
     absent = [engine for engine in engines if engine.absence]
     keys = [f"{engine.plugin.key_variable} ({engine.name})" for engine in absent if _lacks_only_a_key(engine)]
-    turned_away = {
+    refusing = {
         step.provider
         for step in race.steps
         if step.keyless and step.reason in (*_LIMITS, Outcome.AUTH_FAILURE, Outcome.LOCAL_RATE)
     }
-    if sites := [it.plugin for it in engines if it.name in turned_away and it.traits.first_party]:
+    if sites := [it.plugin for it in engines if it.name in refusing and it.traits.first_party]:
         # Only the site's own key lifts its limit.
         return [Remark.SITE_KEY(engine=site.name) for site in sites if site.key_variable]
-    if turned_away and any(step.reason in SEARCHED for step in race.steps):
+    if refusing and any(step.reason in SEARCHED for step in race.steps):
         return []  # The search was made, so other words would help more than a key.
     # Nor would a key help with a provider that is down or out of reach.
     broken = {step.provider for step in race.steps if step.reason in TRANSIENT}
-    helpful = engines if turned_away else absent if race.steps and len(keys) > _MOST_KEYS_LISTED else []
-    if best := best_free_key([engine for engine in helpful if engine.name not in broken]):
-        return [
-            Remark.BEST_FREE_KEY(engine=best.name, url=best.plugin.key_url, variable=best.plugin.key_variable)
-        ]
+    helpful = engines if refusing else absent if race.steps and len(keys) > _MOST_KEYS_LISTED else []
+    if advice := best_free_key([engine for engine in helpful if engine.name not in broken]):
+        return [advice]
     notes = [Remark.MISSING_KEYS(keys=keys)] if keys else []
     if not race.steps:
         others = [engine for engine in absent if not _lacks_only_a_key(engine)]
@@ -164,8 +162,8 @@ def _engines_left_out(race: RaceResult[Any], routing: RoutingRequest, resolved: 
     return notes
 
 
-def best_free_key(engines: list[ConfiguredEngine]) -> ConfiguredEngine | None:
-    """Of the free engines that have no key, the one whose key would bring the most searches in a year."""
+def best_free_key(engines: list[ConfiguredEngine]) -> Note | None:
+    """Advice to get the free key that would bring the most searches in a year, if an engine lacks one."""
 
     def yearly(quota: Quota) -> float:
         return (quota.limit or 0) * _RENEWALS_A_YEAR.get(quota.type, 1)
@@ -177,7 +175,9 @@ def best_free_key(engines: list[ConfiguredEngine]) -> ConfiguredEngine | None:
         and not (engine.disabled or engine.costly or engine.on_request or engine.traits.first_party)
         if not any(account.key for account in engine.accounts)
     ]
-    return max(keyless, key=lambda engine: yearly(engine.plugin.quota), default=None)
+    if not (best := max(keyless, key=lambda engine: yearly(engine.plugin.quota), default=None)):
+        return None
+    return Remark.BEST_FREE_KEY(engine=best.name, url=best.plugin.key_url, variable=best.plugin.key_variable)
 
 
 def _lacks_only_a_key(engine: ConfiguredEngine) -> bool:

@@ -11,6 +11,7 @@ from search_failover.config.accounts import Account
 from search_failover.config.engines import ConfiguredEngine
 from search_failover.config.resolved import ResolvedConfig
 from search_failover.ledger import denials
+from search_failover.ledger.counts import is_in_the_future
 from search_failover.ledger.denials import Denial
 from search_failover.ledger.ledger import Ledger
 from search_failover.models.locales import possible_languages
@@ -116,9 +117,9 @@ def plan(routing: RoutingRequest, resolved: ResolvedConfig, ledger: Ledger, now:
         engines = [it for it in engines if not it.traits.renders or it.placed or it.name in asked_for]
     ranked = enumerate(_crawlers_after_the_free(_by_merit(engines, routing, preferred), preferred))
     candidates = [_assess(engine, rank, routing, ledger, now) for rank, engine in ranked]
-    last_payable = max((it.rank for it in candidates if it.engine.costly and not it.denial), default=-1)
+    last_costly = max((it.rank for it in candidates if it.engine.costly and not it.denial), default=-1)
     candidates = [
-        replace(it, saves_money=True) if it.rank < last_payable and not it.engine.costly else it
+        replace(it, saves_money=True) if it.rank < last_costly and not it.engine.costly else it
         for it in candidates
     ]
     return _healthy_first(candidates, preferred) if any(it.denial for it in candidates) else candidates
@@ -140,9 +141,7 @@ def order_accounts(engine: ConfiguredEngine, ledger: Ledger, now: float, cost: f
 
     def load(account: Account) -> tuple[float, ...]:
         record = ledger.account(account)
-        last_sent = (
-            record.last_sent if record.last_sent <= now + 5 else 0
-        )  # The clock may have been set back.
+        last_sent = 0 if is_in_the_future(record.last_sent, now) else record.last_sent
         denied = any(denials.account_denials(engine, record, cost, now))
         return denied, ledger.reserving(account), last_sent, record.attempts
 
@@ -151,11 +150,11 @@ def order_accounts(engine: ConfiguredEngine, ledger: Ledger, now: float, cost: f
 
 def _healthy_first(candidates: list[Candidate], preferred: str | None) -> list[Candidate]:
     """Move denied engines behind healthy ones, but never a free one behind a costly one that ranks lower."""
-    payables_so_far = list(accumulate(it.engine.costly and not it.denial for it in candidates))
+    costly_so_far = list(accumulate(it.engine.costly and not it.denial for it in candidates))
 
     def place(candidate: Candidate) -> tuple[bool, float, bool]:
         engine, denied = candidate.engine, candidate.denial is not None
-        group = math.inf if denied and engine.costly else payables_so_far[candidate.rank]
+        group = math.inf if denied and engine.costly else costly_so_far[candidate.rank]
         return engine.trailing and engine.name != preferred, group, denied or _is_backup(engine, preferred)
 
     return sorted(candidates, key=place)
@@ -181,7 +180,7 @@ def _by_merit(
     """Order the engines by the filters that they can apply, then by preference, then by language."""
     request = routing.request if isinstance(routing.request, SearchRequest) else None
     if request and (languages := {language.code for language in possible_languages(request.query)}):
-        engines = _speakers_first(engines, languages)
+        engines = _by_language(engines, languages)
     if preferred:
         engines = sorted(engines, key=lambda engine: engine.name != preferred)
     if not request or not request.is_narrowed:
@@ -208,15 +207,15 @@ def _is_backup(engine: ConfiguredEngine, preferred: str | None) -> bool:
     return engine.traits.crawls and engine.name != preferred
 
 
-def _speakers_first(engines: list[ConfiguredEngine], languages: set[str]) -> list[ConfiguredEngine]:
+def _by_language(engines: list[ConfiguredEngine], languages: set[str]) -> list[ConfiguredEngine]:
     """Put engines for the query's language first, among those that the config leaves in the default order."""
-    speakers = [
+    suited = [
         engine
         for engine in engines
         if not (engine.placed or engine.costly or languages.isdisjoint(engine.plugin.languages))
     ]
     start = next((index for index, engine in enumerate(engines) if not engine.placed), 0)
-    return [*engines[:start], *speakers, *(engine for engine in engines[start:] if engine not in speakers)]
+    return [*engines[:start], *suited, *(engine for engine in engines[start:] if engine not in suited)]
 
 
 def _filters_lacking(engine: ConfiguredEngine, request: SearchRequest) -> float:

@@ -13,7 +13,7 @@ from search_failover.routing.race import Race, RaceResult
 from search_failover.routing.runtime import CallContext
 
 T = TypeVar("T")
-WINDING_UP_S = 0.1
+CLEAN_UP_S = 0.1
 """How long a race may take, after its deadline, to record how it ended."""
 _WORTH_ASKING_AGAIN_S = 1
 
@@ -50,7 +50,7 @@ async def route(
         return (await runtime.single_flight.share(flight_key, race))[0]
     # The race has the deadline of the call that began it, which may be later or sooner than this one's.
     try:
-        async with asyncio.timeout_at(call.deadline + call.overtime_s + WINDING_UP_S):
+        async with asyncio.timeout_at(call.deadline + call.overtime_s + CLEAN_UP_S):
             result, its_deadline = await runtime.single_flight.share(flight_key, race)
     except TimeoutError:
         late = SKIPPED + Outcome.BUDGET_EXHAUSTED

@@ -28,7 +28,8 @@ async def run_search(
     """The reply, and whether it is a failure. `given` holds the call's arguments."""
     resolved = call.resolved
     named = (
-        resolved.forced(word, "search", "social", smart=call.smart) for word in given.get("provider", ())
+        resolved.named_provider(word, "search", "social", smart=call.smart)
+        for word in given.get("provider", ())
     )
     providers = list(dict.fromkeys(named))
     queries = queries_of(given, resolved, providers, notes)

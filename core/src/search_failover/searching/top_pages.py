@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import httpx
 
-from search_failover.background import INLINE_CHARS, aside
+from search_failover.background import INLINE_CHARS, in_thread_if_large
 from search_failover.fetching.pages import PageAnswer, get_page
 from search_failover.fetching.selection import page_text
 from search_failover.ledger.page_cache import Purpose
@@ -40,7 +40,7 @@ async def read_top_pages(call: CallContext, results: list[Result], query: str, l
     try:
         async with asyncio.timeout_at(max(call.deadline, now() + _CHOOSING_S)):
             pages = list(texts.values())
-            excerpts = await aside(
+            excerpts = await in_thread_if_large(
                 sum(len(page.markdown) for page in pages), lambda: plugins.excerpts(pages, query, limit)
             )
     except TimeoutError:
@@ -80,7 +80,7 @@ async def _read(call: CallContext, address: str) -> PageAnswer:
         url = httpx.URL(address)
     except (httpx.InvalidURL, ValueError):
         return PageAnswer(routing)
-    return await get_page(call, url, routing, Purpose.LOOKING_INSIDE)
+    return await get_page(call, url, routing, Purpose.PASSAGES)
 
 
 def _why_unread(answer: PageAnswer) -> Note:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from search_failover.background import result_of
 from search_failover.models.values import SearchRequest
 from search_failover.routing.planner import RoutingRequest
-from search_failover.routing.router import WINDING_UP_S
+from search_failover.routing.router import CLEAN_UP_S
 from search_failover.routing.runtime import CallContext
 from search_failover.searching.answers import SearchAnswer, search_engines
 from search_failover.searching.queries import Query
@@ -31,7 +31,7 @@ async def search_x(call: CallContext, query: Query) -> SearchAnswer:
         search_engines(replace(call, overtime_s=_OVERTIME_S), for_x, "social")
     )
     try:
-        async with asyncio.timeout_at(call.deadline + WINDING_UP_S):
+        async with asyncio.timeout_at(call.deadline + CLEAN_UP_S):
             return replace(await result_of(task), query=query)
     except TimeoutError:
         return SearchAnswer(query, RoutingRequest("social"), still_running=True)

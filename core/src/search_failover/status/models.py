@@ -2,16 +2,36 @@
 
 import json
 from datetime import datetime
+from enum import StrEnum, auto
 from typing import Any
 
 from pydantic import Field, InstanceOf
 
 from search_failover.config.accounts import Origin
 from search_failover.models.notes import Note
-from search_failover.models.outcomes import Condition, Outcome
+from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Model, Role, Usage
 from search_failover.plugin.engine import QuotaType
 from search_failover.status.key_check import Method
+
+
+class Condition(StrEnum):
+    """The state of an engine or an account."""
+
+    READY = auto()
+    UNCHECKED = auto()
+    """It will be asked, but has not worked since its key was added or since it last failed."""
+    FAILING = auto()
+    """It could not be reached just now. It has no cooldown, as this machine may be offline."""
+    COOLING = auto()
+    REJECTED = auto()
+    """The provider refused its key or login."""
+    SPENT = auto()
+    """The provider says that it has no credit."""
+    AT_LIMIT = auto()
+    """It has reached the quota that this gateway counts."""
+    UNCONFIGURED = auto()
+    OFF = auto()
 
 
 class Cooling(Model):

@@ -13,8 +13,7 @@ from search_failover.ledger.breaker import CircuitBreaker
 from search_failover.ledger.denials import Denial
 from search_failover.ledger.ledger import Ledger
 from search_failover.ledger.records import EVERY_ROLE, AccountRecord
-from search_failover.models.notes import Note, Remark
-from search_failover.models.outcomes import Condition, Outcome
+from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Role
 from search_failover.plugin.engine import Quota, offers_usage
 from search_failover.plugin.programs import ProgramEngine
@@ -25,6 +24,7 @@ from search_failover.status.key_check import method_for
 from search_failover.status.models import (
     AccountStatus,
     CacheStatus,
+    Condition,
     ConfigStatus,
     Cooling,
     LastFailure,
@@ -71,15 +71,7 @@ async def describe(runtime: Runtime, live: ConfigWatcher, *, smart: bool, uptime
             notes=warnings,
         ),
         network=NetworkStatus(proxy=resolved.network.proxies.shown),
-        next_step=_next_step(resolved) if smart else None,
-    )
-
-
-def _next_step(resolved: ResolvedConfig) -> Note | None:
-    if not (engine := best_free_key(resolved.engines["search"])):
-        return None
-    return Remark.BEST_FREE_KEY(
-        engine=engine.name, url=engine.plugin.key_url, variable=engine.plugin.key_variable
+        next_step=best_free_key(resolved.engines["search"]) if smart else None,
     )
 
 
@@ -99,7 +91,7 @@ def _describe_provider(name: str, resolved: ResolvedConfig, ledger: Ledger) -> P
     roles = {engine.plugin.role: _describe_role(engine, ledger) for engine in engines}
     accounts = [_describe_account(engines, main, account, ledger) for account in main.accounts]
     breakers = [ledger.engine(engine).health for engine in engines]
-    breakers += filter(None, (ledger.engine(engine).routes.get(engine.route) for engine in engines))
+    breakers += filter(None, (ledger.engine(engine).routes.get(engine.route_id) for engine in engines))
     breakers += [health for account in main.accounts for health in ledger.account(account).health.values()]
     latest = max(breakers, key=lambda health: health.last_error_at)
     return ProviderStatus(
@@ -186,7 +178,7 @@ def _engine_state(engine: ConfiguredEngine, denial: Denial | None, ledger: Ledge
     keyless, record = _is_keyless(engine, engine.accounts[0]), ledger.engine(engine)
     if denial:
         return _State(_condition(denial, keyless=keyless))
-    if failed := _after_failure([record.health, record.routes.get(engine.route)], ledger, keyless=keyless):
+    if failed := _after_failure([record.health, record.routes.get(engine.route_id)], ledger, keyless=keyless):
         return failed
     states = [_account_state(engine, account, ledger) for account in engine.accounts]
     for best in (_State(Condition.READY), _State(Condition.UNCHECKED)):
