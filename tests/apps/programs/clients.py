@@ -52,13 +52,13 @@ def check_langchain_searx():
 
 
 def check_firecrawl_py_and_langchains_loader():
-    from firecrawl import Firecrawl
+    from firecrawl import Firecrawl, V1FirecrawlApp
     from langchain_community.document_loaders import FireCrawlLoader
 
     client = Firecrawl(api_key=TOKEN, api_url=ADDRESS)
     assert [it.url for it in client.search("tides", limit=3).web] == URLS
     with raises("served at /v2"):
-        client.v1.search("tides")
+        V1FirecrawlApp(api_key=TOKEN, api_url=ADDRESS).search("tides")
     assert client.scrape(SHORT).warning is None
     assert "ignored includeTags" in client.scrape(SHORT, include_tags=["p"]).warning
     assert [it.url for it in client.search("tides", sources=["news"]).news] == URLS
@@ -66,7 +66,7 @@ def check_firecrawl_py_and_langchains_loader():
     assert (first.markdown, first.metadata.source_url, last.url) == (LONG_PAGE, LONG, GONE)
     page = client.scrape(LONG, formats=["markdown"])
     assert (page.markdown, page.metadata.status_code) == (LONG_PAGE, 200)
-    assert client.get_credit_usage().remaining_credits == 96
+    assert client.get_credit_usage().remaining_credits == 94
     [document] = FireCrawlLoader(LONG, api_key=TOKEN, api_url=ADDRESS, mode="scrape").load()
     assert document.page_content == LONG_PAGE
     with raises("The search failed"):
