@@ -44,7 +44,7 @@ export function drawConnect() {
     'Tavily': `${server}/tavily`,
     'Firecrawl': server,
     'JSON API': `${server}/v1`,
-    'Open WebUI': `SEARXNG_QUERY_URL=${server}${tokenInPath}/searxng/search`,
+    'Open WebUI': `SEARXNG_QUERY_URL=${server}${tokenInPath}/searxng`,
   }
   const steps = Object.entries(commands).map(([step, command]) => [t(`connect.${step}`), command])
   const places = { here: t('connect.here'), container: t('connect.container') }
