@@ -1,6 +1,8 @@
 """Local quotas, rate limits and account pools."""
 
 import asyncio
+import itertools
+import time
 from collections import Counter
 from datetime import datetime
 from itertools import pairwise
@@ -208,3 +210,13 @@ async def test_a_burst_past_the_budget_reaches_a_last_resort_only_if_the_wait_is
     async with gateway_with(engine("a", rates=(rate,)), last) as gateway:
         replies = await burst(gateway, 40)
     assert (len(last.seen), sum(reply.meta.provider_used == "a" for reply in replies)) == (paid_calls, 28)
+
+
+async def test_a_slot_that_comes_while_the_process_is_held_up_is_still_taken(monkeypatch):
+    loop, stalls, ticks = asyncio.get_running_loop(), itertools.count(), itertools.count()
+    monkeypatch.setattr(loop, "time", lambda: time.monotonic() + 0.2 * next(stalls))
+    paced = engine("paced", delay=0, rates=(Rate(1, 0.001),))
+    patient = {"defaults": {"timeout_ms": 3_600_000, "total_budget_ms": 3_600_000}}
+    async with gateway_with(paced, config=patient, clock=lambda: 1.8e9 + 0.001 * next(ticks)) as gateway:
+        for query in ("first", "second"):
+            assert (await gateway.search(query)).results

@@ -125,10 +125,11 @@ class Race(Generic[T]):
         """Start the queued engines in turn. Returns once the rest must wait, and those running are late."""
         while True:
             wake_at = max((self._hedge_at[attempt] for attempt in self._running), default=0)
-            if wake_at > self._now():
+            if wake_at > (now := self._now()):
                 await self._wait_for_attempt(wake_at)
             elif not await self._start_next():
-                if not (slots := [state.slot_at for state in self._queue if state.slot_at > self._now()]):
+                # A slot may have come in the meantime, so the time is not read again.
+                if not (slots := [state.slot_at for state in self._queue if state.slot_at > now]):
                     return
                 await self._wait_for_attempt(min(slots))
 
