@@ -67,8 +67,9 @@ async def test_get_and_post_give_the_tools_replies_as_the_document_describes_the
         assert (status, pages["content"], pages["more"][0]["content"]) == (200, "", "A short page.")
         assert (await checked("get", "/v1/status"))[1]["chains"]
 
-        status, gone = await checked("get", "/v1/fetch", params={"url": f"{site.url}/gone"})
+        status, gone = await checked("get", "/v1/fetch", params={**several, "more_urls": f"{site.url}/lost"})
         assert (status, gone["code"]) == (404, "page_missing")
+        assert "does not exist" in gone["more"][0]["meta"]["note"]
         status, wrong = await checked("get", "/v1/search", params={"q": "tides"})
         assert (status, wrong["code"]) == (400, "invalid_request")
         assert wrong["error"].endswith('ignored: "q".')

@@ -214,6 +214,13 @@ async def test_only_a_name_for_the_newest_version_may_lead_to_another_path(
 
 async def test_a_policy_that_hides_robots_txt_does_not_lift_its_rules(site, gateway_for):
     site.pages = {"/3.2/": page("Quokkas", ANSWER)}
-    async with gateway_for(config={"policy": {"only": ["docs.example/3.2"]}}) as gateway:
+    async with gateway_for(config={"policy": {"deny": ["docs.example/robots.txt"]}}) as gateway:
         assert "robots.txt" in (await search(gateway, start=f"{HOME}/3.2/")).meta.note
     assert not site.requests
+
+
+async def test_a_policy_that_allows_only_part_of_a_site_lets_it_be_searched(site, gateway_for):
+    site.pages = {"/3.2/": page("Quokkas", ANSWER)}
+    async with gateway_for(config={"policy": {"only": ["docs.example/3.2"]}}) as gateway:
+        assert found(await search(gateway, start=f"{HOME}/3.2/")) == ["/3.2/"]
+    assert [path for path in asked(site) if not path.startswith("/3.2/")] == ["/robots.txt"]

@@ -14,9 +14,9 @@ from search_failover import Caching, caching_of
 _DATA = ("xhr", "fetch")
 _SHAPES_THE_TEXT = ("document", "script", "stylesheet", "eventsource", *_DATA)
 # After this a request is taken for a long poll, or for a tracker that cannot be reached.
-_OWN_PATIENCE_S = 6
-_FOREIGN_PATIENCE_S = 2.5
-_STREAM_PATIENCE_S = 1
+_OWN_TIMEOUT_S = 6
+_FOREIGN_TIMEOUT_S = 2.5
+_STREAM_TIMEOUT_S = 1
 
 
 class _Wait(NamedTuple):
@@ -85,16 +85,16 @@ class Traffic:
         if request.is_navigation_request() and not request.frame.parent_frame:
             self.destination = request.url
         if request.resource_type in self._awaited and request.url.startswith("http"):
-            self._wait_for(request, _OWN_PATIENCE_S if self._is_own(request) else _FOREIGN_PATIENCE_S)
+            self._wait_for(request, _OWN_TIMEOUT_S if self._is_own(request) else _FOREIGN_TIMEOUT_S)
 
     def _opened(self, socket: WebSocket) -> None:
-        self._wait_for(socket, _STREAM_PATIENCE_S, is_stream=True)
+        self._wait_for(socket, _STREAM_TIMEOUT_S, is_stream=True)
         socket.on("framereceived", lambda _: self._end(socket))
         socket.on("close", lambda _: self._end(socket))
 
-    def _wait_for(self, subject: Request | WebSocket, patience_s: float, *, is_stream: bool = False) -> None:
+    def _wait_for(self, subject: Request | WebSocket, timeout_s: float, *, is_stream: bool = False) -> None:
         self.changed_at = now = time.monotonic()
-        self._pending[subject] = _Wait(now, now + patience_s, is_stream)
+        self._pending[subject] = _Wait(now, now + timeout_s, is_stream)
 
     def _end(self, subject: Request | WebSocket) -> None:
         if self._pending.pop(subject, None):
@@ -109,7 +109,7 @@ class Traffic:
             if request.resource_type in ("document", *_DATA) and response.ok:
                 self._allowed.add(_caching_of(response))
         if response.headers.get("content-type", "").startswith("text/event-stream"):
-            self._wait_for(request, _STREAM_PATIENCE_S, is_stream=True)
+            self._wait_for(request, _STREAM_TIMEOUT_S, is_stream=True)
 
     def _failed(self, request: Request) -> None:
         if self._arriving and self._arriving.request is request:

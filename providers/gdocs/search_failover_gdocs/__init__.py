@@ -45,7 +45,6 @@ class GoogleDocs(FetchEngine):
     name = "gdocs"
     position = -6
     first_party = leads = True
-    hedged = False  # A hedge would win with the editor's empty frame.
     timeout_ms = 30_000  # Google makes the export while we wait.
     probe_urls = (
         # The sample of Google's own quickstart for the Sheets API.

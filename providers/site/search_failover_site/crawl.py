@@ -19,7 +19,7 @@ _MOST_READS = MOST_REQUESTS - len(("robots.txt", "front page"))
 _READS_AFTER_SEARCH_INDEX = 16  # it has ranked every page, and those further down seldom matter
 _MOST_FILES = 7
 _MOST_FORBIDDEN = 200  # pages passed over in choosing one batch
-_PATIENCE_S = 1.5  # how long a batch waits for its slowest page
+_BATCH_WAIT_S = 1.5  # how long a batch waits for its slowest page
 _TITLE_CHARS = 60
 # The crawl ends once a page has this much of the query, and no other promises this share of what it did.
 _GOOD_ENOUGH, _STILL_WORTH_READING = 0.9, 0.7
@@ -76,10 +76,10 @@ class Crawl:
                 left_s = deadline - asyncio.get_running_loop().time()
                 if left_s <= 0:
                     raise TimeoutError
-                await asyncio.wait(running, timeout=min(_PATIENCE_S, left_s))
+                await asyncio.wait(running, timeout=min(_BATCH_WAIT_S, left_s))
                 # In the order in which they were chosen, so that the same site gives the same result.
                 done = [(running.pop(task), task.result()) for task in list(running) if task.done()]
-                if not done and left_s > _PATIENCE_S and self._answers():
+                if not done and left_s > _BATCH_WAIT_S and self._answers():
                     break  # a page that hangs is not worth the rest of the time
                 await asyncio.to_thread(self._take_all, done)
             self.interruption = self._reader.refusal

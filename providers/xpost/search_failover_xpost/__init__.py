@@ -39,7 +39,6 @@ class XPost(FetchEngine):
     name = "xpost"
     position = -8
     first_party = leads = True
-    hedged = False  # A hedge would win with the login page.
     probe_urls = ("https://x.com/jack/status/20", "https://x.com/jack/status/1")
 
     def claims(self, url: str) -> bool:

@@ -47,6 +47,8 @@ class Policy:
         if self._only is not None:
             prefixes = [f"{prefix}/" for _, prefix in _entries_for(host, self._only)]
             within = all(path.startswith(tuple(prefixes)) for path in paths)
+            # Part of a site cannot be crawled without the rules that its owner keeps at the top.
+            within |= bool(prefixes) and address.raw_path == b"/robots.txt"
             if not (within or (any_page and any(it.startswith(typed.rstrip("/") + "/") for it in prefixes))):
                 return f"policy.only does not list {host}{address.path[:60] if prefixes else ''}"
         return None

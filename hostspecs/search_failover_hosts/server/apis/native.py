@@ -52,7 +52,9 @@ async def _describe(context: RequestContext, sent: Fields) -> object:
 
 
 def _error(refusal: ApiError) -> object:
-    trail = {"meta": refusal.reply.meta} if refusal.reply else {}
+    trail: dict[str, object] = {"meta": refusal.reply.meta} if refusal.reply else {}
+    if isinstance(refusal.reply, FetchReply) and refusal.reply.more:
+        trail["more"] = refusal.reply.more
     return {"error": str(refusal), "code": refusal.code, **trail}
 
 

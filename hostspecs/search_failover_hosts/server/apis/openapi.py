@@ -32,6 +32,7 @@ def document() -> Json:
             "error": {"type": "string", "description": "What happened, and what would fix it."},
             "code": {"type": "string", "enum": list(ErrorCode)},
             "meta": _reference("Meta"),
+            "more": {"type": "array", "items": _reference("FetchReply")},
         },
         "required": ["error", "code"],
     }
