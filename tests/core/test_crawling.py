@@ -1,24 +1,29 @@
 """When an engine that crawls a site is asked, and how it reads pages."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
 from search_failover import (
+    Caching,
     EngineError,
     Filters,
     Gateway,
     Hit,
     InvalidRequest,
     NetworkError,
+    Page,
     PageNotFound,
     PageRefused,
     ServerError,
+    ThinPage,
 )
 from tests.simulator import Reply
 from tests.support.clock import virtual_time
 from tests.support.fakes import (
     HANG,
+    FakeFetch,
     FakeSearch,
     Plugin,
     engine,
@@ -178,3 +183,52 @@ async def test_slow_dns_delays_a_search_of_many_sites_once_and_within_its_budget
     async with gateway_with(index, config={"network": {"allow": ["10.0.0.0/8"]}}, resolver=hung) as gateway:
         reply = await outcome(gateway.search("q", include_domains=sites, budget_ms=budget_ms))
     assert (reply.meta.elapsed_ms, len(index.seen)) == (elapsed_ms, elapsed_ms < budget_ms)
+
+
+WHOLE = Page("The whole page. " * 40)
+
+
+class Plain(FakeFetch):
+    async def fetch(self, request, context):
+        if self.answer == "thin":
+            raise ThinPage(Page("Loading.", links=[]))
+        return Page("The page, with its menus.", links=[])
+
+
+@pytest.mark.parametrize("crawled_first", [False, True])
+@pytest.mark.parametrize(
+    ("plain_says", "better"),
+    [("thin", {"on_machine": True, "renders": True}), ("thin", {}), (None, {"first_party": True})],
+)
+@virtual_time
+async def test_what_it_reads_never_replaces_a_better_engines_copy(plain_says, better, crawled_first):
+    readers = [
+        engine("plain", kind=Plain, floor=True, answer=plain_says),
+        engine("better", kind=FakeFetch, leads=bool(better), answer=WHOLE, **better),
+    ]
+    readers.sort(key=lambda it: not it.first_party)
+    url = "http://docs.example/home"
+    async with gateway_with(engine("crawler", kind=Reading, crawls=True), *readers) as gateway:
+        if crawled_first:
+            await gateway.search("home", include_domains=SITE)
+        first = await gateway.fetch(url, max_length=160)
+        await gateway.search("home", include_domains=SITE)
+        replies = [first, await gateway.fetch(url, start_index=160), await gateway.fetch(url)]
+    assert [(it.meta.provider_used, it.meta.note) for it in replies] == [("better", None)] * 3
+    assert replies[2].meta.cache_hit
+
+
+@virtual_time
+async def test_nor_does_a_thin_page_that_read_got_replace_the_one_being_read():
+    whole = replace(WHOLE, caching=Caching(no_store=True))
+    engines = (
+        engine("index", answer=FOUND),
+        engine("plain", kind=Plain, floor=True, answer="thin"),
+        engine("better", kind=FakeFetch, answer=whole),
+    )
+    async with gateway_with(*engines) as gateway:
+        await gateway.search("q", read=1)
+        await gateway.fetch(FOUND[0].url, max_length=160)
+        await gateway.search("q", read=1)
+        later = await gateway.fetch(FOUND[0].url, start_index=160)
+    assert (later.meta.provider_used, later.meta.note) == ("better", None)

@@ -155,3 +155,11 @@ async def test_the_only_sites_are_not_taken_for_the_calls_own_filter():
         from_x = await gateway.search("what are people saying on X about python")
         assert (from_x.meta.provider_used, from_x.meta.note) == ("posts", None)
         assert [result.url for result in (await gateway.search("q")).results] == ["https://docs.example/b"]
+
+
+@virtual_time
+async def test_finding_nothing_within_the_only_sites_pays_no_engine():
+    engines = engine("index", filters=Filters(include_domains=20), answer=[]), engine("paid", opt_in=True)
+    async with gateway_with(*engines, config={**ONLY, "providers": ["index", "paid"]}) as gateway:
+        assert "found nothing" in (await gateway.search("q")).meta.note
+    assert not engines[1].seen

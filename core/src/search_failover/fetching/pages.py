@@ -17,7 +17,7 @@ from search_failover.models.outcomes import Outcome
 from search_failover.models.values import Image, Page, PageRequest, Step
 from search_failover.plugin.engine import Context, FetchEngine
 from search_failover.plugin.results import safe_notes
-from search_failover.routing.planner import Audience, RoutingRequest
+from search_failover.routing.planner import Audience, RoutingRequest, allows
 from search_failover.routing.race import RaceResult
 from search_failover.routing.router import route
 from search_failover.routing.runtime import CallContext, current_caller
@@ -65,6 +65,9 @@ async def get_page(
         return PageAnswer(routing, race=RaceResult(steps=[step], errors=[PageRefused(rule)]), forbidden=rule)
     key, caller = _key_of(page, routing, call.resolved), current_caller.get()
     earlier = await runtime.pages.newest(key, caller)
+    if routing.crawl and _has_a_better_reader(page, earlier, routing, call.resolved):
+        key = page_key(key, "crawled")
+        earlier = await runtime.pages.newest(key, caller)
 
     def answer_with(copy: Copy, race: RaceResult[Copy]) -> PageAnswer:
         copy.read_at = clock()
@@ -96,11 +99,12 @@ async def get_page(
         earlier.stale = True
         return answer_with(earlier, race)
     parts = (error.document for error in race.errors if isinstance(error, _ThinDocument))
-    if thin := max(parts, key=lambda part: len(part.markdown), default=None):
-        return answer_with(
-            Copy(thin, thin.digest, clock(), reusable=bool(routing.crawl)).after(earlier), race
-        )
-    return failure
+    if not (thin := max(parts, key=lambda part: len(part.markdown), default=None)):
+        return failure
+    if routing.lightly and not routing.crawl:
+        # The engines that could do better were not asked, so this must not replace a copy of theirs.
+        return PageAnswer(routing, thin, race)
+    return answer_with(Copy(thin, thin.digest, clock(), reusable=bool(routing.crawl)).after(earlier), race)
 
 
 def _key_of(page: httpx.URL, routing: RoutingRequest, resolved: ResolvedConfig) -> str:
@@ -110,6 +114,20 @@ def _key_of(page: httpx.URL, routing: RoutingRequest, resolved: ResolvedConfig) 
     if routing.provider and (engine := resolved.find(routing.provider, "fetch")) and engine.on_request:
         address = f"{address} from {engine.name}"
     return page_key(resolved.fingerprint, routing.smart, address)
+
+
+def _has_a_better_reader(
+    page: httpx.URL, earlier: Copy | None, crawling: RoutingRequest, resolved: ResolvedConfig
+) -> bool:
+    """Whether a fetch gets this page from an engine that no crawl may use, so that they cannot share it."""
+    fetching = replace(crawling, request=PageRequest(str(page)), crawl=None)
+    read_by = earlier and earlier.document and earlier.document.provider
+    return any(
+        allows(fetching, engine)
+        if engine.traits.first_party
+        else engine.name == read_by and (engine.traits.renders or engine.is_third_party)
+        for engine in resolved.automatic["fetch"]
+    )
 
 
 def _suits(document: Document | None, routing: RoutingRequest, purpose: Purpose) -> bool:

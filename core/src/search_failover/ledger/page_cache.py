@@ -99,11 +99,16 @@ class Copy:
         document = self.document
         return bool(document and (document.caching.private or document.caching.no_store or document.thin))
 
+    @property
+    def is_for_crawls(self) -> bool:
+        """Whether it is a thin page that a crawl keeps. No caller has been given any part of it."""
+        return bool(self.reusable and self.document and self.document.thin)
+
     def after(self, earlier: "Copy | None") -> "Copy":
         """Work out `changed_at` from the copy that this one replaces. Returns this copy."""
         if earlier and earlier.digest == self.digest:
             self.changed_at = max(self.changed_at, earlier.changed_at)
-        elif earlier:
+        elif earlier and not earlier.is_for_crawls:
             self.changed_at = self.changed_at or self.fetched_at
         return self
 

@@ -55,6 +55,8 @@ class RoutingRequest:
     """Set for a page that a search engine reads as it crawls. It says which URLs may be requested."""
     may_crawl: bool = True
     """False if this search must not go to an engine that crawls."""
+    limited_by_policy: bool = False
+    """The search's sites are those of `policy.only`, not the call's own."""
 
     @property
     def sites(self) -> tuple[str, ...]:

@@ -245,7 +245,7 @@ class Race(Generic[T]):
             own_apis = (it for it in self._states if it.engine.traits.first_party)
             if any(error.status == 404 for it in own_apis for error in it.errors):
                 return True
-        if engine.costly and any(isinstance(error, Forbidden) for error in self._result.errors):
+        if engine.costly and self._policy_left_nothing():
             return True
         if engine.traits.crawls:
             # Indexes know a site's main pages, but often not those under one path, such as a version's.
@@ -255,6 +255,11 @@ class Race(Generic[T]):
             it.engine.plugin.last_resort for it in self._queue
         )
         return only_last_resorts and self._found_nothing()
+
+    def _policy_left_nothing(self) -> bool:
+        """Whether the policy removed an engine's results, here or through the filter that it was sent."""
+        removed_here = any(isinstance(error, Forbidden) for error in self._result.errors)
+        return removed_here or (self._routing.limited_by_policy and self._found_nothing())
 
     def _found_nothing(self) -> bool:
         """Whether every engine so far has searched and had no results.

@@ -71,7 +71,13 @@ async def search_engines(call: CallContext, query: Query, role: Role) -> SearchA
     if role == "search":
         query, audience = await _sites_and_audience(call, query)
     routing = RoutingRequest(
-        role, query.without_defaults, query.provider, call.smart, audience, may_crawl=bool(query.start_urls)
+        role,
+        query.without_defaults,
+        query.provider,
+        call.smart,
+        audience,
+        may_crawl=bool(query.start_urls),
+        limited_by_policy=query.limited_by_policy,
     )
     cache, key = call.runtime.cache, _cache_key(call, query, role)
     cached, age_s = await _cached(call, key) if _uses_cache(call, query) else (None, 0)

@@ -10,7 +10,7 @@ from search_failover.plugin.results import Forbidden, NoResults
 from search_failover.routing.explanations import spending_notes, why_no_answer
 from search_failover.routing.planner import Audience
 from search_failover.searching.answers import SearchAnswer
-from search_failover.searching.x_search import filters_exclude_x
+from search_failover.searching.x_detection import filters_exclude_x
 from search_failover.text.snippets import fit
 
 

@@ -16,8 +16,8 @@ from search_failover.routing.runtime import CallContext
 from search_failover.searching.answers import SearchAnswer, search_engines
 from search_failover.searching.queries import Query, queries_of
 from search_failover.searching.reply import search_reply
-from search_failover.searching.x_detection import is_about_x
-from search_failover.searching.x_search import filters_exclude_x, search_x, search_x_or_web
+from search_failover.searching.x_detection import filters_exclude_x, is_about_x
+from search_failover.searching.x_search import search_x, search_x_or_web
 
 _RANK_FUSION_K = 60
 

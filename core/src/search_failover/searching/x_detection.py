@@ -7,6 +7,9 @@ naming X is never enough: the query must ask for talk or posts there, and not ab
 import re
 import unicodedata
 
+from search_failover.models.values import SearchRequest
+
+X_DOMAINS = {"x.com", "twitter.com"}
 _ANY_SIGN = r"twitter|tweet|推特|推文|[发转]推|(?<![a-z0-9])x(?![a-z0-9])"
 _LINK_OR_OPERATOR = r"(?<!\S)site:(?:www\.)?(?:x|twitter)\.com(?![\w.])|\b(?:x|twitter)\.com/\w+/status/\d"
 
@@ -92,6 +95,12 @@ _ZH_PRODUCT = (
     "|公众号|微信|排版|模板|文案|小说|小红书"
 )
 _ZH_TOPIC_BEGINS = "关于|有关|对于?|怎么说|怎么看待|[么何]评价|讨论"
+
+
+def filters_exclude_x(request: SearchRequest) -> bool:
+    """Whether the domain filters name some other site, or exclude X itself."""
+    elsewhere = any(domain.partition("/")[0] not in X_DOMAINS for domain in request.include_domains)
+    return elsewhere or not X_DOMAINS.isdisjoint(request.exclude_domains)
 
 
 def is_about_x(query: str) -> bool:

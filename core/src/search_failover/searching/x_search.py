@@ -10,10 +10,10 @@ from search_failover.routing.router import CLEAN_UP_S
 from search_failover.routing.runtime import CallContext
 from search_failover.searching.answers import SearchAnswer, search_engines
 from search_failover.searching.queries import Query
+from search_failover.searching.x_detection import X_DOMAINS
 
 _KEPT_FOR_THE_WEB_S = 10
 _OVERTIME_S = 140
-_X_DOMAINS = {"x.com", "twitter.com"}
 
 
 async def search_x(call: CallContext, query: Query) -> SearchAnswer:
@@ -51,14 +51,9 @@ async def search_x_or_web(call: CallContext, query: Query, x_deadline: float) ->
     return [from_x, replace(await search_engines(call, query, "search"), instead_of_x=True)]
 
 
-def filters_exclude_x(request: SearchRequest) -> bool:
-    elsewhere = any(domain.partition("/")[0] not in _X_DOMAINS for domain in request.include_domains)
-    return elsewhere or not _X_DOMAINS.isdisjoint(request.exclude_domains)
-
-
 def _for_x(request: SearchRequest, sites: tuple[str, ...]) -> SearchRequest:
     """The request without its domain filters. A site such as `x.com/ada` says whose posts are wanted."""
     places = (site.split("/") for site in sites)
-    authors = " OR ".join(f"from:{place[1]}" for place in places if place[0] in _X_DOMAINS and place[1:])
+    authors = " OR ".join(f"from:{place[1]}" for place in places if place[0] in X_DOMAINS and place[1:])
     query = f"{request.query} {authors}".strip()
     return replace(request, query=query, include_domains=(), exclude_domains=(), topic=None)
