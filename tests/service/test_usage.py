@@ -1,6 +1,7 @@
 """The daily totals, the report on them, and what counts against a token's limit."""
 
 import asyncio
+import sys
 from dataclasses import asdict
 
 import pytest
@@ -147,3 +148,18 @@ async def test_a_limit_counts_each_query_engine_and_url_and_refuses_before_sendi
     [by_token] = [family for family in families if family.name == "search_failover_token_calls"]
     assert {sample.labels["token"] for sample in by_token.samples} == {"app"}
     assert sum(it.value for it in by_token.samples if it.labels["tool"] == "search") == 3
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted")
+async def test_a_program_that_keeps_no_totals_leaves_them_alone_when_the_ledger_is_replaced(home):
+    environ, one_call = {"SEARCH_FAILOVER_HOME": str(home)}, {"engine/a": {"calls": 1}}
+    async with gateway_with(environ=environ) as host, gateway_with(environ=environ) as program:
+        await add_to_daily_totals(host, one_call)
+        await host.status()
+        await program.status()
+        for file in home.glob("ledger.sqlite3*"):
+            file.unlink()
+        await daily_totals(host, 1)
+        await add_to_daily_totals(host, one_call)
+        await program.status()
+        assert total(await daily_totals(host, 1)).calls == 2
