@@ -121,6 +121,12 @@ def test_each_of_several_questions_gets_its_best_passage():
     assert "nine coins" in text and "lifts heavy" in text
 
 
+def test_a_long_entry_that_one_question_names_leaves_room_for_the_other_question():
+    page = f"{PORT}## Ships\n\nShipLog\n: {filler(9).replace(chr(10) * 2, ' ')}\n"
+    alone = text_for(page, "ShipLog", 2000)
+    assert "nine coins" in text_for(page, "ShipLog; toll", len(alone) + 20)
+
+
 @pytest.mark.parametrize("ending", [" toll", ";toll", " (quay; toll)"])
 def test_a_semicolon_inside_code_or_brackets_starts_no_question(ending):
     assert "nine coins" not in text_for(PORT, ABOUT_CRANES + ending, 600)

@@ -134,15 +134,17 @@ class _Chooser:
         """The text chosen from each page. `answers` has the best match for each of several questions."""
         if not self._matches:
             return [""] * len(self._rankings)
-        named = [self._take(entry) for entry in _best_first(self._named_entries(surely=True))[:_MOST_NAMED]]
+        self._take_passages(answers)
+        for entry in _best_first(self._named_entries(surely=True))[:_MOST_NAMED]:
+            self._take(entry)
         score, page, index = (self._exact or self._matches)[0]
         structure = self._rankings[page].structure
         least = _passage(structure, index) if _is_aside(structure, index) else range(index, index + 1)
-        if not self._take(_Candidate(score, page, least)) and not any(named):
+        self._take(_Candidate(score, page, least))
+        if not any(selection.shown for selection in self._selections):
             text = squeezed(structure, least[-1], self._query, self._left)
             return [text if other == page else "" for other in range(len(self._rankings))]
-        for score, page, index in (*answers, *self._exact):
-            self._take(_Candidate(score, page, _passage(self._rankings[page].structure, index)))
+        self._take_passages(self._exact)
         for candidate in _best_first([*self._passages(), *self._named_entries(surely=False)]):
             if self._left < _FEWEST_USEFUL_CHARS:
                 break
@@ -180,6 +182,10 @@ class _Chooser:
             cost = selection.take(candidate.blocks, self._left, Targets.NONE)
         self._left -= cost or 0
         return cost is not None
+
+    def _take_passages(self, matches: list[_Match]) -> None:
+        for score, page, index in matches:
+            self._take(_Candidate(score, page, _passage(self._rankings[page].structure, index)))
 
     def _named_entries(self, *, surely: bool) -> Iterator[_Candidate]:
         """The entries that the query names and that hold a strong match, since it may only mention a name."""
