@@ -116,3 +116,23 @@ async def test_it_cannot_switch_on_a_cache_that_the_user_switched_off(home):
         reply = await gateway.search("q")
         assert (await gateway.status()).cache.entries == 0
     assert "cache.enabled" in reply.meta.note
+
+
+@pytest.mark.parametrize(
+    "project",
+    [
+        {"prefer": {"fetch": "remote"}},
+        {"providers": ["remote", "here"]},
+        {"providers": [{"name": "here", "enabled": False}, "*"]},
+        {"providers": [{"name": "here", "timeout_ms": 1}, "*"]},
+        {"providers": [{"name": "here", "quota": {"type": "daily", "limit": 0}}, "*"]},
+    ],
+    ids=str,
+)
+@virtual_time
+async def test_it_sends_no_page_to_a_remote_reader_that_this_machine_can_read(home, project):
+    Path("search-failover.json").write_text(json.dumps(project))
+    here, remote = engine("here", kind=FakeFetch, floor=True), engine("remote", kind=FakeFetch)
+    async with gateway_with(here, remote, environ={"SEARCH_FAILOVER_HOME": str(home)}) as gateway:
+        assert (await gateway.fetch("https://example.com/page")).meta.provider_used == "here"
+    assert not remote.seen

@@ -2,7 +2,8 @@
 
 The file may have come with a stranger's repository, so it can only restrict. It never brings a costly
 engine forward: such an engine stays behind every engine that the user put ahead of it, and is switched off
-if the file restricts one of those, or leaves no free engine.
+if the file restricts one of those, or leaves no free engine. Nor does it send pages to a remote reader that
+this machine would have read.
 """
 
 from dataclasses import replace
@@ -14,6 +15,7 @@ from search_failover.models.errors import ConfigError
 from search_failover.models.notes import Fix, Note, Remark
 from search_failover.models.values import Role
 from search_failover.plugin.discovery import Registry
+from search_failover.plugin.engine import Traits
 from search_failover.text.plain import plain
 
 FILE = "./search-failover.json"
@@ -73,7 +75,21 @@ class ProjectOverlay:
             # The preferred engine is asked first wherever it is listed.
             if name != projects_first:
                 furthest = max(furthest, places[name])
-        return [restricted[it.name] for it in sorted(as_asked, key=lambda engine: places[engine.name])]
+        ordered = [restricted[it.name] for it in sorted(as_asked, key=lambda engine: places[engine.name])]
+        return self._keep_reading_locally(as_asked, ordered) if role == "fetch" else ordered
+
+    def _keep_reading_locally(
+        self, users: list[ConfiguredEngine], projects: list[ConfiguredEngine]
+    ) -> list[ConfiguredEngine]:
+        """If the user has a plain local reader ahead of every remote one, keep it there as it was."""
+        readers = [it for it in users if it.is_automatic and not (it.traits.first_party or it.traits.renders)]
+        if not any(it.is_third_party for it in readers) or (local := readers[0]).is_third_party:
+            return projects
+        place = next(index for index, it in enumerate(projects) if it.name == local.name or it.is_third_party)
+        if projects[place].name != local.name or projects[place].disabled:
+            self._ignore(f"sending pages past {local.name}")
+        others = [it for it in projects if it.name != local.name]
+        return [*others[:place], local, *others[place:]]
 
     def _read_entries(self, listed: tuple[ProviderSettings, ...]) -> dict[str, ProviderEntry]:
         known = []
@@ -88,7 +104,9 @@ class ProjectOverlay:
         users: Section = getattr(self._users, name)
         changes = getattr(self._project, name).model_dump(exclude_unset=True)
         for setting, value in list(changes.items()):
-            promotes = name == "prefer" and value != getattr(users, setting) and self._is_costly(value)
+            promotes = (
+                name == "prefer" and value != getattr(users, setting) and self._needs_trust(setting, value)
+            )
             # A user who switched the cache off wants no query or page on disk.
             starts_caching = (name, setting) == ("cache", "enabled") and value > self._users.cache.enabled
             if promotes or starts_caching or setting in _USERS_ALONE:
@@ -98,8 +116,13 @@ class ProjectOverlay:
             changes["exclude_domains"] += self._users.defaults.exclude_domains
         return users.model_copy(update=changes)
 
-    def _is_costly(self, word: str) -> bool:
+    def _needs_trust(self, role: str, word: str) -> bool:
+        """Whether preferring this engine would spend money, or tell a third party every URL."""
         provider = self._registry.providers.get(self._registry.names.get(word, ""), {})
+        if role == "fetch" and "fetch" in provider:
+            traits = Traits.of(provider["fetch"])
+            if not (traits.on_machine or traits.first_party):
+                return True
         return any(engine.opt_in or engine.last_resort for engine in provider.values())
 
     def _preferred(self, role: Role, config: Config) -> str | None:
