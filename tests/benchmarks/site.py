@@ -79,13 +79,14 @@ def serve(folder, port, requests):
 
 
 @contextmanager
-def served(folder):
-    """The folder's address, and the count of requests for it."""
+def served(manuals, site):
+    """The manual's address, which has the path that `manuals.py` gives it, and the count of requests."""
+    folder = manuals["unpack"](site["package"]).parent
     port, requests = multiprocessing.Queue(), multiprocessing.Value("i")
     server = multiprocessing.Process(target=serve, args=(folder, port, requests), daemon=True)
     server.start()
     try:
-        yield f"http://127.0.0.1:{port.get()}/", requests
+        yield f"http://127.0.0.1:{port.get()}/{site['package']}/{site['folder']}/", requests
     finally:
         server.terminate()
 
@@ -123,7 +124,7 @@ async def measure(names, each):
         if names and not {site["name"], site["set"]} & set(names):
             continue
         outcomes = []
-        with served(manuals["unpack"](site["package"]) / site["folder"]) as (url, requests):
+        with served(manuals, site) as (url, requests):
             for question in site["questions"]:
                 outcomes.append(await ask(url, requests, question, manuals["answers"]))
                 if each:
@@ -182,7 +183,7 @@ def compare_interfaces():
             Path(home, "config.json").write_text(json.dumps(CONFIG))
             with interface({"SEARCH_FAILOVER_HOME": home}) as search:
                 for site in (sites["postgresql"], sites["python"]):
-                    with served(manuals["unpack"](site["package"]) / site["folder"]) as (url, requests):
+                    with served(manuals, site) as (url, requests):
                         for question in site["questions"][2:4]:
                             arguments = {"query": question["question"], "include_domains": [url]}
                             requests.value, began = 0, time.perf_counter()

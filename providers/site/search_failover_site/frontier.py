@@ -31,7 +31,7 @@ _USUAL_EDITIONS = frozenset({"en", "en-us", "latest", "stable", "current"})
 _AROUND = 0.7  # what a term counts beside a link, rather than in it
 _WORDY = 0.02  # what a link loses for each word that is not the query's
 # The parts of a candidate's priority, beside 1 for a link that has the whole query.
-_ALL_LABELS, _ADDRESS, _FULL_TEXT = 0.4, 0.3, 1.0
+_ALL_LABELS, _ADDRESS, _SUBJECT, _FULL_TEXT = 0.4, 0.3, 0.1, 1.0
 _INDEX, _SECTION = 0.55, 0.1
 _FROM_PARENT, _POPULAR, _MENTIONED, _DEEPER = 0.15, 0.04, 0.015, 0.01
 # What is left of it for a page of these kinds.
@@ -55,6 +55,8 @@ class Candidate:
     all_labels: Match = field(default_factory=dict)
     """What all the links together have."""
     in_address: Match = field(default_factory=dict)
+    names_subject: bool = False
+    """Whether its address has the query's subject."""
     full_text: float = 0
     """Its score in the site's own search index, from 0 to 1."""
     as_list: float = 0
@@ -74,6 +76,7 @@ class Candidate:
             self.best_label(weights)
             + _ALL_LABELS * share(self.all_labels.items(), weights)
             + _ADDRESS * share(self.in_address.items(), weights)
+            + _SUBJECT * self.names_subject
             + _FULL_TEXT * self.full_text
         )
 
@@ -176,6 +179,7 @@ class Frontier:
         new = list({candidate: None for candidate, _ in known if not candidate.mentions})
         for index, match in self._query.near_matches([candidate.words for candidate in new]).items():
             new[index].in_address = match
+            new[index].names_subject = match.get(self._query.subject) == 1
         for candidate, _ in known:
             candidate.mentions += 1
         in_link = self._query.near_matches([f"{mention.words} {page.words}" for page, mention in known])

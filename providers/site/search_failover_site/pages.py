@@ -24,7 +24,8 @@ _USUAL_TERMS, _LESS_FOR_EACH = 6, 0.025
 # BM25's constants, for a whole page.
 _SATURATION, _LENGTH_EFFECT, _USUAL_CHARS = 3, 0.6, 20_000
 # The parts of a page's score, beside 1 for having the best passage of all.
-_COVERAGE, _FREQUENCY, _LABEL, _FULL_TEXT, _TITLE, _ADDRESS, _POPULAR = 1.1, 0.8, 0.9, 0.15, 0.45, 0.35, 0.05
+_COVERAGE, _FREQUENCY, _TITLE = 1.1, 0.8, 0.45
+_LABEL, _ADDRESS, _SUBJECT, _FULL_TEXT, _POPULAR = 0.9, 0.35, 0.3, 0.15, 0.05
 # What is left of it for a page of these kinds.
 _LIST, _SECONDARY = 0.7, 0.85
 _NEAR_BEST = 0.6  # the share of the best score that a result needs
@@ -94,6 +95,7 @@ class ReadPage:
             + _TITLE * share(self.in_title.items(), weights)
             + _LABEL * self.candidate.best_label(weights)
             + _ADDRESS * share(self.candidate.in_address.items(), weights)
+            + _SUBJECT * self.candidate.names_subject
             + _FULL_TEXT * self.candidate.full_text
             + _POPULAR * math.log1p(self.candidate.referrers)
         )

@@ -35,7 +35,10 @@ class Query:
 
     def __init__(self, text: str) -> None:
         self.text = text
+        """What passages are ranked by. The site's name is taken out of it, once that is known."""
         self.terms = terms_of(text)
+        self.subject = 0
+        """The first term that says much. A query tends to begin with its subject, as in "rebase onto"."""
         self.literals = [literal for literal in literals_in(text) if terms_of(literal.text)]
         self.required = set(filter(self._is_required, self.literals))
         """The literals that a page must have in order to match."""
@@ -58,6 +61,12 @@ class Query:
         for number in self.near_matches([site_name]).get(0, {}):
             if number < len(self.terms) and self.terms[number].word in site_name.lower():
                 self._worths[number] = _SITE_NAME
+        names = {
+            term.word for term, worth in zip(self.terms, self._worths, strict=False) if worth == _SITE_NAME
+        }
+        self.subject = next((number for number, worth in enumerate(self._worths) if worth == 1), 0)
+        if len(names) < len(self.terms):
+            self.text = " ".join(word for word in self.text.split() if word.lower() not in names)
 
     def learn(self, counts: Counts, texts: int) -> None:
         """Note how common each term is in so many more of the site's texts."""
