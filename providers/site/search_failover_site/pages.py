@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from search_failover import Hit, Page
 from search_failover.text import shorten
@@ -29,7 +30,7 @@ _LABEL, _ADDRESS, _SUBJECT, _FULL_TEXT, _POPULAR = 0.9, 0.35, 0.3, 0.15, 0.05
 # What is left of it for a page of these kinds.
 _LIST, _SECONDARY = 0.7, 0.85
 _NEAR_BEST = 0.6  # the share of the best score that a result needs
-_FINALISTS, _PLACES = 12, 30
+_FINALISTS, _PLACES, _SNIPPET_BLOCKS = 12, 30, 3
 _BLOCK_MARK = re.compile(r"^ *(?:#+ |: |```.*)", re.MULTILINE)
 
 
@@ -132,7 +133,8 @@ def best_hits(pages: Sequence[ReadPage], query: Query, snippet_chars: int) -> li
 
 
 def _snippet(ranking: Ranking) -> str:
-    """The best block; and if that is a heading or a term, the one that it leads into."""
+    """The best block, and the next few as far as a heading."""
     block = max(ranking.scores, key=ranking.scores.__getitem__)
-    entry = ranking.structure.blocks.entry(block)[:2]
-    return _BLOCK_MARK.sub("", "".join(ranking.structure.words[index] for index in entry)).strip()
+    best, *following = ranking.structure.words[block : block + _SNIPPET_BLOCKS]
+    text = best + "".join(takewhile(lambda words: not words.startswith("#"), following))
+    return _BLOCK_MARK.sub("", text).strip()
