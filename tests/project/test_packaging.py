@@ -56,7 +56,7 @@ ROUTES = {
         "search-failover",
     ],
     "uvx": lambda clone, _: [
-        "uvx",
+        *("uv", "tool", "run"),  # the same as `uvx`, which some installs of uv lack
         "--from",
         f"search-failover{EXTRAS} @ git+{clone.as_uri()}",
         "search-failover",
