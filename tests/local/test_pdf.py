@@ -7,6 +7,7 @@ import pytest
 
 from search_failover_local import pdf
 from search_failover_local.documents import Download
+from search_failover_local.formats import convert
 from search_failover_local.workers import convert_aside
 from tests.local.pages import markdown, read
 from tests.local.pdfs import PICTURE, PROSE, drawn, lines, shifted, table
@@ -71,6 +72,28 @@ def test_only_the_text_that_a_reader_sees_is_given(stream, seen):
 @pytest.mark.parametrize("turned", ["", "/Rotate 90"])
 def test_each_value_stands_under_its_heading(ruled, turned):
     assert cells(text(lines(PROSE) + table(ACCOUNT, ruled=ruled), page=turned)) == ACCOUNT
+
+
+@pytest.mark.parametrize("without_layout", [False, True])
+def test_numbers_that_only_letter_spacing_keeps_apart_are_not_joined(without_layout):
+    stream = "BT /F 10 Tf 40 700 Td (Rope ) Tj 40 Tc (87) Tj ET " + lines("2024", style="2 Tc")
+    written = convert(Download(drawn(stream), "application/pdf", None, "", without_layout=without_layout))
+    assert sorted(written.markdown.split()[2:]) == ["2024", "7", "8", "Rope"]
+
+
+def test_dots_that_lead_to_a_value_make_no_columns():
+    dotted = [[row[0] + " ." * 10 * bool(number), *row[1:]] for number, row in enumerate(ACCOUNT)]
+    assert cells(text(table(dotted))) == ACCOUNT
+
+
+def test_a_page_number_is_no_row():
+    rows = [["GLP_OPT", "The solution is optimal"], ["GLP_FEAS", "It is feasible"], ["GLP_NO", "It is not"]]
+    assert cells(text(lines(*[PROSE] * 3) + table(rows) + lines("23", at="200 532"))) == rows
+
+
+def test_a_wide_gap_in_a_listing_does_not_tear_its_lines():
+    code = [f"{f'load {name} now':<45}# puts the {name} on board" for name in ["rope", "sail", "mast"] * 4]
+    assert "\n".join(code) in text(lines(*[PROSE] * 2) + lines(*code, at="40 700", style="/C 10 Tf"))
 
 
 def test_a_table_of_words_with_no_rules_keeps_its_rows():
@@ -237,13 +260,8 @@ def test_a_table_that_is_drawn_on_its_side_or_upside_down_is_read(turn):
 
 def test_layout_that_takes_too_long_gives_way_to_plain_text(monkeypatch):
     released = threading.Event()
-
-    def stalls(*arguments):
-        yield 0, "Laid out."
-        released.wait(30)
-
-    monkeypatch.setattr(pdf, "lay_out", stalls)
-    monkeypatch.setattr(pdf, "LAYOUT_WITHIN_S", 0.5)
+    monkeypatch.setattr("liteparse.LiteParse.parse", lambda *_: released.wait(30))
+    monkeypatch.setattr(pdf, "LAYOUT_WITHIN_S", 0.1)
     page = read(drawn(lines("One"), lines("Two")))
     released.set()
     assert page.markdown.endswith("[Page 2]\n\nTwo")

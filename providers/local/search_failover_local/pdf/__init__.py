@@ -9,10 +9,8 @@ import re
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.util import find_spec
-from itertools import takewhile
 from typing import NamedTuple
 
 import pypdfium2  # type: ignore[import-untyped]
@@ -99,7 +97,7 @@ def read_pdf(download: Download) -> Converted:
         raise Unreadable('the PDF has no text; to see a page, fetch it with format: "image"')
 
     placed = {index: page.placed for index, page in enumerate(pages) if page.placed}
-    laid_out = _until(deadline, lay_out(download.content, placed, bookmarks)) if placed else {}
+    laid_out = dict(lay_out(download.content, placed, bookmarks, deadline)) if placed else {}
     hyphens = Hyphens([page.text for page in pages])
     texts, anchors, offset = [], {}, 0
     for index, page in enumerate(pages):
@@ -121,18 +119,6 @@ def read_pdf(download: Download) -> Converted:
         pages=len(pages),
         notes=tuple(_notes(pages, laid_out, has_library)),
     )
-
-
-def _until(deadline: float, pages: Iterator[tuple[int, str]]) -> dict[int, str]:
-    """The pages that are laid out in time. liteparse cannot be interrupted, so it runs in a thread."""
-    done: dict[int, str] = {}
-    if (left_s := deadline - time.monotonic()) > 0:
-        in_time = takewhile(lambda _: time.monotonic() < deadline, pages)
-        pool = ThreadPoolExecutor(1)
-        with suppress(TimeoutError):
-            pool.submit(done.update, in_time).result(left_s)
-        pool.shutdown(wait=False)
-    return done.copy()
 
 
 def _read_pages(document: pypdfium2.PdfDocument, layout_until: float) -> Iterator[_Page]:
@@ -157,6 +143,7 @@ def _read_page(page: pypdfium2.PdfPage, with_layout: bool) -> _Page:
     write_links(characters)
     gibberish = unread.remove_gibberish(characters)
     loose_fields = list(map(cleaned, write_fields(characters)))
+    characters.mend_gaps()
     text, placed = characters.text(), None
     objects = len(drawing.runs) + drawing.shapes
     is_ordinary = objects <= _MOST_OBJECTS_LAID_OUT and drawing.reach < _FARTHEST

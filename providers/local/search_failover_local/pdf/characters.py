@@ -4,17 +4,18 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from ctypes import c_double, create_string_buffer
+from ctypes import byref, c_double, create_string_buffer
+from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import itemgetter
-from struct import Struct
-from typing import NamedTuple
+from statistics import fmean, median
 
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
-from search_failover_local.pdf.objects import Box, Run
+from search_failover_local.pdf import calls
+from search_failover_local.pdf.objects import BOX, Box, Run
 from search_failover_local.typography import in_font
 
 LINE_END_HYPHEN = "\ufffe"
@@ -22,12 +23,16 @@ LINE_END_HYPHEN = "\ufffe"
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 _WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
+_WORD_WITH_DIGIT_OR_NO_LOWER_CASE = re.compile(
+    rf"(?<!\S)(?=[^\s\d]*+\d|[^\sa-z]++(?!\S))[^\s{LINE_END_HYPHEN}]{{2,}}"
+)
 _ARABIC_WORD = re.compile("[\u0621-\u06d3]{2,}")
 # The gateway would delete control characters, and so move every later page from its offset.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\uffff]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 # Han radicals and compatibility ideographs, and Latin and Arabic presentation forms.
 _LOOK_ALIKE = re.compile("[\u2e80-\u2fdf\uf900-\ufdef\ufe70-\ufefc]")
+_UNCLEAN = re.compile("[" + "".join(it.pattern[1:-1] for it in (_CONTROL, _SURROGATE, _LOOK_ALIKE)) + "]")
 # Unicode gives these radicals no decomposition, though fonts draw them with the ordinary character's glyph.
 _RADICALS = dict(
     zip(
@@ -36,7 +41,6 @@ _RADICALS = dict(
         strict=True,
     )
 )
-_BOX = Struct("4f")
 _FONT_SAMPLE = 30
 _TWO_LETTERS = re.compile("[A-Za-z]{2}")
 _SYMBOL_BYTE = re.compile("[\uf020-\uf0ff]")
@@ -49,21 +53,19 @@ _CODE_IN_A_WORD = re.compile(r"[\x01\x03-\x08\x0b\x0c\x0e-\x1f](?:(?=[^\W_])|(?<
 _NEIGHBOURS = sorted(range(-8, 9), key=abs)
 
 
-class Word(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Word:
     """A word and its place, in points from the top left corner of the upright page."""
 
     text: str
     left: float
+    middle: float
     right: float
     baseline: float
     height: float
     order: int
     """Its number in PDFium's order, which is the order of drawing but for right-to-left text."""
     is_monospaced: bool = False
-
-    @property
-    def middle(self) -> float:
-        return (self.left + self.right) / 2
 
 
 class Characters:
@@ -78,9 +80,11 @@ class Characters:
         if len(text) != count:  # PDFium left some out, or a character took two places
             codes = (raw.FPDFText_GetUnicode(self.handle, index) for index in range(count))
             text = "".join(chr(code) if code <= 0x10FFFF else "\ufffd" for code in codes)
-            text = re.sub("\x02", lambda found: self._hyphen_or(found), text)
+            text = re.sub("\x02", self._hyphen_or, text)
         self.original = text
         self.texts = list(text)
+        self._gaps: set[int] = set()
+        self._box = raw.FS_RECTF()
 
     def _hyphen_or(self, found: re.Match[str]) -> str:
         return LINE_END_HYPHEN if raw.FPDFText_IsHyphen(self.handle, found.start()) == 1 else found[0]
@@ -89,13 +93,14 @@ class Characters:
         return cleaned("\n".join("".join(self.texts).splitlines())).strip()
 
     def box(self, index: int) -> Box:
-        box = raw.FS_RECTF()
-        raw.FPDFText_GetLooseCharBox(self.handle, index, box)
-        return box.left, box.bottom, box.right, box.top
+        if not calls.get_char_box(self.handle, index, byref(self._box)):
+            return 0, 0, 0, 0
+        left, top, right, bottom = BOX.unpack(self._box)
+        return left, bottom, right, top
 
     def origin(self, index: int) -> tuple[float, float]:
         x, y = c_double(), c_double()
-        raw.FPDFText_GetCharOrigin(self.handle, index, x, y)
+        calls.get_char_origin(self.handle, index, byref(x), byref(y))
         return x.value, y.value
 
     def nearest(self, x: float, y: float, across: float, down: float) -> int | None:
@@ -114,9 +119,7 @@ class Characters:
 
     def of_run(self, run: Run) -> range:
         address = bytes(run.handle)
-        return self._span(
-            run.box, lambda index: bytes(raw.FPDFText_GetTextObject(self.handle, index)) == address
-        )
+        return self._span(run.box, lambda index: bytes(calls.get_char_object(self.handle, index)) == address)
 
     def _span(self, box: Box, belongs: Callable[[int], bool]) -> range:
         """Grow a range of characters from the middle of the box. It neither starts nor ends with a space."""
@@ -168,8 +171,26 @@ class Characters:
             elif len(beside) == 2:
                 self.texts[index] = "\ufffd"
 
+    def mend_gaps(self) -> None:
+        """Acrobat may leap to the next column by letter spacing, so that PDFium reads 8 and 10 as "810"."""
+        for found in _WORD_WITH_DIGIT_OR_NO_LOWER_CASE.finditer(self.original):
+            start, stop = found.span()
+            first, last = self.box(start), self.box(stop - 1)
+            is_across = abs(last[0] - first[0]) > abs(last[1] - first[1])
+            low, high = (0, 2) if is_across else (1, 3)
+            height = first[3 - low] - first[1 - low]
+            widest = max(first[high] - first[low], last[high] - last[low], height / 3)
+            # Few words are long enough to hold a gap, so few have all their characters measured.
+            if abs(last[low] - first[low]) > (stop - start - 1) * widest + height / 3:
+                boxes = list(map(self.box, range(start, stop)))
+                least = max(box[3 - low] - box[1 - low] for box in boxes) / 2
+                for index, (one, other) in enumerate(pairwise(boxes), start):
+                    if max(other[low] - one[high], one[low] - other[high]) > least:
+                        self.texts[index] += " "
+                        self._gaps.add(index + 1)
+
     def _font(self, index: int) -> bytes:
-        return bytes(raw.FPDFTextObj_GetFont(raw.FPDFText_GetTextObject(self.handle, index)))
+        return bytes(calls.get_font(calls.get_char_object(self.handle, index)))
 
     def words(self, turn: int, runs: list[Run]) -> list[Word]:
         """The words, placed as on the page when it is turned `turn` quarter turns clockwise."""
@@ -177,51 +198,81 @@ class Characters:
         # Where the turned page begins, and which way its axes run in the page's own coordinates.
         margin, across = [(left, 1), (bottom, 1), (right, -1), (top, -1)][turn]
         head, down = [(top, -1), (left, 1), (bottom, 1), (right, -1)][turn]
-        by_handle = {
-            bytes(run.handle): (run.size, bytes(raw.FPDFTextObj_GetFont(run.handle))) for run in runs
-        }
-        found_words: list[tuple[str, float, float, float, float, bytes]] = []
+        by_handle = {bytes(run.handle): (run.size, bytes(calls.get_font(run.handle))) for run in runs}
+        words: list[Word] = []
+        by_font: dict[bytes, list[Word]] = defaultdict(list)
         evenness: dict[bytes, list[bool]] = defaultdict(list)
         box, x, y, handle = raw.FS_RECTF(), c_double(), c_double(), self.handle
-        baseline = x if turn % 2 else y
-        # A box is its left, top, right and bottom.
-        sides = itemgetter(1, 3, 2, 0) if turn % 2 else itemgetter(0, 2, 1, 3)
-        for text, start, stop in self._spans_of_words():
-            raw.FPDFText_GetLooseCharBox(handle, start, box)
-            one, other, high, low = sides(_BOX.unpack(box))
-            raw.FPDFText_GetLooseCharBox(handle, stop - 1, box)
-            first, _, _, last = sorted((one, other, *sides(_BOX.unpack(box))[:2]), reverse=across < 0)
-            raw.FPDFText_GetCharOrigin(handle, start, x, y)
-            size, font = by_handle.get(bytes(raw.FPDFText_GetTextObject(handle, start)), (0, b""))
+        to_box, to_x, to_y = byref(box), byref(x), byref(y)
+        origin, height = x if turn % 2 else y, 1.0
+        # A box is its left, top, right and bottom. This gives its sides in the order in which they are read.
+        sides = itemgetter(*[(0, 2, 1, 3), (3, 1, 2, 0), (2, 0, 1, 3), (1, 3, 2, 0)][turn])
+        for order, (text, start, stop) in enumerate(self._spans_of_words()):
+            calls.get_char_box(handle, start, to_box)
+            first, first_end, high, low = sides(BOX.unpack(box))
+            calls.get_char_box(handle, stop - 1, to_box)
+            last_start, last, _, _ = sides(BOX.unpack(box))
+            begin, end = across * (first - margin), across * (last - margin)
+            if across * (last_start - first) < 0:  # it runs from right to left
+                begin, end = across * (last_start - margin), across * (first_end - margin)
+            calls.get_char_origin(handle, start, to_x, to_y)
+            size, font = by_handle.get(bytes(calls.get_char_object(handle, start)), (0, b""))
             # Some fonts declare a box several lines tall, and some bitmap fonts a size of almost nothing.
-            height = 1.15 * size if (high - low) / 7 < size < 3 * (high - low) else max(high - low, 1)
-            place = across * (first - margin), across * (last - margin), down * (baseline.value - head)
-            found_words.append((text, *place, height, font))
+            if (high - low) / 7 < size < 3 * (high - low):
+                height = 1.15 * size
+            elif high - low > 1:  # or else it is as tall as the word before
+                height = high - low
+            words.append(
+                Word(text, begin, (begin + end) / 2, end, down * (origin.value - head), height, order)
+            )
+            by_font[font].append(words[-1])
             tests = evenness[font]
             if (
                 len(tests) < _FONT_SAMPLE
                 and stop - start > 2
                 and _TWO_LETTERS.search(self.original, start, stop)
             ):
-                pitch = abs(last - first) / (stop - start)
-                tests.append(abs(abs(other - one) - pitch) < pitch / 30)
+                pitch = (end - begin) / (stop - start)
+                tests.append(abs(abs(first_end - first) - pitch) < pitch / 30)
         # Few fonts declare a fixed pitch. In those that have one, a word's first letter is of average width.
-        even = {font for font, tests in evenness.items() if sum(tests) >= max(2, 0.75 * len(tests))}
-        return [Word(*word[:5], order, word[5] in even) for order, word in enumerate(found_words)]
+        even = [font for font, tests in evenness.items() if sum(tests) >= max(2, 0.75 * len(tests))]
+        pitches = [_pitch(by_font[font]) for font in even]
+        for font, some in by_font.items():
+            # A listing's other fonts, such as its italic, may be too rare or too slanted for that test.
+            if font in even or any(_has_pitch(some[:_FONT_SAMPLE], pitch) for pitch in pitches):
+                for word in some:
+                    word.is_monospaced = True
+        return words
 
     def _spans_of_words(self) -> Iterator[tuple[str, int, int]]:
         """Each word as mended, with the range of its characters."""
-        texts = self.texts
-        is_mended = "".join(texts) != self.original or "" in texts
-        outline = "".join([text[:1] or "_" for text in texts]) if is_mended else self.original
-        for found in _WORD.finditer(outline):
-            start, stop = found.span()
-            if text := cleaned("".join(texts[start:stop]) if is_mended else found[0]).strip():
+        texts, original = self.texts, self.original
+        is_mended = "".join(texts) != original or "" in texts
+        outline = "".join([text[:1] or "_" for text in texts]) if is_mended else original
+        spans = [found.span() for found in _WORD.finditer(outline)]
+        if self._gaps:
+            cuts = (
+                [start, *sorted(self._gaps.intersection(range(start, stop))), stop] for start, stop in spans
+            )
+            spans = [span for places in cuts for span in pairwise(places)]
+        for start, stop in spans:
+            text = "".join(texts[start:stop]) if is_mended else original[start:stop]
+            if text := cleaned(text).strip():
                 yield text, start, stop
 
 
+def _pitch(words: list[Word]) -> float:
+    """The usual width of a character, as a share of its height."""
+    return median((word.right - word.left) / word.height / len(word.text) for word in words[:_FONT_SAMPLE])
+
+
+def _has_pitch(words: list[Word], pitch: float) -> bool:
+    errors = (abs((word.right - word.left) / word.height - len(word.text) * pitch) for word in words)
+    return abs(_pitch(words) - pitch) < pitch / 30 and fmean(error < pitch / 4 for error in errors) > 0.85
+
+
 def cleaned(text: str) -> str:
-    if text.isascii() and text.isprintable():
+    if not _UNCLEAN.search(text):
         return text
     if _SURROGATE.search(text):
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -5,9 +5,10 @@ loses some words, and changes dashes and quotes.
 """
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import chain, groupby
 from statistics import fmean, median_low
@@ -50,9 +51,32 @@ def escaped(text: str) -> str:
 
 
 def lay_out(
-    content: bytes, pages: dict[int, PlacedText], bookmarks: dict[int, list[Bookmark]]
+    content: bytes, pages: dict[int, PlacedText], bookmarks: dict[int, list[Bookmark]], deadline: float
 ) -> Iterator[tuple[int, str]]:
-    """The Markdown of each page, by its index. A page that liteparse fails on is left out."""
+    """The Markdown of each page, by its index. A page that fails, or is not done in time, is left out."""
+    bookmark_depth = max((bookmark.level for some in bookmarks.values() for bookmark in some), default=0)
+    is_typewritten = (
+        fmean([word.is_monospaced for page in pages.values() for word in page.words] or [0]) > 0.9
+    )
+    for parsed in _parsed(content, pages, deadline):
+        if time.monotonic() > deadline:
+            return
+        words = pages[parsed.page_num - 1].words
+        blocks = _blocks(parsed, words)
+        if bookmarks.get(parsed.page_num - 1):
+            _keep_only_large_headings(blocks, words)
+        if not is_typewritten:
+            blocks = [part for block in blocks for part in _with_code_apart(block)]
+        suspected = [block.words for block in blocks if block.kind == "table"]
+        code = {word for block in blocks if block.kind == "code" for word in block.words}
+        tables = find_tables(words, suspected, code, rules_of(parsed.vector_graphics))
+        yield parsed.page_num - 1, _markdown(_rejoined(_with_tables(blocks, tables)), bookmark_depth)
+
+
+def _parsed(content: bytes, pages: dict[int, PlacedText], deadline: float) -> list["ParsedPage"]:
+    """liteparse cannot be interrupted, so it runs in a thread that is abandoned at the deadline."""
+    if time.monotonic() > deadline:
+        return []
     from liteparse import LiteParse, ParseError
 
     parser = LiteParse(
@@ -66,22 +90,13 @@ def lay_out(
         target_pages=",".join(str(index + 1) for index in pages),
         page_orientation_corrections=[(index + 1, page.angle) for index, page in pages.items() if page.angle],
     )
-    bookmark_depth = max((bookmark.level for some in bookmarks.values() for bookmark in some), default=0)
-    is_typewritten = (
-        fmean([word.is_monospaced for page in pages.values() for word in page.words] or [0]) > 0.9
-    )
-    with suppress(ParseError):
-        for parsed in parser.parse(content).pages:
-            words = pages[parsed.page_num - 1].words
-            blocks = _blocks(parsed, words)
-            if bookmarks.get(parsed.page_num - 1):
-                _keep_only_large_headings(blocks, words)
-            if not is_typewritten:
-                blocks = [part for block in blocks for part in _with_code_apart(block)]
-            suspected = [block.words for block in blocks if block.kind == "table"]
-            code = {word for block in blocks if block.kind == "code" for word in block.words}
-            tables = find_tables(words, suspected, code, rules_of(parsed.vector_graphics))
-            yield parsed.page_num - 1, _markdown(_rejoined(_with_tables(blocks, tables)), bookmark_depth)
+    pool = ThreadPoolExecutor(1)
+    try:
+        return pool.submit(parser.parse, content).result(deadline - time.monotonic()).pages
+    except (ParseError, TimeoutError):
+        return []
+    finally:
+        pool.shutdown(wait=False)
 
 
 def _blocks(parsed: "ParsedPage", words: list[Word]) -> list[_Block]:
@@ -105,10 +120,16 @@ def _blocks(parsed: "ParsedPage", words: list[Word]) -> list[_Block]:
             for band in range(int(area.top // _BAND), int(area.bottom // _BAND) + 1):
                 bands[band].append((area, block))
     strays: dict[_Block | None, _Block] = {}
-    previous, last = None, None
+    previous: Word | None = None
+    last, home = None, _Block("unknown")
     for word in words:
         x, y = word.middle, word.baseline - word.height / 4
-        if near := [(area, block) for area, block in bands.get(int(y // _BAND), ()) if area.holds(x, y)]:
+        band_of_word = bands.get(int(y // _BAND), ())
+        if word.is_monospaced and previous and previous.is_monospaced and _is_beside(word, previous):
+            pass  # liteparse may take a gap in a listing for a gutter
+        elif near := [
+            it for it in band_of_word if it[0].left <= x <= it[0].right and it[0].top <= y <= it[0].bottom
+        ]:
             if len(near) > 1:
                 near.sort(key=lambda it: (it[1].kind == "table", abs(it[0].top + it[0].bottom - 2 * y)))
             home = last = near[0][1]
@@ -135,9 +156,11 @@ def _with_code_apart(block: _Block) -> Iterator[_Block]:
         yield block
         return
     lines = lines_of(block.words)
-    if block.kind == "table" and not is_monospaced(block.words):
-        yield block
-        return
+    if block.kind == "table":
+        if sum(map(is_monospaced, lines)) < 0.75 * len(lines):
+            yield block
+            return
+        block.kind = "paragraph"
     margin = min(line[0].left for line in lines)
     parts: list[_Block] = []
     for is_code, group in groupby(lines, is_monospaced):
@@ -175,6 +198,10 @@ def _goes_on(block: _Block, following: _Block) -> bool:
 
 def _follows(word: Word, previous: Word) -> bool:
     return max(abs(word.baseline - previous.baseline), abs(word.left - previous.right)) < word.height
+
+
+def _is_beside(word: Word, previous: Word) -> bool:
+    return abs(word.baseline - previous.baseline) < 0.5 and word.left > previous.left
 
 
 def _with_tables(blocks: list[_Block], tables: list[Table]) -> Iterator[_Block]:

@@ -1,17 +1,24 @@
 """Walks over what a PDF page draws: removes the text that no reader sees, and notes where the rest lies."""
 
 from collections.abc import Iterator
-from ctypes import c_float, c_uint
-from itertools import chain
+from ctypes import Array, byref, c_float, c_uint, sizeof
+from dataclasses import dataclass
+from itertools import chain, repeat
 from math import hypot
+from struct import Struct
 from typing import Any, NamedTuple
 
 import pypdfium2  # type: ignore[import-untyped]
 from pypdfium2 import raw
 
+from search_failover_local.pdf import calls
+
 Box = tuple[float, float, float, float]
 """Left, bottom, right and top, in points."""
+BOX = Struct("4f")
 
+_MATRIX = Struct("6f")
+_COLOUR = Struct("4I")
 _SMALLEST_FONT = 1.0
 _NEARLY_WHITE = 250
 _DEEPEST_FORM = 8
@@ -19,7 +26,8 @@ _MOST_BACKDROPS = 200
 _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
 
 
-class Run(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Run:
     """Text that is drawn in one go, so in one font and on one baseline."""
 
     handle: Any
@@ -56,20 +64,31 @@ def visible_drawing(page: pypdfium2.PdfPage) -> Drawing:
     backdrops: list[Box] = []
     unpainted: list[Run] = []
     hidden: list[Run] = []
-    colour, size, own = [c_uint() for _ in "rgba"], c_float(), raw.FS_MATRIX()
+    colour, size, own = (c_uint * 4)(), c_float(), raw.FS_MATRIX()
+    to_colour, to_size, to_own = _pointers(colour), byref(size), byref(own)
+
+    def is_blank(handle: Any) -> bool:
+        if not calls.get_fill_color(handle, *to_colour):
+            return False
+        red, green, blue, alpha = _COLOUR.unpack(colour)
+        return alpha == 0 or (red >= _NEARLY_WHITE and green >= _NEARLY_WHITE and blue >= _NEARLY_WHITE)
+
     previous = None
-    handles = (raw.FPDFPage_GetObject(page.raw, n) for n in range(raw.FPDFPage_CountObjects(page.raw)))
+    handles = map(calls.get_object, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw)))
     for handle, kind, box, matrix in _objects(handles, None, 0):
         if kind == raw.FPDF_PAGEOBJ_TEXT:
-            raw.FPDFTextObj_GetFontSize(handle, size)
-            raw.FPDFPageObj_GetMatrix(handle, own)
-            placed = pypdfium2.PdfMatrix.from_raw(own).multiply(matrix) if matrix else own
+            calls.get_font_size(handle, to_size)
+            calls.get_matrix(handle, to_own)
+            placed = (
+                pypdfium2.PdfMatrix.from_raw(own).multiply(matrix).get() if matrix else _MATRIX.unpack(own)
+            )
             runs.append(run := _run(handle, box, size.value, placed, previous == raw.FPDF_PAGEOBJ_PATH))
+            mode = calls.get_render_mode(handle)
             if not _overlap(box, sheet) or run.size < _SMALLEST_FONT > min(box[2] - box[0], box[3] - box[1]):
                 hidden.append(run)
-            elif _is_unpainted(handle, colour):
+            elif mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (mode not in _OUTLINED and is_blank(handle)):
                 unpainted.append(run)
-        elif kind != raw.FPDF_PAGEOBJ_PATH or not _is_blank(handle, colour):
+        elif kind != raw.FPDF_PAGEOBJ_PATH or not is_blank(handle):
             backdrops.append(box)
             if kind == raw.FPDF_PAGEOBJ_IMAGE:
                 pictures.append(box)
@@ -78,52 +97,46 @@ def visible_drawing(page: pypdfium2.PdfPage) -> Drawing:
         hidden += [run for run in unpainted if not any(_overlap(run.box, box) for box in backdrops)]
     for run in hidden:
         raw.FPDFPageObj_SetIsActive(run.handle, False)
-    gone = set(map(id, hidden))
-    reach = max(map(abs, chain(sheet, *(run.box for run in runs), (run.size for run in runs))))
-    visible = [run for run in runs if id(run) not in gone]
+    gone = set(hidden)
+    reach = max(map(abs, chain(sheet, *[run.box for run in runs], [run.size for run in runs])))
+    visible = [run for run in runs if run not in gone]
     return Drawing(sheet, visible, pictures, len(backdrops) - len(pictures), reach)
+
+
+def _pointers(array: "Array[Any]") -> list[Any]:
+    return [byref(array, offset) for offset in range(0, sizeof(array), sizeof(array._type_))]
 
 
 def _objects(handles: Iterator[Any], matrix: Any, depth: int) -> Iterator[tuple[Any, int, Box, Any]]:
     """Each object, also those inside forms, with its kind, its place on the page and its form's matrix."""
-    left, bottom, right, top = (c_float() for _ in range(4))
+    bounds = (c_float * 4)()
+    to_bounds = _pointers(bounds)
     for handle in handles:
-        kind = raw.FPDFPageObj_GetType(handle)
+        kind = calls.get_type(handle)
         if kind == raw.FPDF_PAGEOBJ_FORM and depth < _DEEPEST_FORM:
             own = raw.FS_MATRIX()
-            raw.FPDFPageObj_GetMatrix(handle, own)
+            calls.get_matrix(handle, byref(own))
             placed = pypdfium2.PdfMatrix.from_raw(own)
             inner = (
                 raw.FPDFFormObj_GetObject(handle, n) for n in range(raw.FPDFFormObj_CountObjects(handle))
             )
             yield from _objects(inner, placed.multiply(matrix) if matrix else placed, depth + 1)
-        elif raw.FPDFPageObj_GetBounds(handle, left, bottom, right, top):
-            box = left.value, bottom.value, right.value, top.value
+        elif calls.get_bounds(handle, *to_bounds):
+            box = BOX.unpack(bounds)
             yield handle, kind, matrix.on_rect(*box) if matrix else box, matrix
 
 
-def _run(handle: Any, box: Box, font_size: float, matrix: Any, follows_shape: bool) -> Run:
+def _run(handle: Any, box: Box, font_size: float, matrix: tuple[float, ...], follows_shape: bool) -> Run:
     left, bottom, right, top = box
-    size, across, up = abs(font_size) * hypot(matrix.c, matrix.d), matrix.a, matrix.b
+    across, up, slant, rise, x, y = matrix
+    size = abs(font_size) * hypot(slant, rise)
     if across >= abs(up):
-        return Run(handle, box, size, 0, left, right, matrix.f, follows_shape)
+        return Run(handle, box, size, 0, left, right, y, follows_shape)
     if up >= abs(across):
-        return Run(handle, box, size, 1, bottom, top, -matrix.e, follows_shape)
+        return Run(handle, box, size, 1, bottom, top, -x, follows_shape)
     if -across >= abs(up):
-        return Run(handle, box, size, 2, -right, -left, -matrix.f, follows_shape)
-    return Run(handle, box, size, 3, -top, -bottom, matrix.e, follows_shape)
-
-
-def _is_unpainted(handle: Any, colour: list[c_uint]) -> bool:
-    mode = raw.FPDFTextObj_GetTextRenderMode(handle)
-    return mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (mode not in _OUTLINED and _is_blank(handle, colour))
-
-
-def _is_blank(handle: Any, colour: list[c_uint]) -> bool:
-    red, green, blue, alpha = colour
-    if not raw.FPDFPageObj_GetFillColor(handle, red, green, blue, alpha):
-        return False
-    return alpha.value == 0 or min(red.value, green.value, blue.value) >= _NEARLY_WHITE
+        return Run(handle, box, size, 2, -right, -left, -y, follows_shape)
+    return Run(handle, box, size, 3, -top, -bottom, x, follows_shape)
 
 
 def _overlap(one: Box, other: Box) -> bool:

@@ -29,9 +29,6 @@ class Area(NamedTuple):
     right: float
     bottom: float
 
-    def holds(self, x: float, y: float) -> bool:
-        return self.left <= x <= self.right and self.top <= y <= self.bottom
-
 
 class Rules(NamedTuple):
     across: list[Rule]

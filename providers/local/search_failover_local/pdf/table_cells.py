@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate, groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from search_failover_local.pdf.lines import Line, is_wrapped, line_text, lines_o
 from search_failover_local.pdf.rules import Area, Rule, Rules
 
 NUMBER = re.compile(r"[-+−–(\[<>≤≥~±$€£¥ ]*\.?\d[\d.,' ]*[%)\]*†‡kKMB ]*(?:\^\S+)?")
-_YEAR = re.compile(r"\(?(?:19|20)\d\d\)?")
+YEAR = re.compile(r"\(?(?:19|20)\d\d\)?")
 _PREFIX = re.compile("[$€£¥•●▪■◦\ue000-\uf8ff]")
+_LEADER = re.compile(r"\.{4,}$")
 _MOST_HEADER_LINES = 6
 
 
@@ -37,6 +38,7 @@ class Phrase(NamedTuple):
 class Table(NamedTuple):
     words: list[Word]
     rows: list[list[str]]
+    words_by_row: list[list[Word]]
     borders: list[float]
     """Where each column after the first begins."""
     run_on: float
@@ -67,6 +69,9 @@ def phrases_of(line: Line, down: list[Rule]) -> list[Phrase]:
     groups = [[line[0]]]
     for before, word in pairwise(line):
         gap = (word.left - before.right) / min(word.height, before.height)
+        if gap <= 0.3 and not rules:
+            groups[-1].append(word)
+            continue
         are_numbers = gap > 0.35 and NUMBER.fullmatch(before.text) and NUMBER.fullmatch(word.text)
         # Neighbours that were not drawn one after the other are in different cells.
         is_out_of_turn = gap > 0.3 and abs(word.order - before.order) > 1
@@ -83,17 +88,17 @@ def _phrase(words: Line) -> Phrase:
 
 def area_of(words: list[Word]) -> Area:
     return Area(
-        min(word.left for word in words),
-        min(word.baseline - word.height / 2 for word in words),
-        max(word.right for word in words),
-        max(word.baseline for word in words),
+        min([word.left for word in words]),
+        min([word.baseline - word.height / 2 for word in words]),
+        max([word.right for word in words]),
+        max([word.baseline for word in words]),
     )
 
 
 def table_of(words: list[Word], rules: Rules) -> Table:
     area = area_of(words)
     rules = rules.inside(area)
-    phrases = _cut_at_margins([phrases_of(line, rules.down) for line in lines_of(words)])
+    phrases = _cut_at_margins([phrases_of(_without_leaders(line), rules.down) for line in lines_of(words)])
     borders = _borders(phrases, rules.down, area)
     lines = [_in_columns(line, borders) for line in phrases]
     count = len(borders) + 1
@@ -107,7 +112,23 @@ def table_of(words: list[Word], rules: Rules) -> Table:
     for row, row_texts in zip(rows[:2], texts[:-1], strict=False):
         _repeat_wide_headings(row, row_texts, rules, middles)
     texts = [[re.sub(f"{LINE_END_HYPHEN}$", "-", text) for text in row] for row in texts if any(row)]
-    return Table(words, texts, borders, sum(0 in line.spans for line in lines) / len(lines))
+    texts = [[_LEADER.sub("", label) or label, *rest] for label, *rest in texts]
+    by_row = [[word for cell in row for word in cell] for row in cells if any(row)]
+    return Table(words, texts, by_row, borders, sum(0 in line.spans for line in lines) / len(lines))
+
+
+def _without_leaders(line: Line) -> Line:
+    """The dots that lead from a label to its value line up, and would be taken for columns."""
+    if all(word.text != "." for word in line):
+        return line
+    kept: Line = []
+    for are_dots, group in groupby(line, lambda word: not word.text.strip(".")):
+        words = list(group)
+        is_leader = (
+            are_dots and len(words) > 3 and words[-1].left - words[0].left < len(words) * words[0].height
+        )
+        kept += [] if is_leader and kept else words
+    return kept
 
 
 def _cut_at_margins(lines: list[list[Phrase]]) -> list[list[Phrase]]:
@@ -298,7 +319,7 @@ def _leadings(band: list[_Line]) -> list[float]:
 
 def _are_two_values(above: Line, below: Line) -> bool:
     upper, lower = line_text(above), line_text(below)
-    return bool(NUMBER.fullmatch(lower) and (NUMBER.fullmatch(upper) or not _YEAR.fullmatch(lower)))
+    return bool(NUMBER.fullmatch(lower) and (NUMBER.fullmatch(upper) or not YEAR.fullmatch(lower)))
 
 
 def _continues(line: _Line, above: dict[int, Line], widths: dict[int, float], is_padded: bool) -> bool:

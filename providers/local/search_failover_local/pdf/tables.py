@@ -3,17 +3,18 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from itertools import groupby, pairwise, takewhile
+from itertools import chain, groupby, pairwise, takewhile
 from math import inf
 from statistics import median
 
 from search_failover_local.pdf.characters import Word
-from search_failover_local.pdf.lines import Line, lines_of
+from search_failover_local.pdf.lines import Line, line_text, lines_of
 from search_failover_local.pdf.rules import TOUCHING, Area, Rule, Rules
-from search_failover_local.pdf.table_cells import NUMBER, Table, area_of, phrases_of, table_of
+from search_failover_local.pdf.table_cells import NUMBER, YEAR, Table, area_of, phrases_of, table_of
 
 _MARKER = re.compile(r"[^\w\s]|\(?\w{1,2}[.)]|\[\w+\]|\^\d+")
 _CAPTION = re.compile(r"(?:Table|Figure|Fig\.|Source|Notes?|Exhibit)\b", re.IGNORECASE)
+_SECTION = re.compile(r"\d+(?:\.\d+)+\.?")
 _DIGIT = re.compile(r"\d")
 _LEADER = re.compile(r"(?:\. ?){5}")
 _MOST_CANDIDATES = 40
@@ -44,9 +45,33 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
     for area in areas[:_MOST_CANDIDATES]:
         if inside := _inside(free, area):
             table = _grown(table_of(_with_labels(inside, free), rules), free, rules)
+            table = _trimmed(table, rules)
             if _is_table(table, is_ruled=False):
                 keep(table)
-    return tables
+    return _with_headers_joined(tables, rules)
+
+
+def _with_headers_joined(tables: list[Table], rules: Rules) -> list[Table]:
+    """A header that is set apart from its rows is found as a table of its own, and would leave them none."""
+    joined: list[Table] = []
+    for table in sorted(tables, key=lambda table: area_of(table.words).top):
+        if joined and _is_header_of(joined[-1], table):
+            whole = table_of(joined[-1].words + table.words, rules)
+            if len(whole.borders) == len(table.borders):
+                joined[-1] = whole
+                continue
+        joined.append(table)
+    return joined
+
+
+def _is_header_of(upper: Table, lower: Table) -> bool:
+    above, below, height = area_of(upper.words), area_of(lower.words), lower.words[0].height
+    is_over = above.left > below.left - height and above.right < below.right + 3 * height
+    upper_values, first_values = (
+        [cell for cell in cells if NUMBER.fullmatch(cell) and not YEAR.fullmatch(cell)]
+        for cells in (chain(*upper.rows), lower.rows[0])
+    )
+    return is_over and 0 < below.top - above.bottom < 2 * height and bool(first_values) and not upper_values
 
 
 def _inside(words: list[Word], area: Area) -> list[Word]:
@@ -245,6 +270,26 @@ def _grown(table: Table, words: list[Word], rules: Rules) -> Table:
     return table_of(table.words + added, rules) if added else table
 
 
+def _trimmed(table: Table, rules: Rules) -> Table:
+    """Leave out the heading or the end of a paragraph above a table, and the page's number below it."""
+    rows, by_row = table.rows, table.words_by_row
+    height = median(word.height for word in table.words)
+    outside: set[Word] = set()
+    for row, words in zip(rows[:-1], by_row, strict=False):
+        first, *others = filter(None, row)
+        ends_sentence = not others and first[-1] in ".:" and (first[0].islower() or len(words) > 7)
+        is_heading = _SECTION.fullmatch(first) and len(others) == 1 and words[0].height > 1.1 * height
+        if not (ends_sentence or is_heading):
+            break
+        outside.update(words)
+    last, *beside = by_row[-1]
+    is_lone_number = len(rows) > 2 and not beside and last.text.isdecimal()
+    if is_lone_number and last.baseline - area_of(by_row[-2]).bottom > 1.8 * height:
+        outside.add(last)
+    rest = [word for word in table.words if word not in outside]
+    return table_of(rest, rules) if outside and rest else table
+
+
 def _is_closed(area: Area, baseline: float, rules: Rules) -> bool:
     """Whether a rule as wide as the table lies between it and a line below."""
     return any(
@@ -268,7 +313,7 @@ def _is_table(table: Table, *, is_ruled: bool) -> bool:
         return False
     is_chart = share < 1 and not any(map(str.isalpha, "".join([*rows[0], *(row[0] for row in rows)])))
     is_formula = 2 * sum("=" in row[:2] or row[0].startswith("= ") for row in rows) >= len(rows)
-    return not (is_chart or is_formula or _is_list(rows) or _is_table_of_contents(rows) or _is_prose(table))
+    return not (is_chart or is_formula or _is_list(rows) or _is_table_of_contents(table) or _is_prose(table))
 
 
 def _is_list(rows: list[list[str]]) -> bool:
@@ -281,13 +326,15 @@ def _is_list(rows: list[list[str]]) -> bool:
     return 2 * sum(bool(_MARKER.fullmatch(label)) for label in labels) > len(labels)
 
 
-def _is_table_of_contents(rows: list[list[str]]) -> bool:
+def _is_table_of_contents(table: Table) -> bool:
+    rows = table.rows
     if len(rows[0]) > 3:
         return False
     pages = [int(row[-1]) for row in rows if row[-1].isdecimal() and len(row[-1]) < 4]
     rises = sum(page > following for page, following in pairwise(pages)) <= len(pages) // 15
     has_pages = len(pages) > max(3, 0.8 * len(rows)) and not any(NUMBER.fullmatch(row[-2]) for row in rows)
-    return (has_pages and rises) or sum(bool(_LEADER.search("".join(row))) for row in rows) > len(rows) / 2
+    leaders = sum(bool(_LEADER.search(line_text(line))) for line in lines_of(table.words))
+    return (has_pages and rises) or leaders > len(rows) / 2
 
 
 def _is_prose(table: Table) -> bool:
