@@ -86,6 +86,19 @@ def test_dots_that_lead_to_a_value_make_no_columns():
     assert cells(text(table(dotted))) == ACCOUNT
 
 
+def test_a_header_that_is_set_apart_stays_with_its_rows():
+    header = table([["", "Actual", "Actual", "Planned"]] + [["", "April", "May", "June"]] * 2, top=660)
+    written = text(header + "140 658 m 440 658 l 140 600 m 440 600 l S " + table(ACCOUNT[1:], top=598))
+    assert written.count("| --- | --- | --- | --- |") == 1
+    assert cells(written)[-3:] == ACCOUNT[1:]
+
+
+def test_a_watermark_s_words_stay_out_of_the_sentences():
+    watermark = "BT /F 14 Tf .8 .6 -.6 .8 100 660 Tm (Draft for the members of the board only) Tj ET "
+    written = " ".join(text(lines(*[PROSE] * 12) + watermark).split())
+    assert written == " ".join([*[PROSE] * 12, "Draft for the members of the board only"])
+
+
 def test_a_page_number_is_no_row():
     rows = [["GLP_OPT", "The solution is optimal"], ["GLP_FEAS", "It is feasible"], ["GLP_NO", "It is not"]]
     assert cells(text(lines(*[PROSE] * 3) + table(rows) + lines("23", at="200 532"))) == rows

@@ -65,6 +65,8 @@ class Word:
     height: float
     order: int
     """Its number in PDFium's order, which is the order of drawing but for right-to-left text."""
+    is_askew: bool
+    """It runs in another direction than the page's text."""
     is_monospaced: bool = False
 
 
@@ -198,7 +200,14 @@ class Characters:
         # Where the turned page begins, and which way its axes run in the page's own coordinates.
         margin, across = [(left, 1), (bottom, 1), (right, -1), (top, -1)][turn]
         head, down = [(top, -1), (left, 1), (bottom, 1), (right, -1)][turn]
-        by_handle = {bytes(run.handle): (run.size, bytes(calls.get_font(run.handle))) for run in runs}
+        by_handle = {
+            bytes(run.handle): (
+                run.size,
+                bytes(calls.get_font(run.handle)),
+                run.is_slanted or run.turn != turn,
+            )
+            for run in runs
+        }
         words: list[Word] = []
         by_font: dict[bytes, list[Word]] = defaultdict(list)
         evenness: dict[bytes, list[bool]] = defaultdict(list)
@@ -216,14 +225,16 @@ class Characters:
             if across * (last_start - first) < 0:  # it runs from right to left
                 begin, end = across * (last_start - margin), across * (first_end - margin)
             calls.get_char_origin(handle, start, to_x, to_y)
-            size, font = by_handle.get(bytes(calls.get_char_object(handle, start)), (0, b""))
+            size, font, is_askew = by_handle.get(bytes(calls.get_char_object(handle, start)), (0, b"", False))
             # Some fonts declare a box several lines tall, and some bitmap fonts a size of almost nothing.
             if (high - low) / 7 < size < 3 * (high - low):
                 height = 1.15 * size
             elif high - low > 1:  # or else it is as tall as the word before
                 height = high - low
             words.append(
-                Word(text, begin, (begin + end) / 2, end, down * (origin.value - head), height, order)
+                Word(
+                    text, begin, (begin + end) / 2, end, down * (origin.value - head), height, order, is_askew
+                )
             )
             by_font[font].append(words[-1])
             tests = evenness[font]
@@ -242,6 +253,7 @@ class Characters:
             if font in even or any(_has_pitch(some[:_FONT_SAMPLE], pitch) for pitch in pitches):
                 for word in some:
                     word.is_monospaced = True
+        _lower_raised_words(words)
         return words
 
     def _spans_of_words(self) -> Iterator[tuple[str, int, int]]:
@@ -259,6 +271,16 @@ class Characters:
             text = "".join(texts[start:stop]) if is_mended else original[start:stop]
             if text := cleaned(text).strip():
                 yield text, start, stop
+
+
+def _lower_raised_words(words: list[Word]) -> None:
+    """Put a raised word, such as a footnote's number, on the line of the word beside it."""
+    for word in [word for word in words if word.text[0] == "^"]:
+        for other in words[max(0, word.order - 1) : word.order + 2]:
+            gap = max(word.left - other.right, other.left - word.right)
+            if 0 < other.baseline - word.baseline < 0.7 * other.height and gap < other.height:
+                word.baseline = other.baseline
+                break
 
 
 def _pitch(words: list[Word]) -> float:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import chain, groupby
 from statistics import fmean, median_low
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,6 +29,7 @@ _LIKE_MARKUP = re.compile(r"^(?=#{1,6} |```|~~~|\[Page \d)", re.MULTILINE)
 _ENDS_CODE = re.compile(r"^(?= *```|\[Page \d)", re.MULTILINE)
 _BULLET = re.compile(r"^(?:[•●▪■◦○‣∙·\ue000-\uf8ff] ?|[*-] )")
 _BAND = 8
+_FEWEST_ROWS = 3
 _TALLEST = 14_400
 
 
@@ -70,7 +72,8 @@ def lay_out(
         suspected = [block.words for block in blocks if block.kind == "table"]
         code = {word for block in blocks if block.kind == "code" for word in block.words}
         tables = find_tables(words, suspected, code, rules_of(parsed.vector_graphics))
-        yield parsed.page_num - 1, _markdown(_rejoined(_with_tables(blocks, tables)), bookmark_depth)
+        blocks = _with_rows_whole(_rejoined(_with_tables(blocks, tables)))
+        yield parsed.page_num - 1, _markdown(blocks, bookmark_depth)
 
 
 def _parsed(content: bytes, pages: dict[int, PlacedText], deadline: float) -> list["ParsedPage"]:
@@ -92,7 +95,7 @@ def _parsed(content: bytes, pages: dict[int, PlacedText], deadline: float) -> li
     )
     pool = ThreadPoolExecutor(1)
     try:
-        return pool.submit(parser.parse, content).result(deadline - time.monotonic()).pages
+        return list(pool.submit(parser.parse, content).result(deadline - time.monotonic()).pages)
     except (ParseError, TimeoutError):
         return []
     finally:
@@ -101,6 +104,11 @@ def _parsed(content: bytes, pages: dict[int, PlacedText], deadline: float) -> li
 
 def _blocks(parsed: "ParsedPage", words: list[Word]) -> list[_Block]:
     """Put each word in the block whose text lies where the word does."""
+    tall = median_low([item.height for item in parsed.text_items] or [0])
+    if words and tall > 3 * median_low([word.height for word in words]):
+        return [
+            _Block("unknown", words=words)
+        ]  # the font overstates its height, so liteparse mixes its lines
     blocks = []
     bands: dict[int, list[tuple[Area, _Block]]] = defaultdict(list)
     for found in parsed.blocks or ():
@@ -123,16 +131,12 @@ def _blocks(parsed: "ParsedPage", words: list[Word]) -> list[_Block]:
     previous: Word | None = None
     last, home = None, _Block("unknown")
     for word in words:
-        x, y = word.middle, word.baseline - word.height / 4
-        band_of_word = bands.get(int(y // _BAND), ())
-        if word.is_monospaced and previous and previous.is_monospaced and _is_beside(word, previous):
-            pass  # liteparse may take a gap in a listing for a gutter
-        elif near := [
-            it for it in band_of_word if it[0].left <= x <= it[0].right and it[0].top <= y <= it[0].bottom
-        ]:
-            if len(near) > 1:
-                near.sort(key=lambda it: (it[1].kind == "table", abs(it[0].top + it[0].bottom - 2 * y)))
-            home = last = near[0][1]
+        if word.is_askew:
+            home = strays.setdefault(last, _Block("unknown"))  # or a watermark's words would enter sentences
+        elif previous and _continues_line(word, previous):
+            pass  # liteparse may take a gap in a line for a gutter
+        elif holder := _holder(word, bands):
+            home = last = holder
         elif not (previous and _follows(word, previous)):
             # liteparse lost this word, so it follows the block that was drawn before it.
             home = strays.setdefault(last, _Block("unknown"))
@@ -140,6 +144,16 @@ def _blocks(parsed: "ParsedPage", words: list[Word]) -> list[_Block]:
         previous = word
     ordered = [strays.get(None), *(it for block in blocks for it in (block, strays.get(block)))]
     return [block for block in ordered if block and block.words]
+
+
+def _holder(word: Word, bands: dict[int, list[tuple[Area, _Block]]]) -> _Block | None:
+    x, y = word.middle, word.baseline - word.height / 4
+    near = [
+        (block.kind == "table", abs(area.top + area.bottom - 2 * y), block)
+        for area, block in bands.get(int(y // _BAND), ())
+        if area.left <= x <= area.right and area.top <= y <= area.bottom
+    ]
+    return min(near, key=lambda it: it[:2])[2] if near else None
 
 
 def _keep_only_large_headings(blocks: list[_Block], words: list[Word]) -> None:
@@ -200,8 +214,38 @@ def _follows(word: Word, previous: Word) -> bool:
     return max(abs(word.baseline - previous.baseline), abs(word.left - previous.right)) < word.height
 
 
+def _continues_line(word: Word, previous: Word) -> bool:
+    """Whether the word is a space away from the one drawn before it, or both are on one line of code."""
+    is_near = word.left - previous.right < previous.height / 2
+    return (is_near or (word.is_monospaced and previous.is_monospaced)) and _is_beside(word, previous)
+
+
 def _is_beside(word: Word, previous: Word) -> bool:
-    return abs(word.baseline - previous.baseline) < 0.5 and word.left > previous.left
+    is_level = abs(word.baseline - previous.baseline) < previous.height / 2
+    return is_level and word.left > previous.left and not (word.is_askew or previous.is_askew)
+
+
+def _with_rows_whole(blocks: list[_Block]) -> list[_Block]:
+    """Merge the blocks that were drawn row by row across them. Read as columns, values would lose labels."""
+    is_prose = cache(lambda block: len(block.words) > 5 * len(lines_of(block.words)))
+    homes = {word.order: (word, block) for block in blocks for word in block.words}
+    groups: dict[_Block, list[_Block]] = {}
+    crossings: list[_Block] = []
+    for order, (word, block) in homes.items():
+        previous, before = homes.get(order - 1) or (word, block)
+        if before is not block and _is_beside(word, previous) and not (is_prose(before) and is_prose(block)):
+            crossings.append(block)
+            merged = list(dict.fromkeys(groups.get(before, [before]) + groups.get(block, [block])))
+            groups |= dict.fromkeys(merged, merged)
+    whole, done = [], set[_Block]()
+    for block in blocks:
+        group = groups.get(block, ())
+        if sum(it in group for it in crossings) < _FEWEST_ROWS:
+            whole.append(block)
+        elif block not in done:
+            done.update(group)
+            whole.append(_Block("unknown", words=[word for it in group for word in it.words]))
+    return whole
 
 
 def _with_tables(blocks: list[_Block], tables: list[Table]) -> Iterator[_Block]:

@@ -126,7 +126,9 @@ def as_drawn(words: list[Word]) -> str:
     """The words in the order of drawing, which is the best guess for text that has no clear layout."""
     lines: list[Line] = []
     for word in sorted(words, key=attrgetter("order")):
-        if not lines or abs(word.baseline - lines[-1][-1].baseline) > word.height / 2:
+        last = lines[-1][-1] if lines else None
+        is_phrase = last and last.is_askew and word.is_askew and word.order == last.order + 1
+        if not (is_phrase or (last and abs(word.baseline - last.baseline) <= word.height / 2)):
             lines.append([])
         lines[-1].append(word)
     return "\n".join(" ".join(word.text for word in line) for line in lines)

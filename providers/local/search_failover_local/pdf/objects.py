@@ -40,6 +40,8 @@ class Run:
     baseline: float
     """Like `start` and `end`, this is measured with the page turned so that the text is upright."""
     follows_shape: bool
+    is_slanted: bool
+    """It runs at an angle to the edges of the page, as a watermark does."""
 
 
 class Drawing(NamedTuple):
@@ -71,7 +73,7 @@ def visible_drawing(page: pypdfium2.PdfPage) -> Drawing:
         if not calls.get_fill_color(handle, *to_colour):
             return False
         red, green, blue, alpha = _COLOUR.unpack(colour)
-        return alpha == 0 or (red >= _NEARLY_WHITE and green >= _NEARLY_WHITE and blue >= _NEARLY_WHITE)
+        return bool(alpha == 0 or (red >= _NEARLY_WHITE and min(green, blue) >= _NEARLY_WHITE))
 
     previous = None
     handles = map(calls.get_object, repeat(page.raw), range(raw.FPDFPage_CountObjects(page.raw)))
@@ -130,13 +132,14 @@ def _run(handle: Any, box: Box, font_size: float, matrix: tuple[float, ...], fol
     left, bottom, right, top = box
     across, up, slant, rise, x, y = matrix
     size = abs(font_size) * hypot(slant, rise)
+    is_slanted = abs(across * up) > 0.15 * (across * across + up * up)
     if across >= abs(up):
-        return Run(handle, box, size, 0, left, right, y, follows_shape)
+        return Run(handle, box, size, 0, left, right, y, follows_shape, is_slanted)
     if up >= abs(across):
-        return Run(handle, box, size, 1, bottom, top, -x, follows_shape)
+        return Run(handle, box, size, 1, bottom, top, -x, follows_shape, is_slanted)
     if -across >= abs(up):
-        return Run(handle, box, size, 2, -right, -left, -y, follows_shape)
-    return Run(handle, box, size, 3, -top, -bottom, x, follows_shape)
+        return Run(handle, box, size, 2, -right, -left, -y, follows_shape, is_slanted)
+    return Run(handle, box, size, 3, -top, -bottom, x, follows_shape, is_slanted)
 
 
 def _overlap(one: Box, other: Box) -> bool:

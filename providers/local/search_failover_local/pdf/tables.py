@@ -45,6 +45,8 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
     for area in areas[:_MOST_CANDIDATES]:
         if inside := _inside(free, area):
             table = _grown(table_of(_with_labels(inside, free), rules), free, rules)
+            if len(labelled := _with_labels(table.words, free)) > len(table.words):
+                table = table_of(labelled, rules)
             table = _trimmed(table, rules)
             if _is_table(table, is_ruled=False):
                 keep(table)
@@ -219,7 +221,10 @@ def _with_labels(inside: list[Word], words: list[Word]) -> list[Word]:
         if any(abs(row[0].baseline - label.words[0].baseline) < 1 for row in rows) and label.right < area.left
     ]
     is_numbers = sum(bool(NUMBER.fullmatch(row[0].text)) for row in rows) > len(rows) / 2
-    if is_numbers and len(level) >= max(2, 0.7 * len(rows), 0.7 * len(labels)):
+    starts = {row[0].order for row in rows if NUMBER.fullmatch(row[0].text)}
+    drawn_before = sum(label.words[-1].order + 1 in starts and len(label.words) < 8 for label in level)
+    belonging = len(level) if is_numbers and len(level) >= 0.7 * len(rows) else drawn_before
+    if belonging >= max(2, 0.7 * len(labels)):
         return inside + [word for label in labels for word in label.words if label.right < area.left]
     return inside
 
