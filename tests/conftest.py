@@ -3,9 +3,12 @@
 import importlib.util
 import os
 import re
+import sys
+from functools import cache
 
 import pytest
 
+from search_failover.plugin import discovery
 from tests.simulator import Simulator
 from tests.support.clock import Clock
 from tests.support.installation import Installation
@@ -54,6 +57,17 @@ def curl_stays_on_loopback(request, monkeypatch):
         return send(sent, route, addresses, *others, **options)
 
     monkeypatch.setattr(curl, "send", checked)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def installed_plugins_are_listed_once():
+    """Thousands of gateways would each read every distribution's metadata. A test's own path still is."""
+    usual_path, listed, read = list(sys.path), cache(discovery.entry_points), discovery.entry_points
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(
+            discovery, "entry_points", lambda group: (listed if sys.path == usual_path else read)(group=group)
+        )
+        yield
 
 
 @pytest.fixture
