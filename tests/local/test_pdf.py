@@ -99,6 +99,20 @@ def test_a_watermark_s_words_stay_out_of_the_sentences():
     assert written == " ".join([*[PROSE] * 12, "Draft for the members of the board only"])
 
 
+def test_the_space_after_a_sentence_is_no_gap_between_columns():
+    def entry(name, y):
+        return lines(name, at=f"40 {y}") + lines("[Constant]", at=f"400 {y}")
+
+    sentences = (
+        "[(The block size of this hash is 128.) -900 (It is of use in some special constructions, in)] TJ"
+    )
+    prose = f"BT /F 10 Tf 60 652 Td {sentences} 0 -12 Td (particular HMAC.) Tj ET "
+    written = text(
+        entry("A_SIZE", 700) + entry("B_SIZE", 688) + entry("C_SIZE", 676) + prose + entry("D", 638)
+    )
+    assert "is 128. It is of use in some special constructions, in particular" in " ".join(written.split())
+
+
 def test_a_page_number_is_no_row():
     rows = [["GLP_OPT", "The solution is optimal"], ["GLP_FEAS", "It is feasible"], ["GLP_NO", "It is not"]]
     assert cells(text(lines(*[PROSE] * 3) + table(rows) + lines("23", at="200 532"))) == rows

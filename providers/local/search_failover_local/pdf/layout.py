@@ -17,9 +17,17 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from search_failover_local.pdf.bookmarks import Bookmark
 from search_failover_local.pdf.characters import Word
-from search_failover_local.pdf.lines import as_drawn, is_monospaced, lines_of, listing, one_line, paragraph
+from search_failover_local.pdf.lines import (
+    BULLETS,
+    as_drawn,
+    is_monospaced,
+    lines_of,
+    listing,
+    one_line,
+    paragraph,
+)
 from search_failover_local.pdf.rules import Area, rules_of
-from search_failover_local.pdf.table_cells import Table
+from search_failover_local.pdf.table_cells import Table, area_of, phrases_of
 from search_failover_local.pdf.tables import find_tables
 
 if TYPE_CHECKING:
@@ -27,9 +35,10 @@ if TYPE_CHECKING:
 
 _LIKE_MARKUP = re.compile(r"^(?=#{1,6} |```|~~~|\[Page \d)", re.MULTILINE)
 _ENDS_CODE = re.compile(r"^(?= *```|\[Page \d)", re.MULTILINE)
-_BULLET = re.compile(r"^(?:[•●▪■◦○‣∙·\ue000-\uf8ff] ?|[*-] )")
+_BULLET = re.compile(rf"^(?:[{BULLETS}○‣∙·\ue000-\uf8ff] ?|[*-] )")
 _BAND = 8
 _FEWEST_ROWS = 3
+_FARTHEST_MOVE = 50
 _TALLEST = 14_400
 
 
@@ -72,7 +81,7 @@ def lay_out(
         suspected = [block.words for block in blocks if block.kind == "table"]
         code = {word for block in blocks if block.kind == "code" for word in block.words}
         tables = find_tables(words, suspected, code, rules_of(parsed.vector_graphics))
-        blocks = _with_rows_whole(_rejoined(_with_tables(blocks, tables)))
+        blocks = _with_rows_whole(_rejoined(_in_order(_with_tables(blocks, tables))))
         yield parsed.page_num - 1, _markdown(blocks, bookmark_depth)
 
 
@@ -171,19 +180,40 @@ def _with_code_apart(block: _Block) -> Iterator[_Block]:
         return
     lines = lines_of(block.words)
     if block.kind == "table":
-        if sum(map(is_monospaced, lines)) < 0.75 * len(lines):
+        # Among a table's lines, a wholly monospaced one is a row whose other cells are empty.
+        others = [line for line in lines if not is_monospaced(line)]
+        if len(others) > len(lines) / 4 and any(phrases_of(line, [])[1:] for line in others):
             yield block
             return
-        block.kind = "paragraph"
+    prose = "paragraph" if block.kind == "table" else block.kind
     margin = min(line[0].left for line in lines)
     parts: list[_Block] = []
     for is_code, group in groupby(lines, is_monospaced):
         first, *rest = group
-        kind = "code" if is_code and (rest or not parts or first[0].left > margin + 1) else block.kind
+        stands_apart = rest or not parts or first[0].left > margin + 1 or block.kind == "table"
+        kind = "code" if is_code and stands_apart else prose
         if not parts or parts[-1].kind != kind:
             parts.append(_Block(kind))
         parts[-1].words += chain(first, *rest)
     yield from parts
+
+
+def _in_order(blocks: Iterable[_Block]) -> list[_Block]:
+    """Move a block back past those that were drawn after it and also lie under it."""
+    ordered: list[_Block] = []
+    for block in blocks:
+        place = len(ordered)
+        while place > max(0, len(ordered) - _FARTHEST_MOVE) and _precedes(block, ordered[place - 1]):
+            place -= 1
+        ordered.insert(place, block)
+    return ordered
+
+
+def _precedes(block: _Block, other: _Block) -> bool:
+    if not (block.words and other.words) or block.words[-1].order > other.words[0].order:
+        return False
+    upper, lower = area_of(block.words), area_of(other.words)
+    return upper.bottom < lower.top and upper.left < lower.right and lower.left < upper.right
 
 
 def _rejoined(blocks: Iterable[_Block]) -> list[_Block]:

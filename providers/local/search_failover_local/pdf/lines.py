@@ -10,6 +10,7 @@ from search_failover_local.pdf.characters import LINE_END_HYPHEN, RIGHT_TO_LEFT,
 Line = list[Word]
 """Words on one baseline, from left to right."""
 
+BULLETS = "•●▪■◦"
 _UNSPACED = re.compile("[\u2e80-\u9fff\uff00-\uffef]{2}")
 _DASH_AFTER_WORD = re.compile(r"\S[-\u2010]$")
 # Text that is narrower than this many times its height is a label or an address, not wrapped prose.
@@ -104,7 +105,8 @@ def _unwrapped(lines: list[Line]) -> str:
         width = right - (left if RIGHT_TO_LEFT.search(text) else line[0].left) - height
         is_close = following[0].baseline - line[0].baseline < 2.2 * height
         wrapped = right - left > _NARROWEST_PROSE * height and is_wrapped(line, following, width)
-        wrapped = wrapped and is_close and not (is_monospaced(line) and is_monospaced(following))
+        wrapped = wrapped and is_close and text[0] not in BULLETS
+        wrapped = wrapped and not (is_monospaced(line) and is_monospaced(following))
         parts += [join(parts[-1], text) if wrapped or parts[-1].endswith(LINE_END_HYPHEN) else "\n", text]
     return "".join(parts)
 

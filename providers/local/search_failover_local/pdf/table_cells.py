@@ -9,12 +9,12 @@ from statistics import median
 from typing import NamedTuple
 
 from search_failover_local.pdf.characters import LINE_END_HYPHEN, Word
-from search_failover_local.pdf.lines import Line, is_wrapped, line_text, lines_of, one_line
+from search_failover_local.pdf.lines import BULLETS, Line, is_wrapped, line_text, lines_of, one_line
 from search_failover_local.pdf.rules import Area, Rule, Rules
 
 NUMBER = re.compile(r"[-+−–(\[<>≤≥~±$€£¥ ]*\.?\d[\d.,' ]*[%)\]*†‡kKMB ]*(?:\^\S+)?")
 YEAR = re.compile(r"\(?(?:19|20)\d\d\)?")
-_PREFIX = re.compile("[$€£¥•●▪■◦\ue000-\uf8ff]")
+_PREFIX = re.compile(f"[$€£¥{BULLETS}\ue000-\uf8ff]")
 _LEADER = re.compile(r"\.{4,}$")
 _MOST_HEADER_LINES = 6
 
@@ -111,6 +111,8 @@ def table_of(words: list[Word], rules: Rules) -> Table:
     texts = [[one_line(lines_of(cell)) for cell in row] for row in cells]
     for row, row_texts in zip(rows[:2], texts[:-1], strict=False):
         _repeat_wide_headings(row, row_texts, rules, middles)
+        if all(row_texts[1:]) and len(set(row_texts)) == count:
+            break  # each column has its own heading, so the next row holds values
     texts = [[re.sub(f"{LINE_END_HYPHEN}$", "-", text) for text in row] for row in texts if any(row)]
     texts = [[_LEADER.sub("", label) or label, *rest] for label, *rest in texts]
     by_row = [[word for cell in row for word in cell] for row in cells if any(row)]

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, groupby, pairwise, takewhile
 from math import inf
@@ -345,4 +346,23 @@ def _is_table_of_contents(table: Table) -> bool:
 def _is_prose(table: Table) -> bool:
     """Prose in columns has no short cells, and justified prose has lines that run across its wide spaces."""
     lengths = ([len(cell.split()) for cell in column if cell] for column in zip(*table.rows, strict=True))
-    return table.run_on > 1 / 3 or all(median(column) > 5 for column in lengths if column)
+    is_wordy = all(median(column) > 5 for column in lengths if column)
+    return table.run_on > 1 / 3 or is_wordy or _cuts_a_line_of_prose(table)
+
+
+def _cuts_a_line_of_prose(table: Table) -> bool:
+    """Whether a column begins at the wider space after a sentence, where no other line's cell begins."""
+    lines = [phrases_of(line, []) for line in lines_of(table.words)]
+    starts = Counter(round(phrase.left) for line in lines for phrase in line)
+    for line in lines:
+        for before, after in pairwise(line):
+            if (
+                len(before.words) > 2
+                and len(after.words) > 2
+                and before.text[-1] in ".:;?!"
+                and after.left - before.right < 1.2 * after.words[0].height
+                and starts[round(after.left)] == 1
+                and bisect(table.borders, before.left) != bisect(table.borders, after.words[0].middle)
+            ):
+                return True
+    return False
