@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from ctypes import byref, c_double, create_string_buffer
 from dataclasses import dataclass
 from functools import cache
@@ -23,9 +23,7 @@ LINE_END_HYPHEN = "\ufffe"
 RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 
 _WORD = re.compile(rf"[^\s{LINE_END_HYPHEN}]+{LINE_END_HYPHEN}?")
-_WORD_WITH_DIGIT_OR_NO_LOWER_CASE = re.compile(
-    rf"(?<!\S)(?=[^\s\d]*+\d|[^\sa-z]++(?!\S))[^\s{LINE_END_HYPHEN}]{{2,}}"
-)
+_FIGURES = re.compile(rf"[^\sa-z{LINE_END_HYPHEN}](?:[^\sa-z{LINE_END_HYPHEN}]+|(?<=[a-z]\d))")
 _ARABIC_WORD = re.compile("[\u0621-\u06d3]{2,}")
 # The gateway would delete control characters, and so move every later page from its offset.
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ufeff\uffff]")
@@ -175,8 +173,9 @@ class Characters:
 
     def mend_gaps(self) -> None:
         """Acrobat may leap to the next column by letter spacing, so that PDFium reads 8 and 10 as "810"."""
-        for found in _WORD_WITH_DIGIT_OR_NO_LOWER_CASE.finditer(self.original):
+        for found in _FIGURES.finditer(self.original):
             start, stop = found.span()
+            start -= self.original[start - 1 : start].isalpha()  # the end of a label
             first, last = self.box(start), self.box(stop - 1)
             is_across = abs(last[0] - first[0]) > abs(last[1] - first[1])
             low, high = (0, 2) if is_across else (1, 3)
@@ -237,10 +236,9 @@ class Characters:
                 )
             )
             by_font[font].append(words[-1])
-            tests = evenness[font]
             if (
-                len(tests) < _FONT_SAMPLE
-                and stop - start > 2
+                stop - start > 2
+                and len(tests := evenness[font]) < _FONT_SAMPLE
                 and _TWO_LETTERS.search(self.original, start, stop)
             ):
                 pitch = (end - begin) / (stop - start)
@@ -256,7 +254,7 @@ class Characters:
         _lower_raised_words(words)
         return words
 
-    def _spans_of_words(self) -> Iterator[tuple[str, int, int]]:
+    def _spans_of_words(self) -> list[tuple[str, int, int]]:
         """Each word as mended, with the range of its characters."""
         texts, original = self.texts, self.original
         is_mended = "".join(texts) != original or "" in texts
@@ -267,10 +265,10 @@ class Characters:
                 [start, *sorted(self._gaps.intersection(range(start, stop))), stop] for start, stop in spans
             )
             spans = [span for places in cuts for span in pairwise(places)]
-        for start, stop in spans:
-            text = "".join(texts[start:stop]) if is_mended else original[start:stop]
-            if text := cleaned(text).strip():
-                yield text, start, stop
+        words = ["".join(texts[start:stop]) if is_mended else original[start:stop] for start, stop in spans]
+        if is_mended or _UNCLEAN.search("".join(words)):
+            words = [cleaned(word).strip() for word in words]
+        return [(word, *span) for word, span in zip(words, spans, strict=True) if word]
 
 
 def _lower_raised_words(words: list[Word]) -> None:

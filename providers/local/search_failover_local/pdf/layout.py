@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from statistics import fmean, median_low
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -81,7 +81,7 @@ def lay_out(
         suspected = [block.words for block in blocks if block.kind == "table"]
         code = {word for block in blocks if block.kind == "code" for word in block.words}
         tables = find_tables(words, suspected, code, rules_of(parsed.vector_graphics))
-        blocks = _with_rows_whole(_rejoined(_in_order(_with_tables(blocks, tables))))
+        blocks = _with_rows_whole(_rejoined(_in_order(_with_tables(blocks, tables))), words)
         yield parsed.page_num - 1, _markdown(blocks, bookmark_depth)
 
 
@@ -255,15 +255,17 @@ def _is_beside(word: Word, previous: Word) -> bool:
     return is_level and word.left > previous.left and not (word.is_askew or previous.is_askew)
 
 
-def _with_rows_whole(blocks: list[_Block]) -> list[_Block]:
+def _with_rows_whole(blocks: list[_Block], words: list[Word]) -> list[_Block]:
     """Merge the blocks that were drawn row by row across them. Read as columns, values would lose labels."""
     is_prose = cache(lambda block: len(block.words) > 5 * len(lines_of(block.words)))
-    homes = {word.order: (word, block) for block in blocks for word in block.words}
+    homes = {word: block for block in blocks for word in block.words}
     groups: dict[_Block, list[_Block]] = {}
     crossings: list[_Block] = []
-    for order, (word, block) in homes.items():
-        previous, before = homes.get(order - 1) or (word, block)
-        if before is not block and _is_beside(word, previous) and not (is_prose(before) and is_prose(block)):
+    for previous, word in pairwise(words):
+        before, block = homes.get(previous), homes.get(word)
+        if before is block or not (before and block):
+            continue
+        if _is_beside(word, previous) and not (is_prose(before) and is_prose(block)):
             crossings.append(block)
             merged = list(dict.fromkeys(groups.get(before, [before]) + groups.get(block, [block])))
             groups |= dict.fromkeys(merged, merged)
@@ -280,6 +282,9 @@ def _with_rows_whole(blocks: list[_Block]) -> list[_Block]:
 
 def _with_tables(blocks: list[_Block], tables: list[Table]) -> Iterator[_Block]:
     """Each table takes its words from the blocks that had them, and stands where the first of those did."""
+    if not tables:
+        yield from blocks
+        return
     owners = {word: number for number, table in enumerate(tables) for word in table.words}
     waiting = dict(enumerate(tables))
     for block in blocks:

@@ -26,8 +26,8 @@ def lines_of(words: list[Word]) -> list[Line]:
             lines.append([])
             widest = -inf
         # The widest word is the least likely to be raised or lowered.
-        if word.right - word.left > widest:
-            baseline, height, widest = word.baseline, word.height, word.right - word.left
+        if (width := word.right - word.left) > widest:
+            baseline, height, widest = word.baseline, word.height, width
         lines[-1].append(word)
     return [sorted(line, key=attrgetter("left")) for line in lines]
 
@@ -72,7 +72,7 @@ def paragraph(words: list[Word]) -> str:
             right = word.right
     lines = lines_of(words)
     pieces = list(map(lines_of, columns)) if len(columns) > 1 else [lines]
-    widths = [max(word.right for word in column) - column[0].left for column in columns]
+    widths = (max(word.right for word in column) - column[0].left for column in columns)
     # Gaps in a single line, or between a label and its value, are not gutters.
     side_by_side = sum(map(len, pieces)) > len(lines)
     if len(lines) == 1 or (

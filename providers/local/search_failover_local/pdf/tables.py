@@ -43,8 +43,10 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
         areas += _between_rules(prose, rules.across + rules.shading, rules)
     areas += [*_drawn_in_rows(prose), *map(area_of, suspected)]
     areas += _lines_of_numbers(prose, rules)
+    tried: set[tuple[Word, ...]] = set()
     for area in areas[:_MOST_CANDIDATES]:
-        if inside := _inside(free, area):
+        if (inside := _inside(free, area)) and tuple(inside) not in tried:
+            tried.add(tuple(inside))
             table = _grown(table_of(_with_labels(inside, free), rules), free, rules)
             if len(labelled := _with_labels(table.words, free)) > len(table.words):
                 table = table_of(labelled, rules)
@@ -200,7 +202,7 @@ def _lines_of_numbers(words: list[Word], rules: Rules) -> Iterator[Area]:
     """Areas of three or more lines in a row that each have a label and numbers that stand apart."""
     run: list[Line] = []
     for line in [*lines_of(words), []]:
-        phrases = phrases_of(line, rules.down) if _DIGIT.search("".join([it.text for it in line])) else []
+        phrases = phrases_of(line, rules.down) if _DIGIT.search("".join([it.text for it in line[1:]])) else []
         is_record = len(phrases) > 2 and any(it.is_number for it in phrases[1:])
         is_record = is_record and all(len(it.words) < 8 for it in phrases)
         if run and not (line and line[0].baseline - run[-1][0].baseline < 3.5 * line[0].height):
@@ -213,8 +215,10 @@ def _lines_of_numbers(words: list[Word], rules: Rules) -> Iterator[Area]:
 
 def _with_labels(inside: list[Word], words: list[Word]) -> list[Word]:
     """Add a column of labels on the left, which the layout library may have taken for a column of prose."""
-    area, rows = area_of(inside), lines_of(inside)
-    beside = lines_of(_inside(words, Area(0, area.top - 1, area.left, area.bottom)))
+    area = area_of(inside)
+    if not (beside := lines_of(_inside(words, Area(0, area.top - 1, area.left, area.bottom)))):
+        return inside
+    rows = lines_of(inside)
     labels = [phrases_of(line, [])[-1] for line in beside]
     level = [
         label
