@@ -40,7 +40,7 @@ _RADICALS = dict(
     )
 )
 _FONT_SAMPLE = 30
-_TWO_LETTERS = re.compile("[A-Za-z]{2}")
+_OF_UNEVEN_WIDTHS = re.compile(r"[A-Za-z]{2}|\d[.,:]\d")
 _SYMBOL_BYTE = re.compile("[\uf020-\uf0ff]")
 _FONT_FAMILY = re.compile(r"(?:[A-Z]{6}\+)?([^-]*)")
 # TeX's bitmap fonts name no characters, so PDFium gives their codes: those of the T1 or the OT1 encoding.
@@ -239,7 +239,7 @@ class Characters:
             if (
                 stop - start > 2
                 and len(tests := evenness[font]) < _FONT_SAMPLE
-                and _TWO_LETTERS.search(self.original, start, stop)
+                and _OF_UNEVEN_WIDTHS.search(self.original, start, stop)
             ):
                 pitch = (end - begin) / (stop - start)
                 tests.append(abs(abs(first_end - first) - pitch) < pitch / 30)

@@ -51,7 +51,8 @@ def find_tables(words: list[Word], suspected: list[list[Word]], code: set[Word],
             if len(labelled := _with_labels(table.words, free)) > len(table.words):
                 table = table_of(labelled, rules)
             table = _trimmed(table, rules)
-            if _is_table(table, is_ruled=False):
+            is_listing = len(code.intersection(table.words)) > 0.75 * len(table.words)
+            if not is_listing and _is_table(table, is_ruled=False):
                 keep(table)
     return _with_headers_joined(tables, rules)
 
