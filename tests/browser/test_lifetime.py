@@ -128,40 +128,34 @@ async def test_it_starts_again_after_a_crash_and_stops_when_idle(site, chain):
 
 
 @needs_browser
-async def test_killing_the_gateway_leaves_no_browser_and_no_profile(site, installation, tmp_path_factory):
+async def test_a_start_sweeps_what_a_killed_browser_left_and_a_killed_gateway_leaves_nothing(
+    site, installation, tmp_path_factory
+):
     site.pages["/"], scratch = app("show(STORY)"), tmp_path_factory.mktemp("t")
     installation.configure({"name": "browser", "timeout_ms": 60_000}, network={"allow": ["127.0.0.1"]})
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    environ = {**os.environ, "TMPDIR": str(scratch)}
-    with subprocess.Popen([sys.executable, "-c", FETCH_AND_STAY, site.url], env=environ, **pipes) as gateway:
+    command, environ = (
+        [sys.executable, "-c", FETCH_AND_STAY, site.url],
+        {**os.environ, "TMPDIR": str(scratch)},
+    )
+    with subprocess.Popen(command, env=environ, **pipes) as gateway:
         assert gateway.stdout.readline().strip() == b"browser"
-        started = psutil.Process(gateway.pid).children(recursive=True)
+        started = [psutil.Process(gateway.pid), *psutil.Process(gateway.pid).children(recursive=True)]
+        for stop in (psutil.Process.suspend, psutil.Process.kill):
+            for process in started:
+                with suppress(psutil.NoSuchProcess):
+                    stop(process)
+    left = set(scratch.iterdir())
+    assert left
+
+    with subprocess.Popen(command, env=environ, **pipes) as gateway:
+        assert gateway.stdout.readline().strip() == b"browser"
+        assert not left & set(scratch.iterdir())
         assert list(scratch.glob("playwright*"))
+        started = psutil.Process(gateway.pid).children(recursive=True)
         gateway.kill()
         await all_end(started)
     assert not list(scratch.glob("playwright*"))
-
-
-@needs_browser
-async def test_the_next_start_sweeps_what_a_killed_browser_left(site, installation, tmp_path_factory):
-    site.pages["/"], scratch = app("show(STORY)"), tmp_path_factory.mktemp("t")
-    installation.configure({"name": "browser", "timeout_ms": 60_000}, network={"allow": ["127.0.0.1"]})
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    environ = {**os.environ, "TMPDIR": str(scratch)}
-    left = []
-    for _ in range(2):
-        with subprocess.Popen(
-            [sys.executable, "-c", FETCH_AND_STAY, site.url], env=environ, **pipes
-        ) as gateway:
-            assert gateway.stdout.readline().strip() == b"browser"
-            started = [psutil.Process(gateway.pid), *psutil.Process(gateway.pid).children(recursive=True)]
-            for stop in (psutil.Process.suspend, psutil.Process.kill):
-                for process in started:
-                    with suppress(psutil.NoSuchProcess):
-                        stop(process)
-        left.append(set(scratch.iterdir()))
-    assert left[0]
-    assert not left[0] & left[1]
 
 
 def test_a_folder_that_is_in_use_is_not_swept(tmp_path_factory, monkeypatch):
