@@ -1,7 +1,7 @@
 """The planner, which decides which engines may serve a request and in what order. It changes nothing."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import IntEnum
@@ -138,16 +138,23 @@ def denial_of(engine: ConfiguredEngine, ledger: Ledger, now: float, cost: float 
     return min(found, key=lambda denial: denial.left_s, default=None)
 
 
-def order_accounts(engine: ConfiguredEngine, ledger: Ledger, now: float, cost: float) -> Sequence[Account]:
+def order_accounts(engine: ConfiguredEngine, ledger: Ledger, now: float, cost: float) -> Iterator[Account]:
     """The engine's accounts, healthy and longest idle first, which spreads the load between processes too."""
 
     def load(account: Account) -> tuple[float, ...]:
         record = ledger.account(account)
         last_sent = 0 if is_in_the_future(record.last_sent, now) else record.last_sent
-        denied = any(denials.account_denials(engine, record, cost, now))
-        return denied, ledger.reserving(account), last_sent, record.attempts
+        return ledger.reserving(account), last_sent, record.attempts
 
-    return sorted(engine.accounts, key=load) if len(engine.accounts) > 1 else engine.accounts
+    denied = []
+    for account in sorted(engine.accounts, key=load):
+        if len(engine.accounts) > 1 and any(
+            denials.account_denials(engine, ledger.account(account), cost, now)
+        ):
+            denied.append(account)
+        else:
+            yield account
+    yield from denied
 
 
 def _healthy_first(candidates: list[Candidate], preferred: str | None) -> list[Candidate]:

@@ -137,6 +137,7 @@ class Race(Generic[T]):
         """Ask again, with a growing pause, until none is worth asking or the race's one window closes."""
         import stamina  # It is slow to import, and most calls never get here.
 
+        stamina.instrumentation.get_on_retry_hooks()  # These load slowly too, and would lengthen a pause.
         if self._retry_until is None:
             room_s = self._call.deadline - self._now() - LEAST_USEFUL_S
             if any(state.candidate.saves_money for state in self._states):
