@@ -1,5 +1,6 @@
 """Requests to GitHub: its redirects, pages, limits and errors."""
 
+import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -39,12 +40,17 @@ class Api:
     def __init__(self, context: Context[Options]) -> None:
         self._context = context
         self._requests_left = float("inf")
+        self._answers: set[asyncio.Event] = set()
         self.caching = Caching()
         self.omissions: list[str] = []
         """A sentence for each list that was not read to its end."""
 
     async def one(self, path: str, shape: type[ReplyT]) -> ReplyT:
-        response = await self._get(httpx.URL(self._context.url(_API + path)))
+        self._answers.add(answered := asyncio.Event())
+        try:
+            response = await self._get(httpx.URL(self._context.url(_API + path)))
+        finally:
+            answered.set()
         caching = caching_of(response)
         # Only a further request would show whether it took the token to read this. And the validators
         # are those of one reply among several.
@@ -55,6 +61,10 @@ class Api:
     async def every(self, path: str, shape: type[ReplyT], called: str) -> list[ReplyT]:
         first = httpx.URL(self._context.url(_API + path), params={"per_page": _PER_PAGE})
         pages = [await self._get(first)]
+        if "next" in pages[0].links:
+            # Requests that were sent beside it may not yet be counted in the allowance that it reports.
+            for answered in list(self._answers):
+                await answered.wait()
         while "next" in pages[-1].links and (numbers := self._next_pages(pages)):
             self._requests_left -= len(numbers)
             pages += await together(*(self._get(pages[0].url.copy_set_param("page", n)) for n in numbers))
