@@ -80,7 +80,7 @@ def _as_requested(download: Download, request: PageRequest) -> Download:
         if kind == "office":
             raise PageRefused("only a picture, a PDF, a web page or an SVG can be shown as an image")
         if kind not in ("pdf", "picture", "gzip"):
-            raise ThinPage(Page(None), "its source; a screenshot needs a browser")
+            raise ThinPage(Page(None), "a screenshot needs a browser")
     return download._replace(
         with_links=request.with_links, as_image=request.as_image, fragment=request.fragment
     )

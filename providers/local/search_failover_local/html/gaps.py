@@ -13,6 +13,7 @@ VIDEO_NOTE = (
 )
 
 # Every prompt has one of these, which are much quicker to look for than the prompts are.
+# Some lack their first letter, so that they match with or without a capital.
 _CLUES = ("eading", "ead on", "ead th", "ead Th", "nlock", "he full", "bers", "-only", "free ", "abonn")
 _FOREIGN_CLUES = ("eiterlesen", "leyendo", "全文", "剩", "全部", "有料")
 _STORY = r"(?:article|story|post|piece|content|report|interview|newsletter|column|essay)"
